@@ -16,7 +16,7 @@ from psycopg import sql
 from pydantic import BaseModel, ValidationError
 
 from arena.db.connection import Connection
-from arena.db.migrate import applied_migrations, migrate, migrations
+from arena.db.migrate import applied_migrations, migrate, migrations, run_in_scratch_schema
 from arena.errors import ArenaError
 from arena.imports.packing import reading
 
@@ -101,7 +101,8 @@ def _tables(conn: Connection) -> dict[str, list[str]]:
                   ARRAY(SELECT other.relname::text FROM pg_constraint JOIN pg_class other ON other.oid = confrelid
                         WHERE conrelid = c.oid AND confrelid <> c.oid)
            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-           WHERE c.relkind = 'r' AND n.nspname = current_schema() AND c.relname <> 'migrations'
+           WHERE c.relkind = 'r' AND n.nspname = current_schema()
+             AND c.relname NOT IN ('migrations', 'view_files')
              AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
            ORDER BY c.relname""",
         prepare=False,
@@ -203,12 +204,9 @@ def _load_older(conn: Connection, archive: zipfile.ZipFile, manifest: Manifest) 
     conn.execute(f"CREATE SCHEMA {SCRATCH}")
     # The real schema stays on the path behind it, for pgvector's types.
     conn.execute("SELECT set_config('search_path', %s, true)", [f"{SCRATCH}, {search_path}"])
-    scripts = migrations()
-    for number in sorted(manifest.migrations):
-        conn.execute(scripts.pop(number).encode())
+    run_in_scratch_schema(conn, set(manifest.migrations))
     loaded = _load(conn, archive, manifest)
-    for script in scripts.values():
-        conn.execute(script.encode())
+    run_in_scratch_schema(conn, set(migrations()) - set(manifest.migrations))
     sequences, upgraded = _sequences(conn), _tables(conn)
     conn.execute("SELECT set_config('search_path', %s, true)", [search_path])
     tables = _clear(conn)

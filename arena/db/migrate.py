@@ -1,11 +1,15 @@
-"""Numbered SQL migrations, applied in order under an advisory lock."""
+"""Numbered SQL migrations, applied in order under an advisory lock, and then the views."""
 
 from importlib.resources import files
 from typing import Any
 
 import psycopg
 
+from arena.db.view_files import drop_views, views_are_current, views_made_again
 from arena.errors import ArenaError
+
+# Migrations up to this one make views and build on them. Later ones hold tables only, and run with no view in the way.
+LAST_WITH_VIEWS = 9
 
 
 def migrations() -> dict[int, str]:
@@ -20,6 +24,15 @@ def applied_migrations(conn: psycopg.Connection[Any]) -> set[int]:
     return {number for (number,) in conn.execute("SELECT number FROM migrations")}
 
 
+def run_in_scratch_schema(conn: psycopg.Connection[Any], numbers: set[int]) -> None:
+    """Run these migrations in a schema that is wanted only for its tables."""
+    known = migrations()
+    for number in sorted(numbers):
+        if number > LAST_WITH_VIEWS:
+            drop_views(conn, known.values())
+        conn.execute(known[number].encode())
+
+
 def migrate(conn: psycopg.Connection[Any]) -> None:
     """Bring the schema up to this code's, all at once or not at all. A newer schema is refused."""
     try:
@@ -32,7 +45,7 @@ def migrate(conn: psycopg.Connection[Any]) -> None:
 
 
 def _migrate(conn: psycopg.Connection[Any], known: dict[int, str]) -> None:
-    if applied_migrations(conn) == set(known):
+    if applied_migrations(conn) == set(known) and views_are_current(conn):
         return
     with conn.transaction():
         conn.execute("SELECT pg_advisory_xact_lock(hashtext('migrations'))")
@@ -49,6 +62,15 @@ def _migrate(conn: psycopg.Connection[Any], known: dict[int, str]) -> None:
                 f"This Postgres can't load pgvector ({error.diag.message_primary}). "
                 "Install it and run CREATE EXTENSION vector as a superuser, or unset DATABASE_URL."
             ) from None
-        for number in sorted(set(known) - applied):
-            conn.execute(known[number].encode())
-            conn.execute("INSERT INTO migrations VALUES (%s)", [number])
+        pending = sorted(set(known) - applied)
+        if not pending and views_are_current(conn):  # another process held the lock, and did the work
+            return
+        _apply(conn, {number: known[number] for number in pending if number <= LAST_WITH_VIEWS})
+        with views_made_again(conn, known.values()):
+            _apply(conn, {number: known[number] for number in pending if number > LAST_WITH_VIEWS})
+
+
+def _apply(conn: psycopg.Connection[Any], scripts: dict[int, str]) -> None:
+    for number, script in scripts.items():
+        conn.execute(script.encode())
+        conn.execute("INSERT INTO migrations VALUES (%s)", [number])

@@ -1,0 +1,19 @@
+-- The books' prices.
+
+CREATE VIEW price_log AS
+SELECT q.game_id, q.book, q.market, s.side, s.line, s.price, q.known_at, q.source
+FROM quotes q, LATERAL (VALUES
+    (CASE q.market WHEN 'total' THEN 'over' ELSE 'home' END, q.line, q.first_price),
+    (CASE q.market WHEN 'total' THEN 'under' ELSE 'away' END,
+     CASE q.market WHEN 'total' THEN q.line ELSE 0 - q.line END, q.second_price)
+) s (side, line, price);
+COMMENT ON VIEW price_log IS 'One row a quote: one book''s price on one side.';
+COMMENT ON COLUMN price_log.game_id IS 'The game.';
+COMMENT ON COLUMN price_log.book IS 'The bookmaker.';
+COMMENT ON COLUMN price_log.market IS 'moneyline, run_line or total.';
+COMMENT ON COLUMN price_log.side IS 'home, away, over or under.';
+COMMENT ON COLUMN price_log.line IS 'This side''s handicap, or the total; null for a moneyline.';
+COMMENT ON COLUMN price_log.price IS 'Decimal odds.';
+COMMENT ON COLUMN price_log.known_at IS
+    'When it was fetched; an archive''s open has the morning moment and its close the late one.';
+COMMENT ON COLUMN price_log.source IS 'The service or file that it came from.';

@@ -1,0 +1,163 @@
+-- The standings. They are worked out here, once, so that the terminal, the dashboard and users' SQL agree.
+
+-- The next four functions take a ratio's sums over days, of numerator x and denominator n: days, x, n, x², xn and n².
+CREATE FUNCTION mean_of(sums float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE
+RETURN sums[2] / nullif(sums[3], 0);
+
+CREATE FUNCTION scatter_of(sums float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE
+RETURN greatest(sums[4] - 2 * mean_of(sums) * sums[5] + mean_of(sums) ^ 2 * sums[6], 0);
+
+-- Half a plain 95% interval, with days as the observations. The factor is Student's t, to within 1% from 5 days on.
+CREATE FUNCTION margin_of(sums float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN sums[1] >= 5 THEN
+    (1.96 + 2.4 / (sums[1] - 2.05)) * sqrt(scatter_of(sums) * sums[1] / (sums[1] - 1)) / sums[3] END;
+
+-- Half the confidence sequence of models/sequential.py; null while it is unbounded. A test holds the two equal.
+CREATE FUNCTION sequence_margin_of(sums float8[], least_variance float8, tried float8) RETURNS float8
+LANGUAGE sql IMMUTABLE
+RETURN (
+    SELECT CASE WHEN days >= 15 AND sums[3] >= 100 AND root > prior_share THEN
+        sqrt(days * (1 - root) / (root - prior_share) * greatest(scatter_of(sums), least_variance)) / sums[3] END
+    FROM (SELECT greatest(sums[1], 1) AS days) seen,
+         LATERAL (SELECT 4 / (days + 4) AS prior_share) prior,
+         LATERAL (SELECT ((2 * 0.05 / tried) ^ 2 * prior_share) ^ (1 / days) AS root) bound
+);
+
+-- A run's standings over a period. The verdict takes all the evidence up to the period's last day, because a
+-- stretch that was chosen afterwards proves nothing. The function runs as its owner, for the login that reads views.
+CREATE FUNCTION standings_between(of_run text, first_day date, last_day date) RETURNS TABLE (
+    agent text, is_control boolean, version integer, season smallint, bankroll numeric, profit numeric,
+    picks bigint, skips bigint, won bigint, lost bigint, pushed bigint, staked numeric,
+    roi float8, roi_low float8, roi_high float8, roi_at_close float8, flat_profit numeric,
+    clv float8, clv_low float8, clv_high float8, line_move float8, closing_coverage float8, worst_drawdown float8,
+    verdict text, judged_on text, evidence_bets bigint, evidence_low float8, evidence_high float8, tried bigint,
+    back_calculated_picks bigint, back_calculated_profit numeric
+) LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
+BEGIN ATOMIC
+WITH logged AS (
+    -- Most rows are skips, and are only counted.
+    SELECT agent, agent_version, is_control, back_calculated, game_date >= first_day AS in_period,
+           max(season) AS season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks
+    FROM decisions JOIN games USING (game_id) WHERE run = of_run AND game_date <= last_day
+    GROUP BY agent, agent_version, is_control, back_calculated, in_period
+), field AS (
+    -- Every version ever saved could have been tried on a backtest's history; on live days, only those that played.
+    SELECT max(season) AS season,
+           greatest(count(DISTINCT (agent, agent_version)),
+                    (SELECT count(*) FROM agent_versions WHERE of_run <> 'live')) AS tried
+    FROM logged
+), entrants AS (
+    SELECT agent, bool_or(is_control) AS is_control, max(agent_version) AS version,
+           sum(picks) FILTER (WHERE NOT back_calculated) AS picks,
+           sum(decisions - picks) FILTER (WHERE NOT back_calculated) AS skips,
+           sum(picks) FILTER (WHERE back_calculated) AS back_picks
+    FROM logged WHERE in_period GROUP BY agent
+), all_days AS (
+    -- A graded pick was won, lost or pushed; a void one counts as never made. Cents are exact in a float8.
+    SELECT agent, back_calculated, game_date, max(season) AS season, game_date >= first_day AS in_period,
+           count(*)::float8 AS graded, count(*) FILTER (WHERE outcome = 'won')::int AS won,
+           count(*) FILTER (WHERE outcome = 'lost')::int AS lost,
+           sum(stake_cents::float8) AS staked_cents, sum(profit_cents::float8) AS profit_cents,
+           sum(CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 ELSE 0 END) AS units,
+           sum(price - 1) AS fair_variance, sum(clv) AS clv, count(clv)::float8 AS closes,
+           count(clv) FILTER (WHERE decision_window = 'morning')::float8 AS early_closes,
+           sum(closing_probability - market_probability) AS line_move,
+           sum(closing_profit_cents::float8) AS closing_profit_cents,
+           sum(stake_cents::float8) FILTER (WHERE closing_profit_cents IS NOT NULL) AS closing_staked_cents
+    FROM ledger WHERE run = of_run AND game_date <= last_day AND stake_cents > 0 AND outcome <> 'void'
+    GROUP BY agent, back_calculated, game_date
+), days AS NOT MATERIALIZED (
+    SELECT * FROM all_days WHERE NOT back_calculated
+), back AS (
+    SELECT agent, sum(profit_cents) AS back_cents FROM all_days WHERE back_calculated AND in_period GROUP BY agent
+), period AS (
+    SELECT agent, sum(graded) AS graded, sum(won) AS won, sum(lost) AS lost, sum(staked_cents) AS staked_cents,
+           sum(profit_cents) AS profit_cents, sum(units) AS units, sum(closes) AS closes, sum(line_move) AS line_move,
+           sum(closing_profit_cents) / sum(closing_staked_cents) AS roi_at_close
+    FROM days WHERE in_period GROUP BY agent
+), career AS (
+    SELECT agent, sum(profit_cents) FILTER (WHERE season = (SELECT season FROM field)) AS season_cents,
+           2 * sum(early_closes) < sum(graded) AS on_returns, sum(fair_variance) AS fair_variance
+    FROM days GROUP BY agent
+), bankrolls AS (
+    SELECT agent, season, game_date, in_period, profit_cents, 100000 + sum(profit_cents)
+               OVER (PARTITION BY agent, season ORDER BY game_date ROWS UNBOUNDED PRECEDING) AS cents
+    FROM days
+), falls AS (
+    SELECT agent, max(1 - cents / nullif(peak, 0)) AS worst_drawdown
+    FROM (SELECT agent, cents, max(greatest(cents, cents - profit_cents))
+                     OVER (PARTITION BY agent, season ORDER BY game_date ROWS UNBOUNDED PRECEDING) AS peak
+          FROM bankrolls WHERE in_period) peaks
+    GROUP BY agent
+), ratios AS (
+    SELECT agent, ratio, ARRAY[count(*), sum(x), sum(n), sum(x * x), sum(x * n), sum(n * n)] AS sums
+    FROM (SELECT agent, 'roi' AS ratio, profit_cents AS x, staked_cents AS n FROM days WHERE in_period
+          UNION ALL SELECT agent, 'clv', clv, closes FROM days WHERE in_period
+          UNION ALL SELECT agent, 'evidence', CASE WHEN on_returns THEN units ELSE clv END,
+                           CASE WHEN on_returns THEN graded ELSE closes END
+                    FROM days JOIN career USING (agent)) each_day
+    WHERE n > 0 GROUP BY agent, ratio
+), measures AS (
+    SELECT agent, max(sums) FILTER (WHERE ratio = 'roi') AS returns, max(sums) FILTER (WHERE ratio = 'clv') AS clvs,
+           max(sums) FILTER (WHERE ratio = 'evidence') AS evidence
+    FROM ratios GROUP BY agent
+)
+SELECT agent, is_control, version, field.season,
+       (100000 + coalesce(season_cents, 0))::bigint * 0.01, coalesce(profit_cents, 0)::bigint * 0.01,
+       coalesce(picks, 0)::bigint, coalesce(skips, 0)::bigint,
+       coalesce(won, 0), coalesce(lost, 0), coalesce(graded - won - lost, 0)::bigint,
+       coalesce(staked_cents, 0)::bigint * 0.01,
+       mean_of(returns), mean_of(returns) - margin_of(returns), mean_of(returns) + margin_of(returns), roi_at_close,
+       round(10 * coalesce(units, 0)::numeric, 2),
+       mean_of(clvs), mean_of(clvs) - margin_of(clvs), mean_of(clvs) + margin_of(clvs),
+       line_move / nullif(closes, 0), closes / graded, coalesce(worst_drawdown, 0),
+       CASE WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
+            ELSE 'too early to tell' END,
+       CASE WHEN on_returns THEN 'returns' ELSE 'clv' END, coalesce(evidence[3], 0)::bigint,
+       mean - margin, mean + margin, tried, coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01
+FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN career USING (agent)
+     LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent), field,
+     mean_of(evidence) mean,
+     sequence_margin_of(evidence, CASE WHEN on_returns THEN fair_variance ELSE 0 END, tried) margin;
+END;
+
+CREATE VIEW standings AS
+SELECT runs.run, s.*, runs.on_archives
+FROM runs, LATERAL standings_between(runs.run, '-infinity', 'infinity') s;
+COMMENT ON VIEW standings IS 'One row for an agent in a run, over all its seasons. Back-calculated history is apart.';
+COMMENT ON COLUMN standings.run IS 'live, or a backtest''s name.';
+COMMENT ON COLUMN standings.agent IS 'The agent''s name.';
+COMMENT ON COLUMN standings.is_control IS 'True for the agents that have no skill by design.';
+COMMENT ON COLUMN standings.version IS 'The latest version of the agent that played.';
+COMMENT ON COLUMN standings.season IS 'The run''s latest season: the one that the bankroll belongs to.';
+COMMENT ON COLUMN standings.bankroll IS '$1,000 plus the profit of that season alone.';
+COMMENT ON COLUMN standings.profit IS 'Dollars won or lost, over all seasons.';
+COMMENT ON COLUMN standings.picks IS 'Bets made, open and void ones included.';
+COMMENT ON COLUMN standings.skips IS 'Games passed on.';
+COMMENT ON COLUMN standings.won IS 'Picks won.';
+COMMENT ON COLUMN standings.lost IS 'Picks lost.';
+COMMENT ON COLUMN standings.pushed IS 'Picks that landed on the line.';
+COMMENT ON COLUMN standings.staked IS 'Dollars staked on picks that were won, lost or pushed.';
+COMMENT ON COLUMN standings.roi IS 'Return on stakes: profit / staked.';
+COMMENT ON COLUMN standings.roi_low IS 'The low end of its plain 95% interval; null before five days of bets.';
+COMMENT ON COLUMN standings.roi_high IS 'The high end of that interval.';
+COMMENT ON COLUMN standings.roi_at_close IS 'The return of the same stakes on the same sides at closing prices.';
+COMMENT ON COLUMN standings.flat_profit IS 'Dollars that $10 on every pick would have made: selection without sizing.';
+COMMENT ON COLUMN standings.clv IS 'Mean closing line value of its picks. With no skill it is minus the vig.';
+COMMENT ON COLUMN standings.clv_low IS 'The low end of its plain 95% interval; null before five days of bets.';
+COMMENT ON COLUMN standings.clv_high IS 'The high end of that interval.';
+COMMENT ON COLUMN standings.line_move IS 'The mean rise in the market''s chance for its side, from bet to close.';
+COMMENT ON COLUMN standings.closing_coverage IS 'The share of its won, lost and pushed picks that have a close.';
+COMMENT ON COLUMN standings.worst_drawdown IS 'The deepest fall from a peak within a season, as a share of that peak.';
+COMMENT ON COLUMN standings.verdict IS 'beating the market, too early to tell or losing to the market.';
+COMMENT ON COLUMN standings.judged_on IS
+    'clv, or returns (at flat stakes) where most of its picks were made in the late window or have no close.';
+COMMENT ON COLUMN standings.evidence_bets IS 'How many bets the verdict rests on.';
+COMMENT ON COLUMN standings.evidence_low IS
+    'The low end of the interval behind the verdict, which allows for daily looks and all tried; null at first.';
+COMMENT ON COLUMN standings.evidence_high IS 'The high end of that interval.';
+COMMENT ON COLUMN standings.tried IS 'The number of agents and versions that the verdict is corrected for.';
+COMMENT ON COLUMN standings.back_calculated_picks IS 'Picks worked out after the fact; in no other column.';
+COMMENT ON COLUMN standings.back_calculated_profit IS 'Dollars that those picks would have made.';
+COMMENT ON COLUMN standings.on_archives IS
+    'True if morning bets got an archive''s opening prices, which flatters their return, CLV and verdict.';

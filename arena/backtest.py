@@ -41,17 +41,23 @@ class History:
     quotes: pd.DataFrame
     signals: pd.DataFrame
     forecasts: pd.DataFrame
+    at_open: bool = False
 
     @property
     def seasons(self) -> list[int]:
         return sorted(self.board.turns["season"].unique().tolist())
 
 
-def load_board(arena: Arena, seasons: Sequence[int]) -> History:
-    """Those of the seasons that have games and prices. It says which it leaves out, and refuses if that is all."""
+def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> History:
+    """Those of the seasons that have games and prices. It says which it leaves out, and refuses if that is all.
+
+    `at_open` is the what-if in which an archive's opening prices are on offer in the morning.
+    """
     results = read_games(arena.conn, arena.now(), seasons=seasons)
-    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
+    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
     playable = _playable(arena, seasons, results, quotes)
+    if at_open and not (quotes["stamp"] == "morning").any():
+        arena.reporter.say(f"There are no opening prices for {name_seasons(playable)}, so `--at open` changes no bet.")
     if bare := name_seasons(without_box_scores(arena.conn, range(lookback(playable[0])[0], playable[-1] + 1))):
         arena.reporter.say(
             f"The games of {bare} lack box scores, so the model knows no starter or lineup from them."
@@ -69,7 +75,7 @@ def load_board(arena: Arena, seasons: Sequence[int]) -> History:
     joined = pd.concat(forecasts, ignore_index=True)
     turns = make_turns(arena, joined)
     signals = backtest_signals(arena, turns, lambda season: read_facts(arena.conn, lookback(season), arena.now()))
-    return History(make_board(arena, turns, joined, signals, quotes), results, quotes, signals, joined)
+    return History(make_board(arena, turns, joined, signals, quotes), results, quotes, signals, joined, at_open)
 
 
 def replay(arena: Arena, history: History, agents: Sequence[Agent]) -> pd.DataFrame:
@@ -77,14 +83,16 @@ def replay(arena: Arena, history: History, agents: Sequence[Agent]) -> pd.DataFr
     return _settled(arena, history, _played(history, agents)[0])
 
 
-def run_backtest(arena: Arena, seasons: Sequence[int], name: str, agents: Sequence[Agent]) -> str:
+def run_backtest(
+    arena: Arena, seasons: Sequence[int], name: str, agents: Sequence[Agent], at_open: bool = False
+) -> str:
     """Play the seasons into the log. An earlier run of that name is replaced all at once, or not at all."""
     if name.casefold() == LIVE or not RUN_NAME.fullmatch(name):
         raise ArenaError(
             f"Can't call a backtest {name!r}. Use up to 60 letters, digits, dots and dashes, and not 'live'."
         )
     agents = [agent for agent in agents if not agent.outside]
-    history = load_board(arena, seasons)
+    history = load_board(arena, seasons, at_open)
     arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
     versions = agent_versions(arena.conn, agents)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
@@ -113,7 +121,7 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
     arena.conn.execute("DELETE FROM runs WHERE run = %s", [name])
     arena.conn.execute(
         "INSERT INTO runs (run, seasons, on_archives) VALUES (%s, %s, %s)",
-        [name, history.seasons, bool((history.quotes["stamp"] == "morning").any())],
+        [name, history.seasons, history.at_open],
     )
     add_predictions(arena.conn, name, history.forecasts)
     store_backtest_signals(arena.conn, name, history.board.turns, history.signals)

@@ -14,14 +14,17 @@ from arena.workshop.roster import checked_agent, current_roster
 __all__ = ["Agent", "backtest"]
 
 
-def backtest(seasons: str | int, agents: Sequence[Agent | Mapping[str, Any]] | None = None) -> pd.DataFrame:
+def backtest(
+    seasons: str | int, agents: Sequence[Agent | Mapping[str, Any]] | None = None, at_open: bool = False
+) -> pd.DataFrame:
     """Play past seasons without logging them: a row per agent and game, named as in `decision_log`, in dollars.
 
     The agents are by default the arena's roster. Settings come from the environment or `.env`, as for the command.
+    `at_open` is the command's `--at open`.
     """
     given = [agent if isinstance(agent, Agent) else checked_agent(agent, "agents") for agent in agents or []]
     with open_arena() as arena:
-        history = load_board(arena, parse_seasons(str(seasons)))
+        history = load_board(arena, parse_seasons(str(seasons)), at_open)
         rows = replay(arena, history, given or [agent for agent in current_roster(arena) if not agent.outside])
     dollars = {"stake_before_news_cents": "stake_before_news", "stake_cents": "stake", "profit_cents": "profit"}
     dollars["closing_profit_cents"] = "profit_at_close"

@@ -177,9 +177,9 @@ def demo_url(new_database):
 
 @pytest.fixture(scope="session")
 def backtested_url(new_database, shared_data):
-    """Two real seasons, with three more to learn from. The benchmarks play all eight."""
+    """Two real seasons as the what-if at their opening prices, with three more to learn from."""
     url = new_database()
     files = [*shared_data.glob("retrosheet/201[5-9]*"), *shared_data.glob("odds/*201[7-9].xlsx")]
     run_arena(url, "import", shared_data / "ids", *files)
-    run_arena(url, "backtest", "--seasons", "2018-2019")
+    run_arena(url, "backtest", "--seasons", "2018-2019", "--at", "open")
     return url

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.terminal import AsCsv, AsJson, opened_arena, say
+from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, opened_arena, say
 from arena.errors import ArenaError
 from arena.seasons import parse_seasons
 
@@ -17,6 +17,7 @@ def backtest(
     seasons: Annotated[str | None, typer.Option(metavar="S", help="2019, 2012-2019 or 2019,2021.")] = None,
     name: Annotated[str, typer.Option(metavar="RUN", help="An earlier run of this name is replaced.")] = "backtest",
     agents: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML roster to play instead.")] = None,
+    at: At = ArchivePrice.close,
     delete: Annotated[bool, typer.Option("--delete", help="Delete the run of that name instead.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -39,5 +40,5 @@ def backtest(
             delete_backtest(arena, name)
             say(f"Deleted the run {name!r}.")
             return
-        say(run_backtest(arena, years, name, given or current_roster(arena)))
+        say(run_backtest(arena, years, name, given or current_roster(arena), at_open=at == ArchivePrice.open))
         print_standings(arena, name, as_json=as_json, as_csv=as_csv)

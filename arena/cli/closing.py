@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.terminal import AsCsv, AsJson, Seasons, opened_arena, print_table, say
+from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Seasons, opened_arena, print_table, say
 
 ERRORS = {
     "Season": lambda row: row["season"],
     "Games": lambda row: f"{row['games']:,}",
     "Predicted": lambda row: f"{100 * row['predicted_error']:.2f}",
-    "Stays at the open": lambda row: f"{100 * row['stays_error']:.2f}",
+    "Price stays": lambda row: f"{100 * row['stays_error']:.2f}",
     "Within one spread": lambda row: f"{row['within_one_spread']:.0%}",
     "Brier (coin 0.25)": lambda row: row["brier"],
     "Called right": lambda row: row["called_right"] and f"{row['called_right']:.1%}",
@@ -29,13 +29,14 @@ WAITING = {
 
 def closing(
     seasons: Seasons,
+    at: At = ArchivePrice.close,
     by_band: Annotated[bool, typer.Option("--calibration", help="Print the calibration table instead.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
     """How well the closing moneyline was foreseen from the morning's, and what waiting for it gained.
 
-    Example: arena model closing --seasons 2012-2019
+    Example: arena model closing --seasons 2026
     """
     from arena.backtest import load_board
     from arena.forecasts.closing_report import calibration, closing_errors, scored_beliefs, waiting_gains
@@ -44,7 +45,7 @@ def closing(
 
     years = parse_seasons(seasons)
     with opened_arena() as arena:
-        history = load_board(arena, years)
+        history = load_board(arena, years, at_open=at == ArchivePrice.open)
         looks = scored_beliefs(history)
         if by_band:
             title = "The line will move toward the home side"

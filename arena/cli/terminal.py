@@ -39,6 +39,17 @@ class Window(StrEnum):
     late = "late"
 
 
+class ArchivePrice(StrEnum):
+    close = "close"
+    open = "open"
+
+
+At = Annotated[
+    ArchivePrice,
+    typer.Option("--at", help="Which of an archive's prices to play. Its open is a what-if: nobody could bet it so."),
+]
+
+
 def say(sentence: str) -> None:
     """A remark beside the result. It goes to standard error, so that `--json` and `--csv` stay clean."""
     print(printable(sentence), file=sys.stderr, flush=True)

@@ -40,12 +40,19 @@ def read_games(
 
 
 def read_quotes(
-    conn: Connection, moment: datetime, *, seasons: Iterable[int] = (), game_ids: Iterable[str] = ()
+    conn: Connection,
+    moment: datetime,
+    *,
+    seasons: Iterable[int] = (),
+    game_ids: Iterable[str] = (),
+    with_opens: bool = False,
 ) -> pd.DataFrame:
+    """An archive's open has no time, so nobody can say that it was on offer. It is left out unless asked for."""
     query = f"""
         SELECT q.* FROM quotes q JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
+            AND (stamp <> 'morning' OR %(with_opens)s)
         ORDER BY known_at, game_id, market, book"""
-    return read_frame(conn, query, _chosen(moment, seasons, game_ids))
+    return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens})
 
 
 def read_starters(

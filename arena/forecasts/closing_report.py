@@ -23,13 +23,13 @@ def scored_beliefs(history: History) -> pd.DataFrame:
     if looks.empty:
         raise ArenaError(
             f"No game of {name_seasons(history.seasons)} has both a morning price and a later close."
-            " Choose seasons of the odds archive, such as 2012-2019."
+            " `arena import` prices with their times, or add `--at open` for a what-if on an archive's opening prices."
         )
     return looks.assign(brier=brier(looks["toward_home"], looks["home_price_probability"], looks["home_close"]))
 
 
 def closing_errors(looks: pd.DataFrame) -> pd.DataFrame:
-    """By season and for all: the root mean square error of the predicted close, and of "it stays at the open"."""
+    """By season and for all: the root mean square error of the predicted close, and of "the price stays"."""
 
     def errors(games: pd.DataFrame) -> dict[str, float]:
         missed, moved = (games["home_close"] - games[guess] for guess in ("close_mean", "home_price_probability"))

@@ -30,10 +30,12 @@ PRICED_SEASONS = """
 def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     """The turns with `market_looks`' columns, `trust_M` for each market, and the belief about the close.
 
-    A turn learns only from games whose result was known at its moment, so a live day and a backtest agree.
+    A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
+    from an archive's opens only where it is offered them.
     """
     seasons = turns["season"].unique().tolist()
-    records = _records(arena, {season - back for season in seasons for back in range(SEASONS_LEARNED_FROM + 1)})
+    learned_from = {season - back for season in seasons for back in range(SEASONS_LEARNED_FROM + 1)}
+    records = _records(arena, learned_from, with_opens=bool((quotes["stamp"] == "morning").any()))
     viewed = []
     for season, looks in market_looks(turns, quotes).groupby("season"):
         years = range(season - SEASONS_LEARNED_FROM, season + 1)
@@ -49,7 +51,7 @@ def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
     return looks.assign(result_known_at=looks["moment"], **dict.fromkeys(numbers, 0.0)).iloc[:0]
 
 
-def _records(arena: Arena, seasons: set[int]) -> dict[int, pd.DataFrame]:
+def _records(arena: Arena, seasons: set[int], with_opens: bool) -> dict[int, pd.DataFrame]:
     """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
     now = arena.now()
 
@@ -57,11 +59,12 @@ def _records(arena: Arena, seasons: set[int]) -> dict[int, pd.DataFrame]:
         games = read_games(arena.conn, now, seasons=[season])
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
         turns = season_forecasts(arena, season)[TURN_FORECAST].merge(games)
-        return price_record(turns, read_quotes(arena.conn, now, seasons=[season]))
+        return price_record(turns, read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens))
 
     records = {}
     for season, quotes_digest in arena.conn.execute(PRICED_SEASONS, [sorted(seasons), now]).fetchall():
         facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), now)
         inputs = digest(quotes_digest, facts, *map(code_digest, ("features", "models", __name__)))
-        records[season] = cached(arena.conn, f"price record {season}", inputs, partial(make, season))
+        name = f"price record {season}" + " with opens" * with_opens
+        records[season] = cached(arena.conn, name, inputs, partial(make, season))
     return records

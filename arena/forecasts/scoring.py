@@ -32,7 +32,7 @@ class Evaluation:
 def evaluate(arena: Arena, seasons: Sequence[int], window: str, peer: pd.Series | None = None) -> Evaluation:
     """Score one window's forecasts. `peer` holds somebody else's home win probabilities by game_id, under its name."""
     games = _forecast_games(arena, seasons, window)
-    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
+    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=True)
     close = closing_quotes(quotes, games.reset_index()).sort_values("known_at", kind="stable")
     close = close.drop_duplicates(["game_id", "market", "book"], keep="last")
     mornings = games.reset_index().assign(window="morning", moment=lambda turns: turns["morning_moment"])

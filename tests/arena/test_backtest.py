@@ -7,7 +7,7 @@ from arena.backtest import delete_backtest, load_board, run_backtest
 from arena.errors import ArenaError
 from arena.forecasts.fits import fit_for
 from arena.workshop.roster import current_roster
-from tests.league import at, log
+from tests.league import at, log, play_late, play_morning
 
 pytestmark = pytest.mark.starts_from("league_url")
 
@@ -23,6 +23,37 @@ def test_a_run_is_replaced_whole_or_left_as_it_was(arena):
     assert len(log(arena, run="mine")) == 2 * 5 * 6
     delete_backtest(arena, "mine")
     assert arena.conn.execute("SELECT count(*) FROM prediction_log").fetchall() == [(0,)]
+
+
+def as_an_archive(arena):
+    """Keep the morning's prices as untimed opens, and the late window's as closes."""
+    arena.conn.execute("DELETE FROM quotes q USING games g WHERE g.game_id = q.game_id AND known_at > late_at")
+    arena.conn.execute(
+        """UPDATE quotes q SET stamp = CASE known_at WHEN late_at THEN 'late' ELSE 'morning' END
+           FROM games g WHERE g.game_id = q.game_id"""
+    )
+
+
+def test_an_archive_is_played_at_its_close_and_its_open_only_as_a_what_if(arena):
+    as_an_archive(at(arena, 5))
+    run_backtest(arena, [2025], "close", current_roster(arena))
+    run_backtest(arena, [2025], "open", current_roster(arena), at_open=True)
+    played = """SELECT run, on_archives, array_agg(DISTINCT stamp), bool_or(clv IS NOT NULL)
+                FROM decisions d JOIN runs USING (run) JOIN quotes q USING (game_id, market, book)
+                WHERE q.known_at = d.price_known_at GROUP BY 1, 2 ORDER BY 1"""
+    assert arena.conn.execute(played).fetchall() == [
+        ("close", False, ["late"], False),
+        ("open", True, ["late", "morning"], True),
+    ]
+    assert set(log(arena, run="close")["decision_window"]) == {"late"}
+    forecasts = "SELECT decision_window, count(*) FROM predictions WHERE run = 'close' GROUP BY 1 ORDER BY 1"
+    assert arena.conn.execute(forecasts).fetchall() == [("late", 30), ("morning", 30)]
+
+
+def test_the_live_run_is_not_offered_an_archives_open(arena):
+    as_an_archive(arena)
+    assert play_morning(arena, 0).empty
+    assert set(play_late(arena)["price_known_at"].dropna()) == {arena.now()}
 
 
 def test_a_backtest_says_which_seasons_have_scores_alone(arena):

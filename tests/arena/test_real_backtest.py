@@ -1,4 +1,4 @@
-"""The 2018-19 backtest on the real archives."""
+"""The 2018-19 backtest on the real archives, as the what-if at their opening prices."""
 
 import numpy as np
 import pytest

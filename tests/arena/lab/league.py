@@ -156,9 +156,9 @@ def draw_league(seed, seasons=3, days=162, blind_spot=(), cost=0.03, windows=("m
         games[["game_id"]].assign(
             **{"book": "draftkings", "market": "moneyline", "line": np.nan, "stamp": stamp, "source": "simulated"},
             **{"first_price": 1 / (chance * vig), "second_price": 1 / ((1 - chance) * vig)},
-            **{"known_at": moments[stamp], "quoted_at": moments[stamp]},
+            **{"known_at": moments[window], "quoted_at": moments[window]},
         )
-        for stamp, chance in (("morning", opening), ("late", truth))
+        for window, stamp, chance in (("morning", "fetched", opening), ("late", "late", truth))
     ).reset_index(drop=True)
     kept = ["game_id", "season", "game_date", "home", "away", "scheduled_innings", "starts_at"]
     turns = pd.concat(games[kept].assign(window=window, moment=moments[window], **forecast) for window in windows)

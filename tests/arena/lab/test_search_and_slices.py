@@ -34,7 +34,7 @@ def turn_of(league, position):
 def test_the_kinds_that_a_search_names_are_held_to_exactly_and_skips_are_memories_too(played, league):
     found = recall(played, "road underdogs with a tired bullpen", "backtest", "bold", limit=500)
     games = league.board.turns.join(league.board.features)
-    opening = league.quotes.query("stamp == 'morning' and second_price > first_price")["game_id"]
+    opening = league.quotes.query("stamp == 'fetched' and second_price > first_price")["game_id"]
     leaned = played.conn.execute("SELECT game_id FROM ledger WHERE (run, agent, side) = ('backtest', 'bold', 'away')")
     meant = set(games.loc[games["away_bullpen_tired_share"] >= 0.6, "game_id"]) & set(opening)
     assert set(found.memories["game_id"]) == meant & {game_id for (game_id,) in leaned}

@@ -9,7 +9,7 @@ import psycopg
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from arena.db.embedded import EmbeddedPostgres
+from arena.db.embedded import SOCKETS_PREFIX, EmbeddedPostgres
 from arena.db.migrate import migrate
 from arena.errors import ArenaError
 from arena.settings import Settings
@@ -24,7 +24,7 @@ def embedded_server(settings: Settings) -> EmbeddedPostgres:
 def connect(url: str) -> Connection:
     """A connection in autocommit mode and UTC. Its errors never repeat the address, which may hold a password."""
     try:
-        password = str(conninfo_to_dict(url).get("password") or "")
+        password, host = (str(conninfo_to_dict(url).get(part) or "") for part in ("password", "host"))
     except psycopg.ProgrammingError:
         raise ArenaError(
             "DATABASE_URL is not a Postgres address, such as postgresql://user:password@host/db."
@@ -34,7 +34,11 @@ def connect(url: str) -> Connection:
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
         cause = cause.replace(password, "***") if password else cause
-        raise ArenaError(f"Can't reach the database ({cause}). Check that it is up, and DATABASE_URL.") from None
+        if host.startswith(SOCKETS_PREFIX):
+            trouble = f"Can't reach the embedded database ({cause}). The next command or tick starts it again."
+        else:
+            trouble = f"Can't reach the database ({cause}). Check that it is up, and DATABASE_URL."
+        raise ArenaError(trouble) from None
     conn.execute("SET timezone = 'UTC'; SET datestyle = 'ISO'; SET extra_float_digits = 1")
     conn.execute("SET jit = off; SET work_mem = '32MB'")
     return conn

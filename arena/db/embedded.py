@@ -25,6 +25,8 @@ from arena.db.binaries import postgres_bin
 from arena.errors import ArenaError
 
 OWNER = "arena"
+# A socket's path is limited to about 100 bytes, so it can't live under the home.
+SOCKETS_PREFIX = "/tmp/arena-"
 SERVER_SETTINGS = """
 listen_addresses = ''
 timezone = 'UTC'
@@ -45,8 +47,7 @@ class EmbeddedPostgres:
         self._kept = home / "keep-running"
         # Postgres refuses to run as root.
         self._account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-        # A socket's path is limited to about 100 bytes, so it can't live under the home.
-        self._sockets = Path("/tmp") / f"arena-{hashlib.sha256(os.fsencode(home)).hexdigest()[:16]}"
+        self._sockets = Path(SOCKETS_PREFIX + hashlib.sha256(os.fsencode(home)).hexdigest()[:16])
 
     @property
     def url(self) -> str:
@@ -88,7 +89,7 @@ class EmbeddedPostgres:
             return alone
 
     def restart(self) -> None:
-        """Bring back a server that died under a long-lived process; one that is up is left alone."""
+        """Bring back a server that died or lost its socket under a long-lived process; a sound one is left alone."""
         with self._turn():
             self._start()
 
@@ -104,9 +105,12 @@ class EmbeddedPostgres:
         # A process that was killed may have left the server half way up or half way down.
         deadline = time.monotonic() + 120
         while self._is_up() and time.monotonic() < deadline:
-            if self._pid_file()[-1] == "ready":
+            if self._pid_file()[-1] != "ready":
+                time.sleep(0.1)
+            elif self._has_lost_its_socket():
+                self._stop()
+            else:
                 return
-            time.sleep(0.1)
         self._private_folder(self._sockets)
         log = self.data / "server.log"
         if log.exists() and log.stat().st_size > 1_000_000:
@@ -144,6 +148,10 @@ class EmbeddedPostgres:
         for lock in (self.data / "postmaster.pid", *self._sockets.glob(".s.PGSQL.*.lock")):
             lock.unlink(missing_ok=True)
         return False
+
+    def _has_lost_its_socket(self) -> bool:
+        """As when /tmp is cleared. Postgres makes its socket only as it starts."""
+        return str(self._sockets) in self._pid_file() and not any(self._sockets.glob(".s.PGSQL.*[0-9]"))
 
     def _pid_file(self) -> list[str]:
         """The words of the server's pid file. The first is its number, the last starting, ready or stopping."""

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -109,3 +110,18 @@ def test_a_pid_file_left_by_a_power_cut_is_not_believed_when_another_program_has
             assert bystander.poll() is None
         finally:
             bystander.kill()
+
+
+def test_a_server_whose_socket_folder_is_removed_is_brought_back_and_no_setting_is_blamed(home):
+    with EmbeddedPostgres(home).running() as url:
+        with connect(url) as conn:
+            conn.execute("CREATE TABLE outlasts AS SELECT 7 AS n")
+            shutil.rmtree(conn.info.host)
+        with pytest.raises(ArenaError, match="Can't reach the embedded database") as refusal:
+            connect(url)
+        assert "DATABASE_URL" not in str(refusal.value)
+        EmbeddedPostgres(home).restart()
+        with connect(url) as conn:
+            EmbeddedPostgres(home).restart()  # a sound server keeps its connections
+            assert conn.execute("SELECT n FROM outlasts").fetchall() == [(7,)]
+    assert not is_up(home)

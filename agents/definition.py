@@ -1,10 +1,11 @@
 """An agent: how it selects, how it sizes, and its caps. One flat table, so a grid can vary any of it."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from agents.filters import RELATIVE, parse_filter
+from agents.filters import RELATIVE, check_filter, parse_filter
 from agents.purse import STARTING_BANKROLL_CENTS
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
@@ -71,6 +72,14 @@ class Agent(BaseModel):
     outside: bool = Field(default=False, description="Its picks are submitted from outside, over MCP.")
     control: Literal["random", "favourite", "home"] | None = Field(default=None, description="Which control it is.")
 
+    @classmethod
+    def as_stored(cls, definition: Mapping[str, Any]) -> Self:
+        """A definition that was checked when it was stored, and that today's checks have no say over.
+
+        A field that was added since is at its default, and one that is gone is passed over.
+        """
+        return cls.model_construct(**{name: definition[name] for name in cls.model_fields if name in definition})
+
     @property
     def is_control(self) -> bool:
         return self.control is not None
@@ -90,7 +99,7 @@ class Agent(BaseModel):
     @field_validator("filter")
     @classmethod
     def _readable(cls, text: str) -> str:
-        parse_filter(text)
+        check_filter(text)
         return text.strip()
 
     @model_validator(mode="after")

@@ -41,20 +41,24 @@ class Condition(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse_filter(text: str) -> tuple[Condition, ...]:
-    sided = [name.removeprefix("home_") for name in FEATURE_NAMES if name.startswith("home_")]
-    names = [*FEATURE_NAMES, *(who + name for who in RELATIVE for name in sided if f"away_{name}" in FEATURE_NAMES)]
     conditions = []
     for part in re.split(r"(?i)\sand\s", text) if text.strip() else []:
         found = CONDITION.fullmatch(part.strip())
         if not found:
             raise ValueError(f"can't read {part.strip()!r}. Write comparisons like `feature > 0.5`, joined by `and`")
-        condition = Condition(found[1], found[2], found[3] or float(found[4]))
-        for name in condition.features:
-            if name not in names:
-                meant = likeliest(name, names)
-                raise ValueError(f"there is no feature {name!r}. Did you mean {meant!r}? See `arena features --list`")
-        conditions.append(condition)
+        conditions.append(Condition(found[1], found[2], found[3] or float(found[4])))
     return tuple(conditions)
+
+
+@lru_cache(maxsize=1024)
+def check_filter(text: str) -> None:
+    """A new filter names today's features. A stored one is read against the board that it is played on."""
+    sided = [name.removeprefix("home_") for name in FEATURE_NAMES if name.startswith("home_")]
+    names = [*FEATURE_NAMES, *(who + name for who in RELATIVE for name in sided if f"away_{name}" in FEATURE_NAMES)]
+    for name in (name for condition in parse_filter(text) for name in condition.features):
+        if name not in names:
+            meant = likeliest(name, names)
+            raise ValueError(f"there is no feature {name!r}. Did you mean {meant!r}? See `arena features --list`")
 
 
 def features_read(text: str) -> set[str]:

@@ -5,7 +5,7 @@ A lesson is data. Its condition compares known columns with numbers, its action 
 
 import operator
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Protocol, Self
@@ -82,6 +82,8 @@ class Clause(BaseModel):
         return column
 
     def holds(self, bets: Columns) -> Mask:
+        if self.column not in COLUMNS:  # it was stored, and the column has been renamed since
+            return np.zeros(len(bets["side"]), bool)
         return COMPARISONS[self.comparison](bets[self.column], self.value)
 
 
@@ -119,6 +121,12 @@ class Rule(BaseModel):
         if self.action == "threshold" and not 0 < abs(self.amount) <= MAX_EDGE_SHIFT:
             raise ValueError(f"a threshold moves by more than 0 and at most {MAX_EDGE_SHIFT * 100:g} points")
         return self
+
+    @classmethod
+    def as_stored(cls, rule: Mapping[str, Any]) -> Self:
+        """A rule that was checked when it was stored, and that today's checks have no say over."""
+        condition = tuple(Clause.model_construct(**part) for part in rule["condition"])
+        return cls.model_construct(condition=condition, action=rule["action"], amount=rule["amount"])
 
     @property
     def takes_more(self) -> bool:

@@ -22,7 +22,7 @@ from agents.custom import Failure, Pick, ask_strategy
 from agents.definition import Agent
 from agents.rails import OFFER_RAILS, Bet, refusals
 from agents.reasons import first_reason
-from agents.tastes import own_probability, tastes
+from agents.tastes import filter_fault, own_probability, tastes
 from models.arrays import Floats, Mask
 from models.prices import SIDES, expected_return
 
@@ -86,7 +86,9 @@ def lean(
     turn = _deciding_turns(board, undecided, is_ready)
 
     answers: Mapping[int, Pick | Failure] = (picks or {}) if agent.outside else {}
-    if agent.strategy and not is_paused:
+    if fault := filter_fault(agent, board):
+        answers = dict.fromkeys(turn.tolist(), Failure(fault))
+    elif agent.strategy and not is_paused:
         answers = ask_strategy(agent.strategy, agent.market, board, prices, probability, turn[is_priced[turn]])
     named = _read_answers(agent, turn, answers)
     side = np.where(named.side >= 0, named.side, is_second[turn])
@@ -112,13 +114,14 @@ def lean(
     against = refusals(OFFER_RAILS, bet) | {name: mask.take(cell) for name, mask in dislikes.items()}
     against |= {
         "no_price": offer < 0,
+        "agent_error": named.failed,
         "no_forecast": np.isnan(prices.model_probability.take(cell)) & (not agent.names_its_picks),
         "starter_unannounced": ~board.column("starters_announced")[turn].astype(bool) & agent.needs_starters,
     }
     if agent.names_its_picks and not agent.is_control:
         # Where it named no bet, there is none for a rail to call too good.
         against["edge_too_large"] &= named.side >= 0
-        against |= {"agent_error": named.failed, "no_pick": named.side < 0}
+        against["no_pick"] = named.side < 0
     news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
     return Leanings(turn, side, offer, first_reason(against), price, chance, bet.edge, news, named.cents, named.notes)
 

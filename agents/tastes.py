@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.board import BOTH_SIDES, Board, Prices
 from agents.definition import Agent
-from agents.filters import passes
+from agents.filters import features_read, passes
 from models.arrays import Floats, Mask
 
 
@@ -27,6 +27,13 @@ def is_underdog(market: str, prices: Prices) -> Mask:
     return prices.line > 0 if market == "run_line" else prices.market_probability < 0.5
 
 
+def filter_fault(agent: Agent, board: Board) -> str | None:
+    """Why a stored filter can't be played on this board, as after a feature was renamed."""
+    if gone := sorted(name for name in features_read(agent.filter) if name not in board.features):
+        return f"Its filter needs {gone[0]}, which is no longer a feature. Change it with `arena agents edit`."
+    return None
+
+
 def tastes(agent: Agent, board: Board, prices: Prices) -> dict[str, Mask]:
     """Where each of the agent's own rules turns a side down, by reason."""
     backs: Any
@@ -45,5 +52,5 @@ def tastes(agent: Agent, board: Board, prices: Prices) -> dict[str, Mask]:
     return {
         "wrong_side": nowhere | ~backs,
         "price_range": (prices.price < agent.min_price) | (prices.price > agent.max_price),
-        "filtered": nowhere | ~passes(agent.filter, board.feature),
+        "filtered": nowhere | (np.True_ if filter_fault(agent, board) else ~passes(agent.filter, board.feature)),
     }

@@ -29,7 +29,7 @@ def read_lessons(conn: psycopg.Connection[Any], run: str, moment: datetime) -> d
         [run, moment],
     )
     return {
-        number: Lesson(number, agent, market, Rule.model_validate(rule), *rest)
+        number: Lesson(number, agent, market, Rule.as_stored(rule), *rest)
         for number, agent, market, rule, *rest in rows
     }
 

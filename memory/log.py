@@ -25,7 +25,7 @@ def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> di
         conn.execute("LOCK agent_versions IN EXCLUSIVE MODE")
         for agent in agents:
             stored = conn.execute("SELECT version, definition FROM agent_versions WHERE agent = %s", [agent.name])
-            known = {version: Agent.model_validate(definition) for version, definition in stored}
+            known = {version: Agent.as_stored(definition) for version, definition in stored}
             version = next((number for number, other in known.items() if other == agent), len(known) + 1)
             if version not in known:
                 conn.execute(

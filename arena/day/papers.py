@@ -51,7 +51,7 @@ class Papers:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             rest = json.loads(archive.read("rest.json"))
             return cls(
-                agents=[Agent.model_validate(agent) for agent in rest["agents"]],
+                agents=[Agent.as_stored(agent) for agent in rest["agents"]],
                 board=Board.from_bytes(archive.read("board")),
                 purse=Purse.from_bytes(archive.read("purse")),
                 undecided=np.array(rest["undecided"], dtype=bool),

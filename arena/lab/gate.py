@@ -4,11 +4,12 @@ shadow  → canary   The gain's lower bound is above zero. This step holds false
 canary  → active   It also gains on fresh bets, decided since it became a canary.
 either  → retired  It is too far behind to get there.
 active  → retired  It gains nothing over its latest bets.
+any     → retired  It names a column that is gone.
 """
 
 from typing import NamedTuple
 
-from agents.lessons import Lesson, Stage
+from agents.lessons import COLUMNS, Lesson, Stage
 from arena.lab.evidence import Evidence, weigh
 from memory.bets import Bets
 
@@ -27,7 +28,11 @@ class Ruling(NamedTuple):
 
 def rule_on(lesson: Lesson, settled: Bets) -> Ruling | None:
     """The lesson's next stage, or None if it stays where it is. What the owner forced stays until he retires it."""
-    if lesson.stage == "retired" or lesson.is_forced:
+    if lesson.stage == "retired":
+        return None
+    if gone := [part.column for part in lesson.rule.condition if part.column not in COLUMNS]:
+        return Ruling("retired", f"It names {gone[0]}, which the arena no longer knows. Propose it again.")
+    if lesson.is_forced:
         return None
     if lesson.stage == "active":
         lately = weigh(lesson.rule, settled.since(lesson.proposed_at), LATEST_BETS)

@@ -43,7 +43,7 @@ def agents_of(arena: Arena, run: str) -> list[Agent]:
            ORDER BY agent""",
         [run],
     )
-    agents = [*(Agent.model_validate(row) for (row,) in played), *(current_roster(arena) if run == LIVE else [])]
+    agents = [*(Agent.as_stored(row) for (row,) in played), *(current_roster(arena) if run == LIVE else [])]
     return list({agent.name: agent for agent in agents}.values())
 
 

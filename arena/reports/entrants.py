@@ -49,6 +49,6 @@ def versions(conn: Connection, run: str, agent: str) -> list[Version]:
         WHERE agent = %(agent)s ORDER BY version DESC
     """
     return [
-        Version(version, created_at, Agent.model_validate(definition), first, last)
+        Version(version, created_at, Agent.as_stored(definition), first, last)
         for version, created_at, definition, first, last in conn.execute(query, {"run": run, "agent": agent})
     ]

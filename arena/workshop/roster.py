@@ -44,7 +44,7 @@ def current_roster(arena: Arena) -> list[Agent]:
         if is_retired:
             roster.pop(name, None)
         else:
-            roster[name] = Agent.model_validate(definition)
+            roster[name] = Agent.as_stored(definition)
     return sorted(roster.values(), key=lambda agent: agent.is_control)
 
 

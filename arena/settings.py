@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     odds_api_key: SecretStr | None = None
     newsapi_key: SecretStr | None = None
     anthropic_api_key: SecretStr | None = None
+    anthropic_workspace_id: str | None = None
     anthropic_base_url: str | None = None
     arena_daily_spend: float = Field(default=0.25, ge=0, allow_inf_nan=False)
     arena_feeds: str | None = None

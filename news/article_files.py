@@ -5,12 +5,11 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 from features.clubs import find_club
-from news.articles import WHOLE_DAY, Article
+from news.articles import Article, read_moment
 from news.wording import one_line, without_markup
 
 T = TypeVar("T")
@@ -125,20 +124,8 @@ def _article(row: Mapping[str, Any], where: str, now: datetime, club: str | None
 
 
 def _moment(row: Mapping[str, Any], field: str) -> datetime | None:
-    if not (text := _text(row, field)):
-        return None
+    text = _text(row, field)
     try:
-        if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
-            return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)
-        is_a_day = ":" not in text and len(re.sub(r"\D", "", text)) <= len("20260501")
-        # The parser of RSS dates would pass over a "PM" or a zone that it does not know.
-        if re.fullmatch(r"[\w ,]*[A-Za-z]{3}[\d ,:]+(?:[+-]\d{4}|UTC|GMT|[ECMP][SD]T)?", text) and "-" not in text[:10]:
-            moment = parsedate_to_datetime(f"{text} 00:00" if is_a_day else text)
-        else:
-            moment = datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$", "Z", text.replace("/", "-")))
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-        if 1900 <= moment.year <= 2200:
-            return moment + WHOLE_DAY if is_a_day else moment
-    except (ValueError, OverflowError):
-        pass
-    raise ValueError(f"can't read its {field} {text[:40]!r}. Write 2026-05-01T15:00:00Z or 2026-05-01")
+        return read_moment(text, UTC) if text else None
+    except ValueError:
+        raise ValueError(f"can't read its {field} {text[:40]!r}. Write 2026-05-01T15:00:00Z or 2026-05-01") from None

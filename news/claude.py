@@ -5,6 +5,7 @@ reply comes. So the cap holds across processes, and across one that dies in mid-
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg
 
-from news.wording import storable
+from news.wording import one_line, storable
 
 if TYPE_CHECKING:
     import anthropic
@@ -25,6 +26,7 @@ DOLLARS_PER_MILLION = {HAIKU: (Decimal("0.10"), Decimal("0.50")), SONNET: (Decim
 THINKING: dict[str, Any] = {HAIKU: {"type": "disabled"}, SONNET: {"type": "adaptive"}}
 # What the API wraps around a message and its schema.
 FRAMING_TOKENS = 1000
+API_KEY = re.compile(r"sk-ant-[\w-]+")
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Claude:
     base_url: str | None
     daily_cap: float
     day: date
+    workspace: str | None = None
 
     def ask(
         self,
@@ -95,14 +98,13 @@ class Claude:
                 messages=[{"role": "user", "content": prompt}],
                 thinking=THINKING[model],
                 output_config={"format": {"type": "json_schema", "schema": dict(schema)}},
+                workspace_id=self.workspace or anthropic.omit,
                 timeout=seconds,
             )
             reply = "".join(block.text for block in message.content if block.type == "text")
             tokens = max(0, int(message.usage.input_tokens)), max(0, int(message.usage.output_tokens))
         except anthropic.APIStatusError as error:
-            advice = " Check ANTHROPIC_API_KEY." if error.status_code in (401, 403) else ""
-            unbilled = self._correct(entry, call, 0, 0)
-            raise ClaudeError(f"Claude answered with status {error.status_code}.{advice}", unbilled) from None
+            raise ClaudeError(self._refusal(error), self._correct(entry, call, 0, 0)) from None
         # The request may have been served and billed in the remaining cases, so its entry stands.
         except anthropic.APITimeoutError:
             raise ClaudeError(f"Claude did not answer within {seconds:.0f} s.", call) from None
@@ -114,6 +116,18 @@ class Claude:
         if message.stop_reason != "end_turn":
             raise ClaudeError(f"Claude stopped early ({storable(str(message.stop_reason))[:40]}).", call)
         return call
+
+    def _refusal(self, error: "anthropic.APIStatusError") -> str:
+        """With the API's own words, and the setting that they point to."""
+        match error.body:
+            case {"error": {"message": str(message)}}:
+                said = f': "{one_line(API_KEY.sub("[key]", message.replace(self.key, "[key]")), 300)}"'
+            case _:
+                said = ""
+        setting = (
+            "WORKSPACE_ID" if "workspace" in said.lower() else "API_KEY" if error.status_code in (401, 403) else ""
+        )
+        return f"Claude answered with status {error.status_code}{said}.{setting and f' Check ANTHROPIC_{setting}.'}"
 
     @cached_property
     def _client(self) -> "anthropic.Anthropic":

@@ -39,7 +39,7 @@ def write_prompt(matchup: Matchup, bundle: Sequence[Item], memory: str) -> str:
         lines.append(f"Game: {matchup.game_date:%A %Y-%m-%d}, first pitch {matchup.starts_at:%Y-%m-%d %H:%M} UTC")
     else:
         lines.append("Game: this club's next one after the item. Take it as the home side; the opponent is not known.")
-    lines += [f"{name}: {_describe(side)}" for name, side in matchup.sides.items()]
+    lines += team_sheets(matchup)
     if matchup.home_win_probability is not None:
         lines.append(f"Home win probability {matchup.home_win_probability:.1%}, {matchup.expected_total:.1f} runs")
     lines += ["", "Items"]
@@ -49,6 +49,11 @@ def write_prompt(matchup: Matchup, bundle: Sequence[Item], memory: str) -> str:
     if memory:
         lines += ["", "Memory", json.dumps(memory[:MEMORY_SHOWN], ensure_ascii=False)]
     return "\n".join(lines)
+
+
+def team_sheets(matchup: Matchup) -> list[str]:
+    """The prompt's lines on each club's starter, lineup and last game."""
+    return [f"{name}: {_describe(side)}" for name, side in matchup.sides.items()]
 
 
 def _describe(side: Side) -> str:

@@ -2,16 +2,15 @@
 
 import io
 import re
-from calendar import timegm
-from datetime import UTC, date, datetime, time
-from email.utils import parsedate_to_datetime
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 import feedparser
 from pydantic import AwareDatetime, BaseModel, Field
 
 from features.clubs import CLUBS, find_club
-from news.articles import WHOLE_DAY, Article
+from news.articles import WHOLE_DAY, Article, read_moment
 from news.wording import without_markup
 
 DEFAULT_FEEDS = (
@@ -23,7 +22,7 @@ DEFAULT_FEEDS = (
 )
 MAX_FEED_BYTES = 4_000_000
 MAX_FEED_ITEMS = 1000
-TWELVE_HOUR = re.compile(r"\b(\d\d?)((?::\d\d){1,2}) ?([AP])M\b", re.I)
+FASTEST_POLL, SLOWEST_POLL = timedelta(minutes=5), timedelta(hours=1)
 BY_NAME = {club.name: code for code, club in CLUBS.items()}
 BY_MLB_ID: dict[int | str | None, str] = {club.mlb_id: code for code, club in CLUBS.items()}
 
@@ -53,21 +52,20 @@ def read_feed(body: bytes, source: str, now: datetime) -> list[Article]:
 
 
 def _dated(entry: Any) -> datetime | None:
-    # RotoWire writes "6:21:00 PM PDT". feedparser takes the PM for an unknown zone, which makes it 19 hours early,
-    # and last night's injury older than last night's game.
-    text, is_twelve_hour = TWELVE_HOUR.subn(_on_a_24_hour_clock, str(entry.get("published") or ""))
-    if is_twelve_hour:
-        try:
-            moment = parsedate_to_datetime(text)
-            return moment.astimezone(UTC) if moment.tzinfo and 1900 < moment.year < 2200 else None
-        except (ValueError, OverflowError):
-            return None
-    parsed = entry.get("published_parsed") or ("updated_parsed" in entry and entry["updated_parsed"])
-    return datetime.fromtimestamp(timegm(parsed), UTC) if parsed and 1900 < parsed[0] < 2200 else None
+    # RotoWire writes "6:21:00 PM PDT". feedparser's own reading takes the PM for a zone, and is 19 hours early.
+    try:
+        return read_moment(str(entry.get("published") or ("updated" in entry and entry["updated"])), zone=None)
+    except ValueError:
+        return None
 
 
-def _on_a_24_hour_clock(found: re.Match[str]) -> str:
-    return f"{int(found[1]) % 12 + 12 * (found[3].upper() == 'P')}{found[2]}"
+def poll_interval(articles: Sequence[Article], now: datetime) -> timedelta:
+    """A quarter of the time that a feed's items span. After a quiet night news comes in a burst, so it is also no
+    more than a minute for each item that the feed holds."""
+    if not articles:
+        return SLOWEST_POLL
+    span = now - min((article.published_at for article in articles if article.published_at), default=now - WHOLE_DAY)
+    return max(FASTEST_POLL, min(span / 4, timedelta(minutes=len(articles)), SLOWEST_POLL))
 
 
 class _Named(BaseModel):

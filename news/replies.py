@@ -3,7 +3,7 @@
 import math
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from agents.signals import MAX_TRIM, Signal
 from news.matchup import Verdict, silent
@@ -24,6 +24,12 @@ class _Reply(BaseModel):
     action: Literal["silent", "reduce", "veto"]
     hurts: Literal["home", "away", "both", "none"]
     multiplier: float
+
+    @field_validator("action", "hurts", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: Any) -> Any:
+        """The API holds a reply to the schema's words, but not to their capitals."""
+        return word.strip().lower() if isinstance(word, str) else word
 
 
 SCHEMA: dict[str, Any] = {

@@ -6,10 +6,12 @@ other under one headline or with one summary. An edit is kept as a new wording t
 
 import hashlib
 import re
+from bisect import bisect, insort
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from operator import attrgetter
 from typing import Any
 
 import psycopg
@@ -21,6 +23,9 @@ from news.wording import unaccented, words
 
 # "Resting Sunday" comes round every week, and is a new story each time.
 SYNDICATION = timedelta(days=2)
+# Of the items that share its headline, address or summary, an item is compared with so many on either side in time.
+NEIGHBOURS = 10
+PUBLISHED = attrgetter("published_at")
 TRACKING = re.compile(r"(?<=[?&])(?:utm_\w+|partnerid|ref|cmpid|fbclid|gclid)=[^&]*&?|#.*|^https?://(?:www\.)?", re.I)
 # RotoWire links every note on a player to his page, which is no story's address.
 PLAYER_PAGE = re.compile(r"/player(?:/|\.php)")
@@ -52,12 +57,13 @@ def store_articles(conn: psycopg.Connection[Any], articles: Iterable[Article]) -
         alike = f"""SELECT {ITEM_COLUMNS} FROM articles WHERE story IN (
             SELECT story FROM unnest(%s::text[]) key JOIN articles ON story_keys @> ARRAY[key]) ORDER BY article"""
         for stored in cursor.execute(alike, [list({key for some in keys for key in some})]):
-            for key in _story_keys(stored):
-                told[key].append(stored)
+            for key in (*_story_keys(stored), _wording(stored)):
+                insort(told[key], stored, key=PUBLISHED)
         rows = []
         for article, item, own_keys in zip(arriving, items, keys, strict=True):
             is_dated = article.published_at is not None
-            same = [old for key in own_keys for old in told[key] if _same_story(old, item, is_dated)]
+            near = [old for key in (*own_keys, _wording(item)) for old in _neighbours(told[key], item)]
+            same = [old for old in near if _same_story(old, item, is_dated)]
             if same and not _adds_words(same, item):
                 tally.known += 1
                 continue
@@ -70,12 +76,22 @@ def store_articles(conn: psycopg.Connection[Any], articles: Iterable[Article]) -
                 tally.other_sports += item.sport == "other"
                 item = replace(item, article=number, story=number)
             rows.append([*vars(item).values(), own_keys])
-            for key in own_keys:
-                told[key].append(item)
+            for key in (*own_keys, _wording(item)):
+                insort(told[key], item, key=PUBLISHED)
         with conn.cursor().copy(f"COPY articles ({ITEM_COLUMNS}, story_keys) FROM STDIN") as copy:
             for row in rows:
                 copy.write_row(row)
     return tally
+
+
+def _wording(item: Item) -> str:
+    """A key by which the very same item is found, however many others share its headline."""
+    return f"{item.url}\n{item.title}\n{item.summary}"
+
+
+def _neighbours(told: list[Item], item: Item) -> list[Item]:
+    at = bisect(told, item.published_at, key=PUBLISHED)
+    return told[max(0, at - NEIGHBOURS) : at + NEIGHBOURS]
 
 
 def _address(item: Item) -> str:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from functools import lru_cache
 
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -32,5 +33,6 @@ def unaccented(text: str) -> str:
     return re.sub(r" ('s?|[,.])(?= |$)", r"\1", plain)
 
 
+@lru_cache(maxsize=1024)
 def words(text: str) -> list[str]:
     return re.findall(r"\w+", unaccented(text).lower())

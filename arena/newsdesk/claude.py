@@ -10,4 +10,5 @@ def open_claude(arena: Arena) -> Claude | None:
     if not settings.anthropic_api_key:
         return None
     key = settings.anthropic_api_key.get_secret_value()
-    return Claude(arena.conn, key, settings.anthropic_base_url, settings.arena_daily_spend, arena.today())
+    address, workspace = settings.anthropic_base_url, settings.anthropic_workspace_id
+    return Claude(arena.conn, key, address, settings.arena_daily_spend, arena.today(), workspace)

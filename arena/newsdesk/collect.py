@@ -1,46 +1,30 @@
 """Collecting articles: from the feeds, MLB's transactions and NewsAPI, or from a file."""
 
-import hashlib
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import partial
-from urllib.parse import urlsplit
 
 from arena.context import Arena
 from arena.errors import ArenaError, SourceError
+from arena.newsdesk.polling import feed_addresses, lost_items, note_reading, pull_feed
 from arena.sources import mlb, web
 from news.article_files import ArticleFileError, read_articles
 from news.articles import Article
 from news.embedder import EmbedderError, download_model
-from news.feeds import DEFAULT_FEEDS, MAX_FEED_BYTES, FeedError, read_feed, read_newsapi, read_transactions
+from news.feeds import read_newsapi, read_transactions
 from news.stories import Tally, store_articles
 from news.vectors import embed_pending
 
 TRANSACTIONS, NEWSAPI = "MLB transactions", "NewsAPI"
-FEED_SECONDS = 8.0
 # Its free plan has 100 requests a day and its articles come a day late, so asking every hour would bring nothing.
 NEWSAPI_REST = timedelta(hours=6)
 NEWSAPI_QUERY = '(MLB OR baseball) AND (injury OR "injured list" OR scratched OR postponed OR suspended)'
 
 
-def feed_addresses(arena: Arena) -> dict[str, str]:
-    """Each feed's address under a name that leaves out its password and query, which may hold a key."""
-    chosen = arena.settings.arena_feeds
-    named: dict[str, str] = {}
-    for address in dict.fromkeys(chosen.replace(",", " ").split() if chosen else DEFAULT_FEEDS):
-        try:
-            host = urlsplit(address).hostname if address.lower().startswith(("http://", "https://")) else None
-        except ValueError:
-            host = None
-        name = f"Feed {host or 'in ARENA_FEEDS'}"
-        named[f"{name} ({len(named) + 1})" if name in named else name] = address
-    return named
-
-
 def pull_news(arena: Arena) -> str:
     """Read every source. One that is broken costs only itself: it is raised after the rest are stored."""
     pulls: dict[str, Callable[[], Tally]] = {
-        name: partial(_pull_feed, arena, name, address) for name, address in feed_addresses(arena).items()
+        name: partial(pull_feed, arena, name, address) for name, address in feed_addresses(arena).items()
     }
     pulls[TRANSACTIONS] = partial(_pull_transactions, arena)
     if arena.settings.newsapi_key:
@@ -52,7 +36,7 @@ def pull_news(arena: Arena) -> str:
         except SourceError as error:
             failures.append(str(error))
     total = Tally(*map(sum, zip(*(vars(tally).values() for tally in tallies), strict=True)))
-    summary = f"Read {len(tallies)} of {len(pulls)} news sources: {total}.{embed_articles(arena)}"
+    summary = f"Read {len(tallies)} of {len(pulls)} news sources: {total}.{lost_items(arena)}{embed_articles(arena)}"
     if failures:
         raise SourceError("News", f"{' '.join(failures)} {summary}")
     return summary
@@ -93,29 +77,6 @@ def _embed_pending(arena: Arena) -> int:
     return embed_pending(arena.conn, arena.settings.arena_embedding_model, track)
 
 
-def _pull_feed(arena: Arena, name: str, address: str) -> Tally:
-    if not address.lower().startswith(("http://", "https://")):
-        raise SourceError(name, "its address does not start with https:// or http://.")
-    feed = _digest(address.encode())
-    known = arena.conn.execute("SELECT etag, last_modified, body_digest FROM feeds WHERE feed = %s", [feed])
-    etag, last_modified, body_digest = known.fetchone() or (None, None, None)
-    conditions = {"If-None-Match": etag, "If-Modified-Since": last_modified}
-    headers = {header: value for header, value in conditions.items() if value and value.isascii()}
-    reply = web.get(arena, name, address, headers=headers, max_bytes=MAX_FEED_BYTES, keep=False, seconds=FEED_SECONDS)
-    if reply.status == 404:
-        raise SourceError(name, "answered 404 Not Found.")
-    articles = []
-    if reply.status != 304:
-        etag, last_modified = reply.headers.get("etag"), reply.headers.get("last-modified")
-        # Many feeds ignore a conditional request, and send the same bytes again.
-        if body_digest != (body_digest := _digest(reply.body)):
-            try:
-                articles = read_feed(reply.body, name.removeprefix("Feed "), arena.now())
-            except FeedError as error:
-                raise SourceError(name, str(error)) from None
-    return _store_reading(arena, feed, articles, etag, last_modified, body_digest)
-
-
 def _pull_transactions(arena: Arena) -> Tally:
     today = arena.today()
     asked = {"sportId": 1, "startDate": str(today - timedelta(days=1)), "endDate": str(today)}
@@ -133,29 +94,6 @@ def _pull_newsapi(arena: Arena, key: str) -> Tally:
     asked = {"q": NEWSAPI_QUERY, "from": since, "language": "en", "sortBy": "publishedAt", "pageSize": 100}
     address = f"{arena.settings.arena_newsapi_url.rstrip('/')}/v2/everything"
     reply = web.get(arena, NEWSAPI, address, asked, {"X-Api-Key": key}, keep=False)
-    return _store_reading(arena, NEWSAPI, web.read(arena, reply, lambda body: read_newsapi(body, NEWSAPI, now)))
-
-
-def _store_reading(
-    arena: Arena,
-    feed: str,
-    articles: list[Article],
-    etag: str | None = None,
-    last_modified: str | None = None,
-    body_digest: str | None = None,
-) -> Tally:
-    """The articles and the marks that say they were read, together: a crash between them would lose the articles."""
-    with arena.conn.transaction():
-        tally = store_articles(arena.conn, articles)
-        arena.conn.execute(
-            """INSERT INTO feeds VALUES (%s, %s, %s, %s, %s) ON CONFLICT (feed) DO UPDATE
-               SET read_at = excluded.read_at, etag = excluded.etag, last_modified = excluded.last_modified,
-                   body_digest = excluded.body_digest""",
-            [feed, arena.now(), etag, last_modified, body_digest],
-        )
-        arena.conn.execute("INSERT INTO news_readings VALUES (%s) ON CONFLICT DO NOTHING", [arena.now()])
+    tally = store_articles(arena.conn, web.read(arena, reply, lambda body: read_newsapi(body, NEWSAPI, now)))
+    note_reading(arena, NEWSAPI)
     return tally
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -12,8 +12,8 @@ from agents.signals import Signal
 from arena.db.connection import Connection
 from news.articles import Item
 from news.claude import Call
-from news.claude_judge import PROMPT
-from news.matchup import Verdict
+from news.claude_judge import PROMPT, team_sheets
+from news.matchup import Matchup, Verdict
 
 INSERT = """
     INSERT INTO signals (run, game_id, decision_window, judged_at, judge, action, hurts, multiplier, reason, cited,
@@ -43,6 +43,11 @@ class Judgement:
         if self.judge == "claude":
             return bool(calls)
         return any(call["error"] for call in calls) and all(call["reply"] is not None for call in calls)
+
+    def was_asked(self, matchup: Matchup, articles: list[int]) -> bool:
+        """Whether Claude was shown these articles beside these starters, lineups and last games."""
+        shown = self.calls[0]["prompt"].splitlines() if self.calls else []
+        return self.articles == articles and all(line in shown for line in team_sheets(matchup))
 
 
 def bundle_record(bundle: Sequence[Item]) -> list[dict[str, Any]]:

@@ -80,7 +80,7 @@ def backtest_signals(arena: Arena, turns: pd.DataFrame, facts: Facts | Callable[
                 for at, window, judgement in stored[case.turn.game_id]
                 if at <= case.turn.moment
                 and judgement.judge == "claude"
-                and (window == case.turn.window or judgement.articles == own.articles)
+                and (window == case.turn.window or judgement.was_asked(case.matchup, own.articles))
             ]
             # The live run paid for those calls, and keeps them.
             judged[case.turn.Index] = replace(usable[-1], calls=[]) if usable else own
@@ -111,7 +111,7 @@ def _judge_live(arena: Arena, case: Case, earlier: list[Judgement], judge: Claud
     if not case.bundle or by_rules.verdict.signal == UNAVAILABLE:
         return by_rules
     for judgement in reversed(earlier):
-        if judgement.was_answered and judgement.articles == by_rules.articles:
+        if judgement.was_answered and judgement.was_asked(case.matchup, by_rules.articles):
             return (
                 replace(judgement, calls=[])
                 if judgement.judge == "claude"

@@ -25,7 +25,7 @@ def says(action="silent", hurts="none", multiplier=1, items=(), reason="Because.
 
 class Newsroom(ThreadingHTTPServer):
     """`pages` holds a text or a status by path. `replies` are Claude's in turn, and the last one repeats: a text,
-    a status, seconds to stall, or changes to the message."""
+    a status, a status with its message, seconds to stall, or changes to the message."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -47,18 +47,21 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, self.headers))
         page = self.server.pages.get(urlsplit(self.path).path, 404)
         if isinstance(page, int):
-            return self.send(page, "")
+            return self.send(page, "", **({"Retry-After": 7200} if page == 429 else {}))
         etag = f'"{hash(page)}"'
         return self.send(*((304, "") if self.headers.get("If-None-Match") == etag else (200, page)), ETag=etag)
 
     def do_POST(self):
         self.server.asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.requests.append((self.path, self.headers))
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if isinstance(reply, float):
             return time.sleep(reply)
         if isinstance(reply, int):
-            return self.send(reply, '{"type": "error", "error": {"type": "api_error", "message": "No."}}')
+            reply = (reply, "No")
+        if isinstance(reply, tuple):
+            return self.send(reply[0], json.dumps({"type": "error", "error": {"type": "error", "message": reply[1]}}))
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "stop_reason": "end_turn"}
         message |= {"usage": {"input_tokens": 1000, "output_tokens": 100}}
         message |= {"content": [{"type": "text", "text": reply}]} if isinstance(reply, str) else reply

@@ -31,7 +31,16 @@ def test_an_item_dated_by_its_day_is_not_known_until_that_days_games_are_over(da
 
 @pytest.mark.parametrize(
     "moment",
-    ["2026-05-01 11:00-04:00", "2026/05/01 15:00", "Fri, 01 May 2026 10:00:00 EST", 1777647600, 1777647600000],
+    [
+        "2026-05-01 11:00-04:00",
+        "2026/05/01 15:00",
+        "Fri, 01 May 2026 10:00:00 EST",
+        1777647600,
+        1777647600000,
+        "May 1, 2026 3:00 PM",
+        "Fri May 01 2026 11:00:00 GMT-0400",
+        "2026-05-01 15:00 UTC",
+    ],
 )
 def test_usual_spellings_of_a_moment_agree(moment):
     assert read(published=moment).seen_at == THREE
@@ -59,7 +68,8 @@ def test_a_file_as_people_save_it_reads_the_same(data):
         ("42", "line 2: it is not an object"),
         (json.dumps(ROW | {"title": " "}), "line 2: it has no title"),
         (json.dumps(ROW | {"published": "01/05/2026"}), "line 2: can't read its published '01/05/2026'"),
-        (json.dumps(ROW | {"published": "May 1, 2026 3:00 PM"}), "line 2: can't read its published"),
+        (json.dumps(ROW | {"published": "May 1, 2026 3:00 IST"}), "line 2: can't read its published"),
+        (json.dumps(ROW | {"published": "May 1 15:00"}), "line 2: can't read its published"),
         (json.dumps(ROW | {"label": "maybe"}), "line 2: its label is 'maybe'"),
         (json.dumps(ROW | {"team": "Chicago"}), "line 2: its team 'Chicago' is not one MLB club"),
     ],

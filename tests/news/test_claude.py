@@ -28,7 +28,8 @@ def test_a_call_is_priced_by_its_tokens_and_thinking_is_left_out_of_the_reply(co
 @pytest.mark.parametrize(
     ("reply", "cause", "is_paid"),
     [
-        (401, "status 401. Check ANTHROPIC_API_KEY", False),
+        ((401, f"bad {KEY}\nor sk-ant-other"), r'401: "bad \[key] or \[key]". Check ANTHROPIC_API_KEY', False),
+        ((400, "anthropic-workspace-id is required"), 'id is required". Check ANTHROPIC_WORKSPACE_ID', False),
         (529, "status 529", False),
         ({"content": [], "stop_reason": "refusal"}, r"stopped early \(refusal\)", True),
         ({"content": [{"type": "text", "text": '{"a'}], "stop_reason": "max_tokens"}, "stopped early", True),

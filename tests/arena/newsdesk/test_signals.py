@@ -81,6 +81,27 @@ def test_claude_is_asked_once_for_a_bundle_and_never_for_an_empty_one(arena, new
     assert len(newsroom.asked) == 2
 
 
+def test_a_morning_veto_is_judged_again_once_the_new_starter_is_listed(arena, newsroom, with_key):
+    def listed(hours, window, starter):
+        turns, facts = sitting(arena, hours, window)
+        row = {"game_id": CUBS, "is_home": True, "player": starter, "known_at": turns["moment"].max()}
+        return turns, replace(facts, starters=pd.DataFrame([row]))
+
+    newsroom.replies = [says("veto", "home", 0, [1])]
+    assert said(live_signals(arena, *listed(0, "morning", "ortega")))[0] == ("veto", 0)
+    newsroom.replies = [says()]
+    assert said(backtest_signals(arena, *listed(6, "late", "ortega")))[0] == ("veto", 0)
+    assert said(backtest_signals(arena, *listed(6, "late", "pike")))[0] == ("reduce", 0.85)
+    assert said(live_signals(arena, *listed(6, "late", "ortega")))[0] == ("veto", 0)
+    assert said(live_signals(arena, *listed(6.5, "late", "pike")))[0] == ("silent", 1)
+
+
+def test_the_workspace_is_sent_and_a_reply_in_capitals_is_taken(arena, newsroom, with_key):
+    arena.settings.anthropic_workspace_id, newsroom.replies = "wrkspc_1", [says("Reduce", "HOME", 0.8, [1])]
+    assert said(live_signals(arena, *sitting(arena)))[0] == ("reduce", 0.8)
+    assert newsroom.requests[-1][1]["anthropic-workspace-id"] == "wrkspc_1"
+
+
 def test_two_slates_at_once_pay_for_one_call(arena, newsroom, with_key):
     def slate(_):
         with connect(arena.url) as own:
@@ -117,7 +138,7 @@ def test_when_the_council_fails_the_built_in_judge_answers_and_the_next_window_a
     newsroom.replies = [veto, veto, 529, 529, veto]
     assert said(live_signals(arena, *sitting(arena)))[0] == ("reduce", 0.85)
     assert said(live_signals(arena, *sitting(arena, 6, "late")))[0] == ("veto", 0)
-    failure = "The council on a veto could not decide. Claude answered with status 529."
+    failure = 'The council on a veto could not decide. Claude answered with status 529: "No".'
     assert logged(arena) == [("rules", "reduce", failure), ("claude", "veto", None)]
 
 

@@ -1,7 +1,14 @@
 """A database is real or a rehearsal for life, so that a moved clock can never write a real record."""
 
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
 from arena.context import Arena
-from arena.errors import ArenaError
+from arena.errors import ArenaError, SourceError
+
+
+class NotInRehearsal(SourceError):
+    """The service was not asked, because it tells of the real present."""
 
 
 def check_clock(arena: Arena) -> None:
@@ -24,3 +31,21 @@ def mark_database(arena: Arena) -> None:
         "UPDATE runs SET is_rehearsal = %s WHERE run = 'live' AND is_rehearsal IS NULL", [arena.is_rehearsal]
     )
     check_clock(arena)
+
+
+def is_off_limits(arena: Arena, address: str) -> bool:
+    """Whether a rehearsal would take the real present for its own by asking here. Stand-ins run on this machine."""
+    if not arena.is_rehearsal:
+        return False
+    try:
+        host = urlsplit(address).hostname or ""
+        return host != "localhost" and not ip_address(host).is_loopback
+    except ValueError:
+        return True
+
+
+def check_source(arena: Arena, source: str, address: str) -> None:
+    """Called before every request whose answer would be stored as known now."""
+    check_clock(arena)
+    if is_off_limits(arena, address):
+        raise NotInRehearsal(source, "not asked, as a rehearsal takes live data only from stand-ins on this machine.")

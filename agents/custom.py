@@ -1,25 +1,20 @@
 """Agents written in Python: a function that sees one game and returns a Pick, or None to pass.
 
 It names a side, and perhaps a stake. The price is the board's, and the bet meets the same rails and news as any other.
+Every strategy's process imports this module, so it imports nothing heavy.
 """
 
 import pkgutil
-import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from importlib.metadata import entry_points
-from pathlib import Path
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass as checked_dataclass
 
-from agents.board import Board, Prices
 from agents.spelling import likeliest
-from models.arrays import Floats
-from models.prices import SIDES, expected_return
 
 ENTRY_POINTS = "mlb_arena.agents"
 
@@ -70,6 +65,7 @@ class Failure:
     cause: str
 
 
+Answer = Pick | Failure
 Strategy = Callable[[Game], Pick | None]
 
 
@@ -98,45 +94,9 @@ def load_strategy(name: str) -> Strategy:
     return getattr(module, function)
 
 
-def ask_strategy(
-    name: str, market: str, board: Board, prices: Prices, probability: Floats, turns: NDArray[np.intp]
-) -> dict[int, Pick | Failure]:
-    """Call the function on each of these turns, in order of time. Whatever goes wrong costs that turn alone."""
-    try:
-        strategy = load_strategy(name)
-    except (Exception, SystemExit) as error:
-        return dict.fromkeys(turns.tolist(), _failure(error))
-    edge = expected_return(probability, prices.push_probability, prices.price)
-    numbers = np.stack([prices.price, prices.model_probability, prices.market_probability, probability, edge], -1)
-    facts = ["game_id", "home", "away", "window", "moment", "starts_at", "home_win_probability", "expected_total"]
-    names, inputs = list(board.features), board.features.to_numpy()
-    answers: dict[int, Pick | Failure] = {}
-    for turn, known in zip(turns.tolist(), board.turns[facts].iloc[turns].to_dict("records"), strict=True):
-        offers = {
-            side: Offer(
-                side, None if market == "moneyline" else float(prices.line[i, turn]), *numbers[i, turn].tolist()
-            )
-            for i, side in enumerate(SIDES[market])
-            if prices.offer[i, turn] >= 0
-        }
-        game = Game(**known, features=dict(zip(names, inputs[turn].tolist(), strict=True)), offers=offers)
-        try:
-            answer = strategy(game)
-        except Exception as error:
-            answers[turn] = _failure(error)
-        except SystemExit as error:
-            # The arena's own signal handlers leave by SystemExit too, with a shell's code for a signal.
-            if isinstance(error.code, int) and error.code > 128:
-                raise
-            answers[turn] = _failure(error)
-        else:
-            if answer is not None:
-                wrong = Failure(f"it returned {type(answer).__name__}, not a Pick or None")
-                answers[turn] = answer if isinstance(answer, Pick) else wrong
-    return answers
+def as_data(answer: Answer | None) -> dict[str, Any] | None:
+    return asdict(answer) if answer else None
 
 
-def _failure(error: BaseException) -> Failure:
-    where = traceback.extract_tb(error.__traceback__)[-1]
-    what = "".join(traceback.format_exception_only(error))
-    return Failure(f"{what.strip()} ({Path(where.filename).name}, line {where.lineno})")
+def from_data(data: Mapping[str, Any] | None) -> Answer | None:
+    return (Failure if "cause" in data else Pick)(**data) if data else None

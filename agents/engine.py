@@ -8,7 +8,7 @@
 It returns numbers and reason codes. `records` writes the rationales afterwards.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,14 +18,13 @@ from agents import sizing
 from agents.advice import MAX_EDGE_SHIFT, Advice
 from agents.attenuation import attenuate
 from agents.board import Board
-from agents.custom import Pick
 from agents.decisions import Decisions
 from agents.definition import Agent
 from agents.purse import Purse
 from agents.queue import Queue, line_up
 from agents.rails import STAKE_RAILS, Stake, refusals
 from agents.reasons import CODES, PICK, first_reason
-from agents.selection import Leanings, lean
+from agents.selection import Leanings, Picks, lean, picks_of
 from models.arrays import Floats, Mask
 
 
@@ -53,14 +52,14 @@ def decide(
     purse: Purse,
     undecided: Mask,
     advice: Advice | None = None,
-    picks: Mapping[tuple[int, int], Pick] | None = None,
+    picks: Picks | None = None,
 ) -> Decisions:
-    """One sitting, on a board of one day. `undecided` is [agents, turns]; `picks` are by (outside agent, turn)."""
+    """One sitting, on one day's board. `undecided` is [agents, turns]; `picks` are as `selection.lean` takes them."""
     if len(board.days) > 1:
         raise ValueError("a sitting's board holds one day; `season.play` plays more")
     leanings = []
     for row, agent in enumerate(agents):
-        its_picks = {turn: pick for (whose, turn), pick in (picks or {}).items() if whose == row}
+        its_picks = picks_of(picks, row)
         leanings.append(lean(agent, board, np.asarray(undecided[row], bool), bool(purse.paused[row]), its_picks))
     table = seat(sizing.habits_of(agents), board, leanings, np.arange(len(agents)), is_advised=advice is not None)
     decisions = note_leanings(board, leanings, table.leaning_of)

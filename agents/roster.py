@@ -1,8 +1,9 @@
 """Rosters: TOML files with an `[[agent]]` table for each agent. A wrong one gets the file, the field and a way out."""
 
+import sys
 import tomllib
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -11,9 +12,10 @@ import tomli_w
 from pydantic import ValidationError
 
 from agents.controls import CONTROLS
-from agents.custom import NoSuchStrategy, load_strategy
 from agents.definition import SIZING_FIELDS, Agent, Contradiction
 from agents.spelling import likeliest
+from agents.strategy_code import code_digest
+from agents.strategy_process import why_missing
 
 MAX_FILE_BYTES = 1_000_000
 MAX_AGENTS = 100
@@ -77,8 +79,9 @@ def parse_agent(table: Mapping[str, Any], where: str) -> Agent:
                 raise RosterError(f'{where}: {ignored[0]}: a flat stake does not use it. Add sizing = "{sizing}".')
     if agent.names_its_picks and agent.min_edge != Agent.model_fields["min_edge"].default:
         raise RosterError(f"{where}: min_edge: an agent that names its own picks has no threshold. Take it out.")
-    if agent.strategy:
-        _check_found(agent.strategy, where)
+    # Code that is there but fails to import is let through: it loses its own turns, and stops nobody else.
+    if agent.strategy and (missing := _why_missing(agent.strategy, code_digest(agent.strategy), *sys.path)):
+        raise RosterError(f"{where}: strategy: {missing}")
     return agent
 
 
@@ -103,16 +106,10 @@ def agent_toml(agent: Agent) -> str:
     return "[[agent]]\n" + tomli_w.dumps({name: value for name, value in table.items() if name not in unused})
 
 
-def _check_found(strategy: str, where: str) -> None:
-    """Code that is there but fails to import is let through: it loses its own turns, and stops nobody else."""
-    missing = None
-    with suppress(Exception, SystemExit):
-        try:
-            load_strategy(strategy)
-        except NoSuchStrategy as error:
-            missing = str(error)
-    if missing:
-        raise RosterError(f"{where}: strategy: {missing}")
+@lru_cache(maxsize=MAX_AGENTS)
+def _why_missing(strategy: str, *_code_and_path: str) -> str | None:
+    """The roster is read at every tick, and this starts a process."""
+    return why_missing(strategy)
 
 
 def _explain(field: str, problem: Mapping[str, Any]) -> str:

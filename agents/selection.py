@@ -18,15 +18,18 @@ from numpy.typing import NDArray
 from agents.anticipation import waits
 from agents.board import BOTH_SIDES, Board
 from agents.controls import backs_away
-from agents.custom import Failure, Pick, ask_strategy
+from agents.custom import Answer, Failure, Pick
 from agents.definition import Agent
 from agents.rails import OFFER_RAILS, Bet, refusals
 from agents.reasons import first_reason
+from agents.strategy_answers import ask_strategy
 from agents.tastes import filter_fault, own_probability, tastes
 from models.arrays import Floats, Mask
 from models.prices import SIDES, expected_return
 
 MAX_NOTE_LENGTH = 1000
+
+Picks = Mapping[tuple[int, int], Answer]  # by agent and turn
 
 
 class Leanings(NamedTuple):
@@ -42,6 +45,7 @@ class Leanings(NamedTuple):
     news_multiplier: Floats
     named_cents: Floats  # a stake that came with the pick, or NaN
     notes: dict[int, str]  # by turn
+    answers: Mapping[int, Answer]  # by turn
 
 
 def alike(agents: Sequence[Agent]) -> tuple[list[Agent], NDArray[np.intp]]:
@@ -65,9 +69,9 @@ def lean(
     board: Board,
     undecided: Mask,
     is_paused: bool = False,
-    picks: Mapping[int, Pick] | None = None,
+    picks: Mapping[int, Answer] | None = None,
 ) -> Leanings:
-    """`picks` are an outside agent's, by turn."""
+    """`picks` are an outside agent's or a strategy's, by turn. With None, a strategy is asked for them."""
     prices = board.prices(agent.market, agent.shopping)
     probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
     edge = expected_return(probability, prices.push_probability, prices.price)
@@ -85,11 +89,11 @@ def lean(
         is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
     turn = _deciding_turns(board, undecided, is_ready)
 
-    answers: Mapping[int, Pick | Failure] = (picks or {}) if agent.outside else {}
+    answers = (picks or {}) if agent.outside or agent.strategy else {}
     if fault := filter_fault(agent, board):
         answers = dict.fromkeys(turn.tolist(), Failure(fault))
-    elif agent.strategy and not is_paused:
-        answers = ask_strategy(agent.strategy, agent.market, board, prices, probability, turn[is_priced[turn]])
+    elif agent.strategy and picks is None and not is_paused:
+        answers = ask_strategy(agent, board, prices, probability, turn[is_priced[turn]].tolist())
     named = _read_answers(agent, turn, answers)
     side = np.where(named.side >= 0, named.side, is_second[turn])
     cell = side * len(undecided) + turn
@@ -123,7 +127,13 @@ def lean(
         against["edge_too_large"] &= named.side >= 0
         against["no_pick"] = named.side < 0
     news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
-    return Leanings(turn, side, offer, first_reason(against), price, chance, bet.edge, news, named.cents, named.notes)
+    reason = first_reason(against)
+    return Leanings(turn, side, offer, reason, price, chance, bet.edge, news, named.cents, named.notes, answers)
+
+
+def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
+    """One agent's, by turn."""
+    return None if picks is None else {turn: pick for (whose, turn), pick in picks.items() if whose == row}
 
 
 def _best_side(agent: Agent, edge: Floats, suits: Mask, dislikes: Mapping[str, Mask]) -> Mask:
@@ -150,7 +160,7 @@ class Named(NamedTuple):
     notes: dict[int, str]
 
 
-def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Pick | Failure]) -> Named:
+def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Answer]) -> Named:
     count, sides = len(turns), SIDES[agent.market]
     named = Named(np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, bool), {})
     for entry, turn in enumerate(turns.tolist() if answers else []):

@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 from agents.advice import MAX_EDGE_SHIFT
 from agents.board import Board
+from agents.custom import Answer
 from agents.definition import Agent
 from agents.lessons import CLUB_COLUMNS, draw_lots
 from agents.reasons import PICK
@@ -92,12 +93,14 @@ def game_columns(traits: Traits, side: Array) -> dict[str, Array]:
     }
 
 
-def prospects(agent: Agent, board: Board, traits: Traits) -> dict[str, Array]:
+def prospects(
+    agent: Agent, board: Board, traits: Traits, picks: Mapping[int, Answer] | None = None
+) -> dict[str, Array]:
     """The bets that the agent leans to on a board, and those that a lesson could add. None is made yet.
 
     The table also has `turn`, `offer` and `situation`.
     """
-    leaning = lean(agent, board, np.ones(len(board.turns), bool))
+    leaning = lean(agent, board, np.ones(len(board.turns), bool), picks=picks)
     shortfall = _shortfall(agent, leaning.edge)
     kept = (leaning.reason == PICK) & (shortfall <= MAX_EDGE_SHIFT)
     turn = leaning.turn[kept]

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from psycopg.types.json import Jsonb
 
 from agents.definition import Agent
+from agents.strategy_code import code_digest
 from features.catalogue import FEATURE_NAMES
 from memory.frames import copy_frame
 
@@ -19,18 +20,20 @@ SETTLEMENT = ["outcome", "profit_cents", "closing_probability", "clv", "closing_
 
 
 def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> dict[str, int]:
-    """Each agent's version. Rules that were not seen under that name before get the next number."""
+    """Each agent's version. Rules, or a strategy's code, not seen under that name before get the next number."""
     versions = {}
     with conn.transaction():
         conn.execute("LOCK agent_versions IN EXCLUSIVE MODE")
         for agent in agents:
+            code = code_digest(agent.strategy) if agent.strategy else None
             stored = conn.execute("SELECT version, definition FROM agent_versions WHERE agent = %s", [agent.name])
-            known = {version: Agent.as_stored(definition) for version, definition in stored}
-            version = next((number for number, other in known.items() if other == agent), len(known) + 1)
+            known = {version: (Agent.as_stored(definition), definition.get("code")) for version, definition in stored}
+            version = next((number for number, other in known.items() if other == (agent, code)), len(known) + 1)
             if version not in known:
+                definition = agent.model_dump(mode="json") | ({"code": code} if code else {})
                 conn.execute(
                     "INSERT INTO agent_versions (agent, version, is_control, definition) VALUES (%s, %s, %s, %s)",
-                    [agent.name, version, agent.is_control, Jsonb(agent.model_dump(mode="json"))],
+                    [agent.name, version, agent.is_control, Jsonb(definition)],
                 )
             versions[agent.name] = version
     return versions

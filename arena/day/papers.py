@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from agents.advice import Advice
 from agents.board import Board
-from agents.custom import Pick
+from agents.custom import as_data, from_data
 from agents.definition import Agent
 from agents.engine import decide
 from agents.purse import Purse
 from agents.records import decision_rows
+from agents.selection import Picks
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Papers:
     purse: Purse
     undecided: NDArray[np.bool_]
     advice: Advice
-    picks: dict[tuple[int, int], Pick]
+    picks: Picks | None  # None in inputs that were stored without their strategies' answers, which are asked again
 
     def decide(self) -> pd.DataFrame:
         """The log's rows for whatever gets decided."""
@@ -36,7 +37,8 @@ class Papers:
         rest = {
             "agents": [agent.model_dump(mode="json") for agent in self.agents],
             "undecided": self.undecided.tolist(),
-            "picks": [[int(agent), int(turn), asdict(pick)] for (agent, turn), pick in self.picks.items()],
+            "picks": [[int(agent), int(turn), as_data(pick)] for (agent, turn), pick in (self.picks or {}).items()],
+            "has_answers": self.picks is not None,
         }
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -50,11 +52,12 @@ class Papers:
     def from_bytes(cls, packed: bytes) -> "Papers":
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             rest = json.loads(archive.read("rest.json"))
+            picks = {(agent, turn): pick for agent, turn, data in rest["picks"] if (pick := from_data(data))}
             return cls(
                 agents=[Agent.as_stored(agent) for agent in rest["agents"]],
                 board=Board.from_bytes(archive.read("board")),
                 purse=Purse.from_bytes(archive.read("purse")),
                 undecided=np.array(rest["undecided"], dtype=bool),
                 advice=Advice.from_bytes(archive.read("advice")),
-                picks={(agent, turn): Pick(**pick) for agent, turn, pick in rest["picks"]},
+                picks=picks if picks or rest.get("has_answers") else None,
             )

@@ -1,19 +1,24 @@
 """A sitting: the agents decide some of one day's games, in one window, from the facts that are stored.
 
 1. Forecast the games and judge their news. That can take a while, and is harmless to repeat.
-2. Read the clock again, so that a game that began meanwhile counts as started and its price as in play.
-3. In one transaction, decide whatever is still undecided and log it with its forecasts and inputs.
+2. Ask each Python strategy, once. That can take a while too.
+3. Read the clock again, so that a game that began meanwhile counts as started and its price as in play.
+4. In one transaction, decide whatever is still undecided and log it with its forecasts and inputs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import asdict, replace
 from datetime import date, datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from agents.board import Board
 from agents.custom import Pick
 from agents.definition import Agent
 from agents.purse import Purse
+from agents.selection import Picks, lean
 from arena.context import Arena
 from arena.day.jobs import the_day
 from arena.day.papers import Papers
@@ -51,19 +56,22 @@ def sit(
         turns = make_turns(arena, forecasts)
         signals = live_signals(arena, turns.join(forecasts[list(FEATURE_NAMES)]), facts)
 
-        now = arena.now()
-        turns["moment"] = pd.Series(now, turns.index, "datetime64[us, UTC]")
-        turns["has_started"] = (turns["moment"] >= turns["starts_at"]) | (games["status"] != "scheduled")
-        board = make_board(arena, turns, forecasts, signals, read_quotes(arena.conn, now, game_ids=game_ids))
+        def board_at(moment: datetime) -> Board:
+            turns["moment"] = pd.Series(moment, turns.index, "datetime64[us, UTC]")
+            turns["has_started"] = (turns["moment"] >= turns["starts_at"]) | (games["status"] != "scheduled")
+            return make_board(arena, turns, forecasts, signals, read_quotes(arena.conn, moment, game_ids=game_ids))
+
         order = turns["game_id"].tolist()
-        papers = Papers(
-            agents=agents,
-            board=board,
-            purse=_purse(arena, agents, day, now),
-            undecided=_undecided(arena, agents, order),
-            advice=live_advice(arena, agents, board),
-            picks={(0, order.index(game_id)): pick for game_id, pick in outside[1].items()} if outside else {},
-        )
+        undecided = _undecided(arena, agents, order)
+        held = paused(arena, [agent.name for agent in agents])
+        picks: Picks = {(0, order.index(game_id)): pick for game_id, pick in outside[1].items()} if outside else {}
+        if any(agent.strategy for agent in agents):
+            picks = _ask_strategies(arena, agents, board_at(arena.now()), undecided, held)
+
+        now = arena.now()
+        board = board_at(now)
+        purse = _purse(arena, agents, day, now, held)
+        papers = Papers(agents, board, purse, undecided, live_advice(arena, agents, board, picks), picks)
         rows = papers.decide()
         rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]
         with arena.conn.transaction():
@@ -78,8 +86,22 @@ def sit(
             if len(rows):
                 mark_database(arena)
                 add_decisions(arena.conn, LIVE, rows.assign(sitting=sitting), agent_versions(arena.conn, agents))
-                record_live(arena, agents, board, papers.advice, rows)
+                record_live(arena, agents, board, papers.advice, rows, picks)
     return rows
+
+
+def _ask_strategies(
+    arena: Arena, agents: Sequence[Agent], board: Board, undecided: np.ndarray, held: Container[str]
+) -> Picks:
+    """Their answers are stored with the sitting, so any key is taken out of them."""
+    picks = {}
+    for row, agent in enumerate(agents):
+        if agent.strategy and agent.name not in held:
+            for turn, answer in lean(agent, board, undecided[row]).answers.items():
+                texts = {name: text for name, text in asdict(answer).items() if isinstance(text, str)}
+                scrubbed: dict[str, Any] = {name: arena.settings.without_keys(text) for name, text in texts.items()}
+                picks[row, turn] = replace(answer, **scrubbed)
+    return picks
 
 
 def _undecided(arena: Arena, agents: Sequence[Agent], game_ids: list[str]) -> np.ndarray:
@@ -88,7 +110,7 @@ def _undecided(arena: Arena, agents: Sequence[Agent], game_ids: list[str]) -> np
     return np.array([[(agent.name, game_id) not in decided for game_id in game_ids] for agent in agents])
 
 
-def _purse(arena: Arena, agents: Sequence[Agent], day: date, now: datetime) -> Purse:
+def _purse(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, held: Container[str]) -> Purse:
     """From the season's real record as it stood at these agents' first sitting of the day, and no later."""
     names = [agent.name for agent in agents]
     [(opened_at,)] = arena.conn.execute(
@@ -106,7 +128,6 @@ def _purse(arena: Arena, agents: Sequence[Agent], day: date, now: datetime) -> P
            WHERE run = 'live' AND l.season = %(season)s AND l.sized_cents > 0 AND NOT l.back_calculated""",
         {"opened_at": opened_at, "season": day.year},
     )
-    held = paused(arena, names)
     return Purse.from_log(names, bets, day, opened_at, [name in held for name in names])
 
 

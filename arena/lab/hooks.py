@@ -10,6 +10,7 @@ import pandas as pd
 from agents.advice import Advice
 from agents.board import Board
 from agents.definition import Agent
+from agents.selection import Picks, picks_of
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
@@ -27,7 +28,7 @@ from memory.recall import recall_stored
 from memory.situations import board_traits, situation_rows
 
 
-def live_advice(arena: Arena, agents: Sequence[Agent], board: Board) -> Advice:
+def live_advice(arena: Arena, agents: Sequence[Agent], board: Board, picks: Picks | None = None) -> Advice:
     """Lessons and recall for a sitting, from what was promoted and settled by its moment. It writes nothing."""
     advice, moment = Advice.neutral(len(agents), len(board.turns)), _moment_of(board)
     notebook, traits = Notebook(read_lessons(arena.conn, LIVE, moment)), board_traits(board)
@@ -35,20 +36,23 @@ def live_advice(arena: Arena, agents: Sequence[Agent], board: Board) -> Advice:
         lessons = notebook.open_lessons(agent)
         if lessons or learns(agent):
             recall = partial(recall_stored, arena.conn, LIVE, agent, moment) if learns(agent) else None
-            counsel(advice, row, Bets(prospects(agent, board, traits)), lessons, recall)
+            counsel(advice, row, Bets(prospects(agent, board, traits, picks_of(picks, row))), lessons, recall)
     return advice
 
 
-def record_live(arena: Arena, agents: Sequence[Agent], board: Board, advice: Advice, rows: pd.DataFrame) -> None:
+def record_live(
+    arena: Arena, agents: Sequence[Agent], board: Board, advice: Advice, rows: pd.DataFrame, picks: Picks | None = None
+) -> None:
     """Store what makes these new decisions memories, and what memory did to them. Call it in their transaction."""
     # The first sitting to decide a game in a window fixes its situation, so that an earlier recall stays as it was.
     add_new_rows(arena.conn, "situations", situation_rows(LIVE, board, rows["turn"].unique()))
     if advice.memories:
         copy_frame(arena.conn, "recalls", recall_rows(advice, [agent.name for agent in agents], rows).assign(run=LIVE))
     notebook = Notebook(read_lessons(arena.conn, LIVE, _moment_of(board)))
-    for agent in agents:
+    for row, agent in enumerate(agents):
         if lessons := notebook.open_lessons(agent):
-            table, its_rows = prospects(agent, board, board_traits(board)), rows[rows["agent"] == agent.name]
+            table = prospects(agent, board, board_traits(board), picks_of(picks, row))
+            its_rows = rows[rows["agent"] == agent.name]
             table["is_bet"] = np.isin(table["turn"], its_rows.loc[its_rows["sized_cents"] > 0, "turn"])
             table["is_short"] = np.isin(table["turn"], its_rows.loc[its_rows["reason"] == "no_edge", "turn"])
             if len(touched := mark_rows((lesson, Bets(table).in_reach()) for lesson in lessons)):

@@ -1,13 +1,18 @@
-import sys
+import os
+import signal
+import threading
+import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from agents import strategy_process
 from agents.custom import Pick
 from agents.records import decision_rows
 from agents.roster import RosterError, load_roster, parse_agent
 from agents.season import play
+from agents.strategy_code import code_digest
 from tests.agents.boards import agent, board_of, decided, reasons, result, sit, turn
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -23,8 +28,7 @@ def strategy(tmp_path, monkeypatch):
         (tmp_path / "own_rules.py").write_text(source)
         return "own_rules:pick"
 
-    yield write
-    sys.modules.pop("own_rules", None)
+    return write
 
 
 def test_the_manuals_example_is_the_shipped_one_and_plays(monkeypatch):
@@ -51,27 +55,88 @@ def test_a_strategys_pick_meets_the_rails_and_the_news(strategy):
     assert reasons(player, *games) == ["stake_cap", "game_started", "news_veto", "pick"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause"),
-    [
-        ("1 / 0", "ZeroDivisionError: division by zero (own_rules.py, line 4)"),
-        ("__import__('sys').exit(1)", "SystemExit: 1"),
-        ("'home'", "it returned str, not a Pick or None"),
-        ("Pick('over')", "'over' is not 'home' or 'away'"),
-        ("Pick('home', stake=float('nan'))", "stake"),
-        ("Pick('home', stake=-5)", "stake"),
-        ("Pick('home', probability=56)", "probability"),
-    ],
-)
-def test_one_that_raises_loses_only_its_own_turn(strategy, fault, cause):
-    players = [
-        agent(strategy=strategy(f"return {fault} if game.game_id == 'g0' else Pick('home')")),
-        agent(name="other"),
-    ]
-    board = board_of(turn(), turn())
+FAULTS = {
+    "1 / 0": "ZeroDivisionError: division by zero (own_rules.py, line 4)",
+    "sys.exit(255)": "SystemExit: 255",
+    "throw(asyncio.CancelledError)": "CancelledError",
+    "throw(KeyboardInterrupt)": "KeyboardInterrupt",
+    "os._exit(3)": "It crashed (exit code 3).",
+    "'home'": "it returned str, not a Pick or None",
+    "os.kill(os.getpid(), 9)": "It crashed (Killed",
+    "Pick('over')": "'over' is not 'home' or 'away'",
+    "time.sleep(600)": "It took more than 1 seconds.",
+    "Pick('home', stake=float('nan'))": "stake",
+    "Pick('home', stake=-5)": "stake",
+    "Pick('home', probability=56)": "probability",
+}
+
+
+def test_whatever_goes_wrong_costs_that_agent_that_game_alone(strategy, monkeypatch):
+    monkeypatch.setattr(strategy_process, "SECONDS_A_GAME", 1)
+    head = "import asyncio, os, sys, time; throw = lambda error: (_ for _ in ()).throw(error)"
+    answers = ", ".join(f"lambda: {fault}" for fault in [*FAULTS, "Pick('home')"])
+    players = [agent(strategy=strategy(f"return [{answers}][int(game.game_id[1:])]()", head)), agent(name="other")]
+    board = board_of(*[turn()] * (len(FAULTS) + 1))
     rows = decision_rows(players, board, play(players, board, pd.DataFrame([result()])))
-    assert rows.reason.tolist() == ["agent_error", "pick", "pick", "pick"]
-    assert cause in rows.rationale[0]
+    own = rows[rows.agent == "tester"]
+    assert own.reason.tolist() == ["agent_error"] * len(FAULTS) + ["pick"]
+    for cause, rationale in zip(FAULTS.values(), own.rationale, strict=False):
+        assert cause in rationale
+    assert set(rows[rows.agent == "other"].reason) == {"pick"}
+
+
+def test_one_that_keeps_crashing_is_asked_no_more(strategy):
+    rows = sit(agent(strategy=strategy("os._exit(1)", "import os")), *[turn()] * 5)
+    assert rows.rationale.str.contains("was not asked").tolist() == [False, False, False, True, True]
+
+
+def test_a_hang_at_import_stops_no_roster(strategy, monkeypatch):
+    monkeypatch.setattr(strategy_process, "SECONDS_TO_IMPORT", 0.3)
+    player = parse_agent({"name": "stuck", "strategy": strategy("pass", "while True: pass")}, "roster")
+    assert sit(player, turn(), turn()).rationale.str.endswith("Its import took more than 0.3 seconds.").all()
+
+
+def test_what_it_prints_stays_out_of_standard_output(strategy, capfd):
+    sit(agent(strategy=strategy("os.write(1, b'thinking')", "import os; print('loading')")), turn())
+    assert capfd.readouterr() == ("", "loading\nthinking")
+
+
+def test_ctrl_c_stops_the_command_and_the_strategy_with_it(strategy, tmp_path):
+    pid = tmp_path / "pid"
+    body = f"os.symlink(str(os.getpid()), {str(pid)!r}); time.sleep(600)"
+
+    def interrupt():
+        for _ in range(3000):
+            if pid.is_symlink():
+                return signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            time.sleep(0.01)
+        return None
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            sit(agent(strategy=strategy(body, "import os, time")), turn())
+    finally:
+        signal.signal(signal.SIGINT, before)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid.readlink().name), 0)
+
+
+def test_a_board_that_is_played_again_asks_again_only_if_the_code_has_changed(strategy, capfd):
+    board, results = board_of(turn(), turn()), pd.DataFrame([result()])
+    for side, number in [("home", 0), ("home", 0), ("away", 1)]:
+        player = agent(strategy=strategy(f"print(game.game_id); return Pick({side!r})"))
+        assert play([player], board, results).side.tolist() == [[number, number]]
+    assert capfd.readouterr().err.split() == ["g0", "g1", "g0", "g1"]
+
+
+def test_its_code_is_its_module_and_the_users_modules_that_it_imports(strategy, tmp_path):
+    name, digests = strategy("pass", "import numpy, own_helper"), []
+    for module, text in [("own_helper", "CUT = 1"), ("unrelated", "CUT = 1"), ("own_helper", "CUT = 2")]:
+        (tmp_path / f"{module}.py").write_text(text)
+        digests.append(code_digest(name))
+    assert digests[0] == digests[1] != digests[2]
 
 
 def test_a_module_that_fails_to_import_stops_no_roster(strategy):

@@ -19,7 +19,7 @@ from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.fetch.holdings import without_box_scores
 from arena.forecasts.beliefs import log_beliefs
 from arena.forecasts.inputs import lookback
-from arena.forecasts.walk_forward import season_forecasts
+from arena.forecasts.walk_forward import played_forecasts
 from arena.lab.adviser import BacktestAdviser
 from arena.lab.hooks import record_backtest
 from arena.lab.notebook import Notebook
@@ -63,7 +63,7 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> H
             f"The games of {bare} lack box scores, so the model knows no starter or lineup from them."
             f" Run `arena fetch --seasons {bare}`."
         )
-    forecasts = [season_forecasts(arena, season) for season in arena.reporter.track(playable, "Forecasting")]
+    forecasts = [played_forecasts(arena, season, quotes) for season in arena.reporter.track(playable, "Forecasting")]
     if blind := [
         year for year, made in zip(playable, forecasts, strict=True) if made["home_win_probability"].isna().all()
     ]:
@@ -94,6 +94,8 @@ def run_backtest(
     agents = [agent for agent in agents if not agent.outside]
     history = load_board(arena, seasons, at_open)
     arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
+    if lapsed := _priced_only_in_the_morning(history.board.turns):
+        arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
     versions = agent_versions(arena.conn, agents)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
         # Playing needs no database, so Postgres works meanwhile.
@@ -113,6 +115,11 @@ def delete_backtest(arena: Arena, name: str) -> None:
         raise ArenaError("The live run is only added to, and can't be deleted.")
     if not arena.conn.execute("DELETE FROM runs WHERE run = %s", [name]).rowcount:
         raise ArenaError(f"There is no run called {name!r}.")
+
+
+def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
+    priced = turns[turns["home_price_probability"].notna()]
+    return int((~priced["game_id"].isin(priced.loc[priced["window"] == "late", "game_id"])).sum())
 
 
 def _begin_run(arena: Arena, name: str, history: History) -> None:

@@ -14,8 +14,8 @@ def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     `is_open` marks an archive's opening prices. They are far less sharp than the prices of a game's own day, so
     nothing learned from one kind is used on the other. `is_close` marks an archive's closing ones.
     """
-    standing = standing_quotes(turns, quotes[quotes["market"] == "moneyline"])
-    standing = standing[standing["is_good"]]
+    standing = standing_quotes(turns, quotes)
+    standing = standing[standing["is_good"] & (standing["market"] == "moneyline")]
     said = (
         standing.assign(
             probability=devig(standing["first_price"], standing["second_price"]),
@@ -38,9 +38,7 @@ def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
 def home_closes(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     """The home side's closing probability, where there is a close later than the look's price."""
     bets = looks[["game_id", "price_known_at"]].assign(market="moneyline", side="home", line=np.nan, price=2.0, book="")
-    return closes(bets, quotes[quotes["market"] == "moneyline"], looks.drop_duplicates("game_id"))[
-        "closing_probability"
-    ]
+    return closes(bets, quotes, looks.drop_duplicates("game_id"))["closing_probability"]
 
 
 def price_record(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:

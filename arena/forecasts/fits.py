@@ -8,8 +8,9 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.facts.reader import read_games
+from arena.forecasts.code_digest import code_digest
 from arena.forecasts.inputs import lookback, season_features
-from arena.forecasts.worked_out import code_digest, digest, facts_digest
+from arena.forecasts.worked_out import digest, facts_digest
 from features.catalogue import FEATURE_NAMES
 from models.ensemble import MIN_TRAINING_GAMES, TRAINING_SEASONS, Ensemble, refit_date, train
 
@@ -31,7 +32,7 @@ def fit_for(arena: Arena, day: date) -> Fit | None:
     refit = refit_date(day)
     cutoff = datetime.combine(refit, time(), UTC)
     facts = facts_digest(arena.conn, seasons_needed(day), min(cutoff, arena.now()))
-    key = digest(refit, facts, code_digest("features"), code_digest("models.ensemble"))
+    key = digest(refit, facts, code_digest(__name__))
     query = "SELECT trained_through, model FROM fits WHERE fit_key = %s"
     if stored := arena.conn.execute(query, [key], binary=True).fetchone():
         return Fit(key, stored[0], Ensemble.from_bytes(stored[1]))

@@ -8,7 +8,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.reader import read_facts, read_games
-from arena.forecasts.worked_out import cached, code_digest, digest, facts_digest
+from arena.forecasts.worked_out import cached, facts_digest
 from arena.seasons import name_seasons
 from features.build import LOOKBACK_SEASONS, build_features
 from features.facts import CALLED_OFF, OVER_AFTER, Facts
@@ -40,8 +40,17 @@ def season_features(arena: Arena, season: int) -> pd.DataFrame:
         asks = _past_turns(arena, facts, season, arena.now())
         return asks.join(build_features(facts, asks))
 
-    inputs = digest(facts_digest(arena.conn, lookback(season), arena.now()), code_digest("features"))
-    return cached(arena.conn, f"features {season}", inputs, build)
+    return cached(arena.conn, f"features {season}", facts_digest(arena.conn, lookback(season), arena.now()), build)
+
+
+def live_moments(arena: Arena, season: int) -> pd.DataFrame:
+    """game_id, decision_window and predicted_at for each turn that the live run played before first pitch."""
+    return read_frame(
+        arena.conn,
+        """SELECT game_id, decision_window, predicted_at FROM predictions JOIN games USING (game_id)
+           WHERE run = 'live' AND season = %s AND predicted_at < starts_at""",
+        [season],
+    )
 
 
 def _past_turns(arena: Arena, facts: Facts, season: int, now: datetime) -> pd.DataFrame:
@@ -49,12 +58,7 @@ def _past_turns(arena: Arena, facts: Facts, season: int, now: datetime) -> pd.Da
     games = facts.games[facts.games["season"] == season].set_index("game_id")
     day_is_over = games["game_date"].dt.tz_localize("UTC") + OVER_AFTER <= now
     games = games[(games["status"] == "final") | (games["status"].isin(CALLED_OFF) & day_is_over)]
-    live = read_frame(
-        arena.conn,
-        """SELECT game_id, decision_window, predicted_at FROM predictions JOIN games USING (game_id)
-           WHERE run = 'live' AND season = %s AND predicted_at < starts_at""",
-        [season],
-    ).set_index("game_id")
+    live = live_moments(arena, season).set_index("game_id")
 
     def moments(window: str) -> pd.Series:
         played = live.loc[live["decision_window"] == window, "predicted_at"]

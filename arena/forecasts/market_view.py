@@ -1,15 +1,14 @@
 """What has been learned about the market by each turn: the trust that the model has earned, and the likely close."""
 
 from datetime import date
-from functools import partial
 
 import pandas as pd
 
 from arena.context import Arena
 from arena.facts.reader import read_games, read_quotes
 from arena.forecasts.fits import seasons_needed
-from arena.forecasts.walk_forward import season_forecasts
-from arena.forecasts.worked_out import cached, code_digest, digest, facts_digest
+from arena.forecasts.walk_forward import played_forecasts
+from arena.forecasts.worked_out import cached, digest, facts_digest
 from models.closing import believe
 from models.price_record import market_looks, price_record
 from models.prices import MARKETS
@@ -53,18 +52,18 @@ def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
 
 def _records(arena: Arena, seasons: set[int], with_opens: bool) -> dict[int, pd.DataFrame]:
     """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
+    priced = arena.conn.execute(PRICED_SEASONS, [sorted(seasons), arena.now()]).fetchall()
+    return {season: _record(arena, season, quotes_digest, with_opens) for season, quotes_digest in priced}
+
+
+def _record(arena: Arena, season: int, quotes_digest: object, with_opens: bool) -> pd.DataFrame:
     now = arena.now()
 
-    def make(season: int) -> pd.DataFrame:
+    def make() -> pd.DataFrame:
         games = read_games(arena.conn, now, seasons=[season])
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
-        turns = season_forecasts(arena, season)[TURN_FORECAST].merge(games)
-        return price_record(turns, read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens))
+        quotes = read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens)
+        return price_record(played_forecasts(arena, season, quotes)[TURN_FORECAST].merge(games), quotes)
 
-    records = {}
-    for season, quotes_digest in arena.conn.execute(PRICED_SEASONS, [sorted(seasons), now]).fetchall():
-        facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), now)
-        inputs = digest(quotes_digest, facts, *map(code_digest, ("features", "models", __name__)))
-        name = f"price record {season}" + " with opens" * with_opens
-        records[season] = cached(arena.conn, name, inputs, partial(make, season))
-    return records
+    inputs = digest(quotes_digest, facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), now))
+    return cached(arena.conn, f"price record {season}" + " with opens" * with_opens, inputs, make)

@@ -4,19 +4,18 @@ import hashlib
 import io
 from collections.abc import Callable, Iterable
 from datetime import datetime
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import pandas as pd
 
 from arena.db.connection import Connection
+from arena.forecasts.code_digest import code_digest
 
 # Sums of hashes, so that no order matters. Only games that were over by the moment count, with what was known of them.
 FACTS_DIGEST = """
     WITH past AS (
         SELECT game_id, game_date, game_number, starts_at, home, away, park, is_night, is_postseason,
-               scheduled_innings, status, home_runs, away_runs, innings, ended_on, box_digest
+               scheduled_innings, status, home_runs, away_runs, innings, ended_on, box_digest,
+               morning_at, late_at, result_known_at
         FROM games WHERE season = ANY(%(seasons)s::smallint[])
             AND coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') <= %(moment)s
             AND status IN ('final', 'postponed', 'cancelled'))
@@ -41,18 +40,9 @@ def facts_digest(conn: Connection, seasons: Iterable[int], moment: datetime) -> 
     return digest(conn.execute(FACTS_DIGEST, {"seasons": list(seasons), "moment": moment}).fetchall())
 
 
-@cache
-def code_digest(module: str) -> str:
-    """Of a module's or a package's source, so that an upgrade never reuses what older code worked out."""
-    spec = find_spec(module)
-    assert spec and spec.origin, module
-    source = Path(spec.origin)
-    files = sorted(source.parent.rglob("*.py")) if spec.submodule_search_locations else [source]
-    return digest([file.read_bytes() for file in files])
-
-
 def cached(conn: Connection, name: str, inputs_digest: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
-    """The frame kept under this name, made again if its inputs have changed."""
+    """The frame kept under this name, made again if its inputs have changed, or any code that `make` can reach."""
+    inputs_digest = digest(inputs_digest, code_digest(make.__module__))
     query = "SELECT frame FROM worked_out WHERE name = %s AND inputs = %s"
     if kept := conn.execute(query, [name, inputs_digest], binary=True).fetchone():
         return pd.read_parquet(io.BytesIO(kept[0]), use_threads=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agents.board import Board
 from agents.definition import Agent
 from agents.records import decision_rows
 from agents.season import play
@@ -21,6 +22,8 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     board = run_board(arena, LIVE) if joiners else None
     if board is None:
         return None
+    # An earlier release offered the live run an archive's opens, and its boards still hold them.
+    board = Board.build(board.turns, board.offers[~board.column("is_open")[board.offers["turn"]]], board.features)
     results = read_games(arena.conn, arena.now(), game_ids=board.turns["game_id"].unique().tolist())
     rows = decision_rows(joiners, board, play(joiners, board, results))
     query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND agent = ANY(%s)"

@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 from arena import notebook
@@ -54,6 +55,35 @@ def test_the_live_run_is_not_offered_an_archives_open(arena):
     as_an_archive(arena)
     assert play_morning(arena, 0).empty
     assert set(play_late(arena)["price_known_at"].dropna()) == {arena.now()}
+
+
+def test_a_morning_is_played_at_its_first_look_with_the_facts_of_that_moment(arena):
+    [(game_id, pitcher)] = arena.conn.execute(
+        """SELECT game_id, player FROM starters JOIN games USING (game_id)
+           WHERE game_date = '2025-04-03' AND is_home AND known_at <= morning_at ORDER BY starts_at DESC LIMIT 1"""
+    )
+
+    def morning():
+        board = load_board(at(arena, 5), [2025]).board
+        turns = board.turns.join(board.features)
+        return turns[(turns["game_id"] == game_id) & (turns["window"] == "morning")].iloc[0]
+
+    def look_at(hour):
+        arena.conn.execute(
+            """UPDATE quotes SET known_at = %(look)s, quoted_at = %(look)s
+               WHERE game_id = %(game)s AND known_at < '2025-04-03T18:00Z'""",
+            {"look": f"2025-04-03T{hour}Z", "game": game_id},
+        )
+        turn = morning()
+        assert turn["moment"] == turn["price_known_at"] == pd.Timestamp(f"2025-04-03T{hour}Z")
+        return turn
+
+    announce = "UPDATE starters SET known_at = '2025-04-03T16:30Z' WHERE (game_id, player) = (%s, %s)"
+    arena.conn.execute(announce, [game_id, pitcher])
+    before, after = look_at("16:00"), look_at("16:55")
+    assert (before["starters_announced"], after["starters_announced"]) == (False, True)
+    assert before["home_starter_runs"] != after["home_starter_runs"]
+    assert before["home_win_probability"] != after["home_win_probability"]
 
 
 def test_a_backtest_says_which_seasons_have_scores_alone(arena):

@@ -1,0 +1,52 @@
+"""A digest of all the code that a module can reach, so that an upgrade never reuses what older code worked out."""
+
+import ast
+import hashlib
+from functools import cache
+from importlib.metadata import packages_distributions, version
+from importlib.util import resolve_name
+from pathlib import Path
+
+ROOT = Path(__file__).parents[__name__.count(".")]
+
+_distributions, _version = cache(packages_distributions), cache(version)
+
+
+@cache
+def code_digest(module: str, root: Path = ROOT) -> str:
+    """Of the module's source, all of ours that it imports at any remove, and the versions of the libraries imported.
+
+    It follows the imports as they are written, so no list of files has to be kept up.
+    """
+    ours = _distributions().get(__name__.partition(".")[0])
+    parts, seen, waiting = set(), set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if not name or name in seen:
+            continue
+        seen.add(name)
+        libraries = _distributions().get(name.partition(".")[0])
+        if libraries and libraries != ours:
+            parts.update(f"{library} {_version(library)}" for library in libraries)
+            continue
+        waiting.append(name.rpartition(".")[0])
+        path = root.joinpath(*name.split("."))
+        for file, package in ((path / "__init__.py", name), (path.with_suffix(".py"), name.rpartition(".")[0])):
+            if file.is_file():
+                source = file.read_bytes()
+                parts.add(hashlib.sha256(source).hexdigest())
+                waiting += _imports(source, package)
+    return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()
+
+
+@cache
+def _imports(source: bytes, package: str) -> list[str]:
+    """Every name that might be a module: `from a import b` gives `a.b`, whose parent is looked at in turn."""
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            names += [f"{parent}.{alias.name}" for alias in node.names]
+    return names

@@ -1,0 +1,64 @@
+import inspect
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from arena.facts.reader import read_facts
+from arena.forecasts import code_digest as digests
+from arena.forecasts import worked_out
+from arena.forecasts.code_digest import ROOT, code_digest
+from arena.forecasts.fits import fit_for
+from arena.forecasts.inputs import season_features
+from arena.forecasts.market_view import with_market_view
+from arena.forecasts.walk_forward import season_forecasts
+from features.bullpen import bullpen_features
+from memory.frames import read_frame
+from models.ensemble import train
+
+STORING = [season_features, fit_for, season_forecasts, with_market_view]
+afresh = code_digest.__wrapped__
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    root = tmp_path_factory.mktemp("code")
+    for package in ("arena", "memory", "news", "agents", "models", "features"):
+        shutil.copytree(ROOT / package, root / package, ignore=shutil.ignore_patterns("__pycache__"))
+    return root
+
+
+def changed_by(root, function):
+    """Those of STORING whose key changes when the function's file does."""
+    file = root / Path(inspect.getfile(function)).relative_to(ROOT)
+    file.write_text(file.read_text("utf-8") + "# mended\n", "utf-8")
+    changed = [it for it in STORING if afresh(it.__module__, root) != code_digest(it.__module__)]
+    shutil.copy(inspect.getfile(function), file)
+    return changed
+
+
+@pytest.mark.parametrize("mended", [read_facts, read_frame, bullpen_features, season_features])
+def test_a_change_to_the_reader_or_the_features_changes_every_key(copy, mended):
+    assert changed_by(copy, mended) == STORING
+
+
+def test_a_change_to_a_later_step_keeps_the_earlier_steps_keys(copy):
+    assert changed_by(copy, train) == changed_by(copy, fit_for) == STORING[1:]
+    assert changed_by(copy, season_forecasts) == STORING[2:]
+
+
+def test_a_new_xgboost_changes_the_key_of_a_fit(monkeypatch):
+    before = afresh(fit_for.__module__)
+    installed = digests._version
+    monkeypatch.setattr(digests, "_version", lambda name: "99" if "xgboost" in name else installed(name))
+    assert afresh(fit_for.__module__) != before
+
+
+def test_a_stored_frame_is_made_again_once_its_makers_code_has_changed(conn, monkeypatch):
+    def kept(value):
+        return worked_out.cached(conn, "frame", "same facts", lambda: pd.DataFrame({"a": [value]}))["a"][0]
+
+    assert (kept(1), kept(2)) == (1, 1)
+    monkeypatch.setattr(worked_out, "code_digest", lambda module: "mended")
+    assert kept(3) == 3

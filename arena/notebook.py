@@ -9,6 +9,7 @@ from agents.definition import Agent
 from arena.backtest import load_board, replay
 from arena.context import open_arena
 from arena.seasons import parse_seasons
+from arena.standings.trials import count_trials
 from arena.workshop.roster import checked_agent, current_roster
 
 __all__ = ["Agent", "backtest"]
@@ -20,12 +21,14 @@ def backtest(
     """Play past seasons without logging them: a row per agent and game, named as in `decision_log`, in dollars.
 
     The agents are by default the arena's roster. Settings come from the environment or `.env`, as for the command.
-    `at_open` is the command's `--at open`.
+    `at_open` is the command's `--at open`. Each agent counts as tried on those seasons.
     """
     given = [agent if isinstance(agent, Agent) else checked_agent(agent, "agents") for agent in agents or []]
     with open_arena() as arena:
         history = load_board(arena, parse_seasons(str(seasons)), at_open)
-        rows = replay(arena, history, given or [agent for agent in current_roster(arena) if not agent.outside])
+        players = given or [agent for agent in current_roster(arena) if not agent.outside]
+        rows = replay(arena, history, players)
+        count_trials(arena.conn, players, history.seasons)
     dollars = {"stake_before_news_cents": "stake_before_news", "stake_cents": "stake", "profit_cents": "profit"}
     dollars["closing_profit_cents"] = "profit_at_close"
     rows = rows.assign(**{name: rows[cents].astype(float) / 100 for cents, name in dollars.items()})

@@ -80,7 +80,9 @@ def choose_run(visit: Visit) -> Run | None:
     if not runs:
         notice(NOTHING_YET)
         return None
-    return runs[choose("Run", "run", list(runs), sticky=True, clears=["season", "from", "to", "day", "page"])]
+    labels = {name: f"{name}{' (what-if)' * run.is_what_if}" for name, run in runs.items()}
+    clears = ["season", "from", "to", "day", "page"]
+    return runs[choose("Run", "run", list(runs), labels.__getitem__, sticky=True, clears=clears, width=190)]
 
 
 def choose_period(run: Run) -> Period:

@@ -7,7 +7,7 @@ import pandas as pd
 from agents.figures import dollars, gain, margin, rate
 from arena.reports.curves import bankroll_curves, spans_seasons
 from arena.standings.runs import Period
-from arena.standings.table import BEATING, LOSING, beats_only_the_open, verdict_in_words
+from arena.standings.table import BEATING, LOSING, verdict_in_words
 from dashboard import charts
 from dashboard.markup import Column, Markup, Tone, address, chip, faint, joined, notice, small_print, table, toned
 from dashboard.visit import Visit, day_text
@@ -19,10 +19,15 @@ WOULD_HAVE = {"won": "would have won", "lost": "would have lost", "push": "would
 NEWS_TONES: dict[str, Tone] = {"veto": "bad", "reduce": "warn"}
 
 
-def verdict_chip(row: Any) -> Markup:
-    standing = row._asdict()
-    tone = "warn" if beats_only_the_open(standing) else VERDICT_TONES.get(row.verdict, "plain")
-    return chip(verdict_in_words(standing), tone)
+def verdict_chip(row: Any, has_clv: bool) -> Markup:
+    tone = "warn" if row.on_archives else VERDICT_TONES.get(row.verdict, "plain")
+    return chip(verdict_in_words(row._asdict(), has_clv), tone)
+
+
+def clv_column(rows: pd.DataFrame) -> list[Column]:
+    """The column, unless it would be empty."""
+    column = Column("CLV", lambda row: rate(row.clv), "number", "The return to expect at the closing price")
+    return [column] if rows.clv.notna().any() else []
 
 
 def with_margin(value: float, high: float) -> Markup:
@@ -76,7 +81,7 @@ def decisions_table(visit: Visit, rows: pd.DataFrame) -> None:
         if rows.stake.any()
         else Column("Why not", lambda row: spaced(row.reason), "number"),
         Column("Edge", lambda row: rate(row.edge), "number", "The return that the agent expected"),
-        Column("CLV", lambda row: rate(row.clv), "number", "The return to expect at the closing price"),
+        *clv_column(rows),
         Column("Result", result, "number"),
     ]
     table(rows, columns, opens=decision_address, css="stacked")

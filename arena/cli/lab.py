@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from agents.figures import rate
-from arena.cli.terminal import AsCsv, AsJson, Row, Run, Seasons, opened_arena, print_table, say
+from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Row, Run, Seasons, opened_arena, print_table, say
 from arena.errors import ArenaError
 
 commands = typer.Typer()
@@ -191,19 +191,20 @@ def regrets(run: Run = None, agent: OneAgent = None, as_json: AsJson = False, as
 
 
 @lab.command()
-def ablation(seasons: Seasons, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     """Play past seasons with and without recall, lessons and sharing. It logs no run.
 
-    Example: arena lab ablation --seasons 2012-2019
+    Example: arena lab ablation --seasons 2026
     """
     from arena.backtest import load_board
     from arena.lab.ablation import ablation as compare
     from arena.seasons import parse_seasons
+    from arena.standings.table import FOR_CLV, WHAT_IF
     from arena.workshop.roster import current_roster
 
-    years = parse_seasons(seasons)
+    years, is_what_if = parse_seasons(seasons), at == ArchivePrice.open
     with opened_arena() as arena:
-        roster, history = current_roster(arena), load_board(arena, years)
+        roster, history = current_roster(arena), load_board(arena, years, at_open=is_what_if)
         table = compare(
             roster, history.board, history.quotes, history.results, lambda each: arena.reporter.track(each, "Playing")
         )
@@ -219,8 +220,17 @@ def ablation(seasons: Seasons, as_json: AsJson = False, as_csv: AsCsv = False) -
         "Promoted": lambda row: f"{row['lessons_promoted']} of {row['lessons_tried']}" if row["lessons_tried"] else "",
         "CLV": lambda row: rate(row["clv"], 2),
         "CLV gain (95%)": lambda row: gain(row, "clv"),
+        "Return": lambda row: rate(row["roi"], 2),
         "Return gain (95%)": lambda row: gain(row, "roi"),
         "Verdict": lambda row: row["verdict"],
     }
+    notes = ["Gains are per dollar staked, over skipping as many bets at random."]
+    if is_what_if:
+        table = table.assign(verdict=None, judged_on=None)
+        del shown["Verdict"]
+    notes.append(WHAT_IF if is_what_if else "Verdicts allow for the number of rows.")
+    if table["clv"].isna().all():
+        del shown["CLV"], shown["CLV gain (95%)"]
+        notes.append(f"No bet here has a later closing price, and memory learns only from those that do. {FOR_CLV}")
     print_table(table.to_dict("records"), as_json, as_csv, shown=shown)
-    say("Gains are per dollar staked, over skipping as many bets at random. Verdicts allow for the number of rows.")
+    say(" ".join(notes))

@@ -16,16 +16,16 @@ commands = typer.Typer()
 
 
 class Order(StrEnum):
-    bankroll = "bankroll"
-    clv = "clv"
     profit = "profit"
+    clv = "clv"
+    bankroll = "bankroll"
 
 
 @commands.command()
 def standings(
     run: Run = None,
     season: Annotated[int | None, typer.Option(min=1901, max=2100, metavar="YEAR", help="One season only.")] = None,
-    sort: Annotated[Order, typer.Option(help="What to rank by.")] = Order.bankroll,
+    sort: Annotated[Order, typer.Option(help="What to rank by.")] = Order.profit,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
@@ -42,14 +42,14 @@ def print_standings(
     run: str | None = None,
     *,
     season: int | None = None,
-    order: str = "bankroll",
+    order: str = "profit",
     as_json: bool = False,
     as_csv: bool = False,
 ) -> None:
     """The table and its notes. Beside JSON or CSV, the notes go to standard error."""
     from arena.plain_text import printable
     from arena.standings.runs import NOTHING_YET, Period, find_run
-    from arena.standings.table import archive_caveat, footnotes, summary
+    from arena.standings.table import footnotes, lacks_clv, price_note, summary
     from arena.standings.table import standings as read_standings
     from memory.log import LIVE
 
@@ -63,7 +63,7 @@ def print_standings(
     if not found or table.empty:
         say(f"The run {found.name} has no decisions in {season}. Leave out --season." if found else NOTHING_YET)
         return
-    caveats = [caveat for caveat in [archive_caveat(table)] if caveat]
+    caveats = [caveat for caveat in [price_note(table)] if caveat]
     if found.is_rehearsal and not arena.settings.arena_demo:
         caveats.append("This live run is a rehearsal: it was played on a moved clock.")
     if as_json or as_csv:
@@ -72,8 +72,11 @@ def print_standings(
         return
     days = f"{max(found.first_day, period.first_day)} to {min(found.last_day, period.last_day)}"
     money = "a simulated league" if arena.settings.arena_demo else "paper money"
-    print_table(rows, shown=_race(found.on_archives), title=f"Standings: {found.name}, {days} ({money})")
-    print_table(rows, shown=_detail())
+    title = f"{'What-if at opening prices' if found.is_what_if else 'Standings'}: {found.name}, {days} ({money})"
+    bankroll = f"Bankroll {table.season.max()}" if len(found.seasons) > 1 else "Bankroll"
+    has_clv = not lacks_clv(table)
+    print_table(rows, shown=_race(bankroll, found.is_what_if, has_clv), title=title)
+    print_table(rows, shown=_detail(has_clv))
     print(printable("\n".join([summary(table), *caveats, *footnotes(table)])))
 
 
@@ -81,29 +84,31 @@ def _name(row: Row) -> str:
     return f"{row['agent']}{'*' * (row['back_calculated_picks'] > 0)}{' (control)' * row['is_control']}"
 
 
-def _race(on_archives: bool) -> dict[str, Callable[[Row], Any]]:
+def _race(bankroll: str, is_what_if: bool, has_clv: bool) -> dict[str, Callable[[Row], Any]]:
     from arena.standings.table import verdict_in_words
 
     return {
         "Agent": _name,
-        "Bankroll": lambda row: dollars(row["bankroll"]),
         "Profit": lambda row: gain(row["profit"]),
+        bankroll: lambda row: dollars(row["bankroll"]),
         "Return": lambda row: f"{rate(row['roi'])} {margin(row['roi'], row['roi_high'])}",
-        **({"At close": lambda row: rate(row["roi_at_close"])} if on_archives else {}),
-        "CLV": lambda row: f"{rate(row['clv'])} {margin(row['clv'], row['clv_high'])}",
-        "Verdict": verdict_in_words,
+        **({"At close": lambda row: rate(row["roi_at_close"])} if is_what_if else {}),
+        **({"CLV": lambda row: f"{rate(row['clv'])} {margin(row['clv'], row['clv_high'])}"} if has_clv else {}),
+        **({} if is_what_if else {"Verdict": lambda row: verdict_in_words(row, has_clv)}),
     }
 
 
-def _detail() -> dict[str, Callable[[Row], Any]]:
-
+def _detail(has_clv: bool) -> dict[str, Callable[[Row], Any]]:
+    against_the_close: dict[str, Callable[[Row], Any]] = {
+        "Line move": lambda row: points(row["line_move"]),
+        "Closes": lambda row: percent(row["closing_coverage"], 0),
+    }
     return {
         "Agent": _name,
         "Record": lambda row: record(row["won"], row["lost"], row["pushed"]),
         "Picks": lambda row: f"{row['picks']:,}",
         "Skips": lambda row: f"{row['skips']:,}",
         "Flat $10": lambda row: gain(row["flat_profit"]),
-        "Line move": lambda row: points(row["line_move"]),
-        "Closes": lambda row: percent(row["closing_coverage"], 0),
+        **(against_the_close if has_clv else {}),
         "Drawdown": lambda row: percent(row["worst_drawdown"], 0),
     }

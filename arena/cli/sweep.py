@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agents.figures import gain
-from arena.cli.terminal import AsCsv, AsJson, Seasons, console, opened_arena, print_table, say
+from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Seasons, console, opened_arena, print_table, say
 from arena.errors import ArenaError
-from arena.seasons import parse_seasons
+from arena.seasons import name_seasons, parse_seasons
 
 if TYPE_CHECKING:
     from arena.sweep.contest import Sweep
@@ -22,6 +22,7 @@ LEADERS = 10
 def sweep(
     grid: Annotated[Path, typer.Argument(metavar="GRID.toml", help="One agent's table; any value may be a list.")],
     seasons: Seasons,
+    at: At = ArchivePrice.close,
     report_from: Annotated[
         int | None, typer.Option(metavar="YEAR", help="The first season held back. Default: the later half.")
     ] = None,
@@ -37,11 +38,15 @@ def sweep(
     Example: arena sweep docs/examples/sweep.toml --seasons 2012-2019 --winner winner.toml
     """
     years = parse_seasons(seasons)
+    is_what_if = at == ArchivePrice.open
+    if winner and is_what_if:
+        raise ArenaError("A what-if at opening prices has no winner to enter. Leave out --winner or --at open.")
     if winner and (winner.exists() or not winner.parent.is_dir()):
         raise ArenaError(f"--winner: {winner} is there already, or its folder is not. Name a new file.")
 
     from agents.roster import agent_toml
     from arena.backtest import load_board, replay
+    from arena.standings.trials import count_trials
     from arena.sweep import contest
     from arena.sweep.batches import on_cluster
     from arena.sweep.grid import read_grid
@@ -53,20 +58,24 @@ def sweep(
     for remark in combinations.remarks:
         say(remark)
     with opened_arena() as arena, on_cluster(cluster):
-        history = load_board(arena, years)
+        history = load_board(arena, years, at_open=is_what_if)
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
+        count_trials(arena.conn, combinations.agents, history.seasons)
         if swept.winner:
             backtest = replay(arena, history, [swept.winner])
-            sentences = verdict(swept, backtest.assign(game_date=history.board.column("game_date")[backtest["turn"]]))
+            backtest = backtest.assign(game_date=history.board.column("game_date")[backtest["turn"]])
+            sentences = verdict(swept, backtest, is_what_if)
         else:
             sentences = [f"No combination made a bet in {swept.split.earlier}, so there is no winner. Loosen the grid."]
+    sentences.append(f"Every combination counts toward a backtest's verdict on {name_seasons(history.seasons)}.")
 
     if as_json or as_csv:
         print_table(swept.rows.to_dict("records"), as_json, as_csv)
         say("\n".join(sentences))
     else:
-        _print_leaders(swept, combinations.varied, shown_axes or telling_axes(swept.rows, combinations.varied))
-        if swept.winner:
+        surface_axes = shown_axes or telling_axes(swept.rows, combinations.varied)
+        _print_leaders(swept, combinations.varied, surface_axes, is_what_if)
+        if swept.winner and not is_what_if:
             print(f"The winner, as a roster:\n\n{agent_toml(swept.winner)}")
         print("\n".join(sentences))
     if winner:
@@ -79,7 +88,7 @@ def sweep(
             raise ArenaError(f"Can't write {winner}: {error.strerror}. Name another file.") from None
 
 
-def _print_leaders(swept: "Sweep", varied: list[str], axes: list[str]) -> None:
+def _print_leaders(swept: "Sweep", varied: list[str], axes: list[str], is_what_if: bool) -> None:
     from arena.sweep.surface import draw_surface
 
     def figures(period: str, row: dict) -> str:
@@ -94,6 +103,7 @@ def _print_leaders(swept: "Sweep", varied: list[str], axes: list[str]) -> None:
         | {split.earlier: figures("earlier", row), split.later: figures("later", row), "later rank": row["later_rank"]}
         for row in swept.rows.head(LEADERS).to_dict("records")
     ]
-    print_table(leaders, title=f"The best of {len(swept.rows):,} combinations on {split.earlier}")
+    title = f"The best of {len(swept.rows):,} combinations on {split.earlier}"
+    print_table(leaders, title=title + " (a what-if at opening prices)" * is_what_if)
     if axes:
         console().print(draw_surface(swept, axes))

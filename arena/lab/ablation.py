@@ -2,7 +2,7 @@
 
 Skipping bets at random leaves an agent's mean CLV per dollar where it was. So a part of memory is worth what it
 adds to that mean. Each bet counts by the share of its stake that memory left, which keeps the luck of a compounding
-bankroll out of it.
+bankroll out of it. Where an agent's bets have no CLV, their return stands in for it.
 """
 
 import math
@@ -64,7 +64,7 @@ def ablation(
     """A row for each agent and variant. Every agent is given memory, whatever its own setting.
 
     Gains are over the variant "none", with 95% intervals from the days' paired differences. `verdict` rests on the
-    gain in CLV, and allows for the number of rows that could have shown one.
+    gain in CLV, or in return where `judged_on` says so, and allows for the number of rows that could have shown one.
     """
     agents = [agent.model_copy(update={"memory": True}) for agent in agents if takes_lessons(agent)]
     scores = {
@@ -129,17 +129,19 @@ def _gain(name: str, daily: Daily, without: Daily) -> dict[str, Floats]:
 
 
 def _with_verdicts(table: pd.DataFrame) -> pd.DataFrame:
-    compared = int(((table["memory"] != "none") & table["clv"].notna()).sum())
+    has_clv = table["clv_gain"].notna()
+    gains, highs = (table[f"clv_{name}"].where(has_clv, table[f"roi_{name}"]) for name in ("gain", "gain_high"))
+    compared = int(((table["memory"] != "none") & gains.notna()).sum())
     wider = ndtri(ALPHA / 2 / max(compared, 1)) / ndtri(ALPHA / 2)
 
     def verdict(memory: str, changed: int, gain: float, high: float) -> str:
-        if math.isnan(gain):
-            return "no closes"
         if memory == "none":
             return ""
+        if math.isnan(gain):
+            return "no settled bets"
         if abs(gain) <= wider * (high - gain):
             return "no measurable effect" if changed else "changed nothing"
         return "helps" if gain > 0 else "hurts"
 
-    rows = table[["memory", "changed", "clv_gain", "clv_gain_high"]].itertuples(index=False)
-    return table.assign(verdict=[verdict(*row) for row in rows])
+    verdicts = list(map(verdict, table["memory"], table["changed"], gains, highs))
+    return table.assign(verdict=verdicts, judged_on=np.where(has_clv, "clv", "returns"))

@@ -32,17 +32,16 @@ DECISIONS = """
     ORDER BY decided_at DESC, game_id, agent LIMIT %(limit)s"""
 
 
-def standings(
-    arena: Arena, run: Name | None = None, order: Literal["bankroll", "clv", "profit"] = "bankroll"
-) -> Answer:
+def standings(arena: Arena, run: Name | None = None, order: Literal["profit", "clv", "bankroll"] = "profit") -> Answer:
     """The leaderboard of a run: `live` by default, or the latest backtest while that is empty.
 
     Profit is mostly luck. Read `verdict`, and `clv`, which with no skill is minus the vig and not zero.
+    A what-if at an archive's opening prices (`on_archives`) has no verdict, and says nothing of what could be won.
     """
     table = board.standings(arena.conn, run, order=order)
     if table.empty:
         return Answer(notes=[NOTHING_YET])
-    return answer(table, board.summary(table), board.archive_caveat(table))
+    return answer(table, board.summary(table), board.price_note(table))
 
 
 def agents(arena: Arena) -> Answer:
@@ -66,10 +65,11 @@ def decisions(
     limit: Limit = 50,
 ) -> Answer:
     """Logged picks and skips with their rationales and outcomes, newest first. Each argument narrows them."""
-    find_run(arena.conn, run)
+    found = find_run(arena.conn, run)
     chosen = {"run": run, "agent": agent, "game_id": game_id, "day": day, "decision": decision, "limit": limit + 1}
     rows = read_frame(arena.conn, DECISIONS, chosen)
-    return answer(rows.head(limit), f"There are more than these {limit}." if len(rows) > limit else None)
+    more = f"There are more than these {limit}." if len(rows) > limit else None
+    return answer(rows.head(limit), more, board.WHAT_IF if found and found.is_what_if else None)
 
 
 def recall(arena: Arena, words: Name, run: Name = LIVE, agent: Name | None = None, limit: Limit = 10) -> Answer:

@@ -1,7 +1,8 @@
 -- Who is beating the market?
-SELECT run, agent, picks, round(100 * clv::numeric, 2) AS clv_percent, verdict
+SELECT run, agent, picks, profit, round(100 * clv::numeric, 2) AS clv_percent, verdict
 FROM standings
-ORDER BY run, clv DESC NULLS LAST;
+WHERE NOT on_archives
+ORDER BY run, clv DESC NULLS LAST, profit DESC;
 
 -- The latest picks
 SELECT run, game_date, agent, away, home, stake, rationale

@@ -28,7 +28,7 @@ class Period:
 @dataclass(frozen=True)
 class Run:
     name: str
-    on_archives: bool
+    is_what_if: bool
     is_rehearsal: bool
     first_day: date
     last_day: date
@@ -39,7 +39,7 @@ def played_runs(conn: Connection) -> list[Run]:
     """The live run if it has begun, then the backtests, latest first."""
     # A game's id begins with its date, so the log's key gives a run's ends and seasons without a scan.
     query = """
-        SELECT run AS name, on_archives, coalesce(is_rehearsal, false) AS is_rehearsal,
+        SELECT run AS name, on_archives AS is_what_if, coalesce(is_rehearsal, false) AS is_rehearsal,
                first.game_date AS first_day, last.game_date AS last_day,
                ARRAY(SELECT season FROM generate_series(first.season::int, last.season) season
                      WHERE (SELECT min(game_id) FROM decisions WHERE run = runs.run AND game_id >= season::text)

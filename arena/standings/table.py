@@ -12,7 +12,12 @@ from memory.frames import read_frame
 from memory.log import LIVE
 
 BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
-ORDERS = ("bankroll", "clv", "profit")
+ORDERS = ("profit", "clv", "bankroll")
+WHAT_IF = (
+    "This is a what-if, and gets no verdict: morning bets got the archive's opening prices, which were posted before "
+    "the agents' facts were known and may have been long gone."
+)
+FOR_CLV = "To learn more, `arena import` odds that give the time of each price, from the morning to first pitch."
 
 
 def standings(
@@ -20,7 +25,7 @@ def standings(
     run: str | None = None,
     first_day: date = date.min,
     last_day: date = date.max,
-    order: str = "bankroll",
+    order: str = "profit",
 ) -> pd.DataFrame:
     """The `standings` view's columns for some days of a run, best first. With no run: `live`, or the latest."""
     found = find_run(conn, run)
@@ -32,52 +37,66 @@ def standings(
 
 
 def ranked(table: pd.DataFrame, order: str) -> pd.DataFrame:
-    return table.sort_values([order, "agent"], ascending=[False, True], ignore_index=True)
+    return table.sort_values([order, "profit", "agent"], ascending=[False, False, True], ignore_index=True)
 
 
-def beats_only_the_open(row: Mapping[str, Any]) -> bool:
-    """CLV on archives is measured from the opening line, which a live agent does not get."""
-    return bool(row["on_archives"] and row["verdict"] == BEATING and row["judged_on"] == "clv")
+def is_what_if(table: pd.DataFrame) -> bool:
+    return bool(table.on_archives.any())
 
 
-def verdict_in_words(row: Mapping[str, Any]) -> str:
-    return f"{row['verdict']}{' at the open' * beats_only_the_open(row)}{' †' * (row['judged_on'] == 'returns')}"
+def lacks_clv(table: pd.DataFrame) -> bool:
+    """Bets were settled, and none has a later close: as when an archive is played at its close."""
+    rests_on_clv = (table.judged_on == "clv") & (table.evidence_bets > 0)
+    return bool(table.staked.any() and table.clv.isna().all() and not rests_on_clv.any())
+
+
+def verdict_in_words(row: Mapping[str, Any], has_clv: bool = True) -> str:
+    """Where others are judged on CLV, † marks an agent that is judged on returns."""
+    if row["on_archives"]:
+        return "what-if"
+    return f"{row['verdict']}{' †' * (has_clv and row['judged_on'] == 'returns')}"
 
 
 def summary(table: pd.DataFrame) -> str:
     """What the race means so far, in a sentence."""
     agents = table[~table.is_control]
+    if is_what_if(table):
+        return (
+            f"Had the opening prices been on offer, {(agents.profit > 0).sum()} of {len(agents)} agents would have "
+            f"made a profit. At closing prices the same bets made one for {(agents.roi_at_close > 0).sum()}."
+        )
     winners = agents[agents.verdict == BEATING]
     rest = f"{(agents.verdict == LOSING).sum()} losing to it, {(agents.verdict == TOO_EARLY).sum()} too early to tell"
     if winners.empty:
         luck = " A profit here is no proof of skill." * bool((agents.profit > 0).any())
         return f"No agent has been shown to beat the market: {rest}.{luck}"
-    count = f"{len(winners)} of {len(agents)} agents beating the market"
-    if not any(map(beats_only_the_open, winners.to_dict("records"))):
-        return f"{count}; {rest}."
-    at_close = f"At closing prices the same bets made a profit for {(winners.roi_at_close > 0).sum()} of them"
-    return f"{count} at its opening prices; {rest}. {at_close}."
+    return f"{len(winners)} of {len(agents)} agents beating the market; {rest}."
 
 
-def archive_caveat(table: pd.DataFrame) -> str | None:
-    if not table.on_archives.any():
+def price_note(table: pd.DataFrame) -> str | None:
+    """What the run's prices can't show, if anything."""
+    if is_what_if(table):
+        return WHAT_IF
+    if not lacks_clv(table):
         return None
-    return (
-        "Morning bets here got the archive's opening prices, which flatters them: an opening price moves about "
-        "2.3 points by the close, a live 15:00 UTC price about 0.7. CLV and verdicts are flattered too: they are "
-        "against the opening line, which a live agent does not get, and history shows agents the actual starters "
-        "and weather. “At close” is what the same bets returned at closing prices."
-    )
+    note = "No bet here has a later closing price, so there is no closing line value, and all are judged on returns."
+    return note if (table.run == LIVE).any() else f"{note} {FOR_CLV}"
 
 
 def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str]:
     """How to read this table. The sentences hold agents' names, which are outside text."""
-    notes = [
-        f"The verdict rests on closing line value (CLV) from the run's first day on. It allows for daily looks and for "
-        f"the {table.tried.max()} agents and versions tried, so it is stricter than the plain 95% intervals (±).",
-        f"A bankroll is $1,000 at each season's start; the one shown is {table.season.max()}'s.",
-    ]
-    if on_returns := ", ".join(map(name, table.agent[table.judged_on == "returns"])):
+    has_clv, notes = not lacks_clv(table), []
+    if not is_what_if(table):
+        notes.append(
+            f"The verdict rests on {'closing line value (CLV)' if has_clv else 'returns at flat stakes'} from the "
+            f"run's first day on. It allows for daily looks and for the {table.tried.max():,} agents and versions "
+            "tried, so it is stricter than the plain 95% intervals (±)."
+        )
+    notes.append(
+        f"Profit is over all the days shown. A bankroll is $1,000 at each season's start; the one shown is "
+        f"{table.season.max()}'s."
+    )
+    if has_clv and (on_returns := ", ".join(map(name, table.agent[table.judged_on == "returns"]))):
         notes.append(
             f"† Judged on returns, which takes far longer, as most bets were at or near the close, or have no close: "
             f"{on_returns}."

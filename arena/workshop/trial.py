@@ -1,4 +1,4 @@
-"""Trying one agent on a run's games, quickly and without logging it."""
+"""Trying one agent on a run's games, quickly and without logging its bets."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,9 @@ from agents.reasons import REASON_NAMES
 from agents.season import play
 from arena.context import Arena
 from arena.day.settlement import against_the_close
+from arena.db.connection import Connection
 from arena.facts.reader import read_games, read_quotes
+from arena.standings.trials import count_trials
 from arena.workshop.boards import run_board
 
 
@@ -29,6 +31,7 @@ class Trial:
     picks: int
     profit: float
     roi: float
+    roi_high: float  # the high end of its plain 95% interval
     roi_at_close: float
     clv: float
     skips: dict[str, int]
@@ -44,9 +47,10 @@ def load_track(arena: Arena, run: str) -> Track | None:
     return Track(board, read_games(arena.conn, now, seasons=seasons), read_quotes(arena.conn, now, seasons=seasons))
 
 
-def try_agent(track: Track, agent: Agent) -> Trial:
-    """What a backtest of the agent would log, but for recall and lessons."""
+def try_agent(conn: Connection, track: Track, agent: Agent) -> Trial:
+    """What a backtest of the agent would log, but for recall and lessons. It counts as tried on those seasons."""
     board = track.board
+    count_trials(conn, [agent], board.turns["season"].unique())
     decisions = play([agent], board, track.results)
     turns = np.flatnonzero(decisions.picked[0])
     bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
@@ -57,15 +61,25 @@ def try_agent(track: Track, agent: Agent) -> Trial:
     days = pd.Index(np.unique(board.column("game_date")), name="game_date")
     so_far = bets.groupby("game_date")["profit_cents"].sum().reindex(days, fill_value=0).cumsum() / 100
     skipped = pd.Series(decisions.reason[0, decisions.decided[0] & ~decisions.picked[0]]).value_counts()
+    roi = _return_on_stakes(bets, "profit_cents")
     return Trial(
         picks=len(bets),
         profit=bets["profit_cents"].sum() / 100,
-        roi=_return_on_stakes(bets, "profit_cents"),
+        roi=roi,
+        roi_high=roi + _margin(conn, bets),
         roi_at_close=_return_on_stakes(bets, "closing_profit_cents"),
         clv=bets["clv"].mean(),
         skips={REASON_NAMES[code]: count for code, count in skipped.items()},
         curve=so_far.rename("dollars").reset_index().reset_index(names="step"),
     )
+
+
+def _margin(conn: Connection, bets: pd.DataFrame) -> float:
+    """Half the return's plain 95% interval, by the standings' own formula."""
+    days = bets.dropna(subset="profit_cents").groupby("game_date")[["profit_cents", "stake_cents"]].sum()
+    x, n = days.to_numpy(float).T
+    sums = [float(value) for value in (len(days), x.sum(), n.sum(), x @ x, x @ n, n @ n)]
+    return float(conn.execute("SELECT coalesce(margin_of(%s), 'NaN')", [sums]).fetchall()[0][0])
 
 
 def _return_on_stakes(bets: pd.DataFrame, profit: str) -> float:

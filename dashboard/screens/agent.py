@@ -14,7 +14,7 @@ from agents.reasons import REASONS
 from arena.reports import agent as reports
 from arena.reports.entrants import Version, versions
 from arena.standings.runs import Period
-from arena.standings.table import archive_caveat, standings
+from arena.standings.table import lacks_clv, price_note, standings
 from dashboard import pickers
 from dashboard.markup import (
     Column,
@@ -33,7 +33,7 @@ from dashboard.markup import (
     toned,
     write,
 )
-from dashboard.records import curves_with_luck, decisions_table, spaced, verdict_chip, with_margin
+from dashboard.records import clv_column, curves_with_luck, decisions_table, spaced, verdict_chip, with_margin
 from dashboard.visit import Visit, day_text
 
 
@@ -55,10 +55,12 @@ def show(visit: Visit) -> None:
     known = visit.cached(versions, run.name, agent)
     played = next((version for version in known if version.version == row.version), None)
 
-    write(tag("h2", visit.badge(agent), " ", verdict_chip(row)), played and tag("p", played.agent.style, css="faint"))
-    _standing(row)
-    if caveat := archive_caveat(rows):
-        notice(caveat, "warn")
+    has_clv = not lacks_clv(rows)
+    title = tag("h2", visit.badge(agent), " ", verdict_chip(row, has_clv))
+    write(title, played and tag("p", played.agent.style, css="faint"))
+    _standing(row, has_clv)
+    if note := price_note(rows):
+        notice(note, "warn" if run.is_what_if else "plain")
     curve, rules = st.columns([3, 2], gap="large")
     with curve:
         heading("Against luck")
@@ -73,32 +75,39 @@ def show(visit: Visit) -> None:
     _versions(visit, known)
 
 
-def _standing(row: Any) -> None:
+def _standing(row: Any, has_clv: bool) -> None:
     at_close = f"{rate(row.roi_at_close)} at closing prices" if row.on_archives else f"on {dollars(row.staked)} staked"
-    figures(
-        (f"Bankroll {row.season}", dollars(row.bankroll), f"worst drawdown {percent(row.worst_drawdown, 0)}"),
-        ("Profit", toned(gain(row.profit)), f"{gain(row.flat_profit)} at a flat $10"),
-        ("Record", record(row.won, row.lost, row.pushed), f"{row.picks:,} picks, {row.skips:,} skips"),
-        ("Return", with_margin(row.roi, row.roi_high), at_close),
+    against_the_close = [
         ("CLV", with_margin(row.clv, row.clv_high), f"{percent(row.closing_coverage, 0)} of picks have a close"),
         ("Line move", points(row.line_move), "its way, by the close"),
+    ]
+    figures(
+        ("Profit", toned(gain(row.profit)), f"{gain(row.flat_profit)} at a flat $10"),
+        (f"Bankroll {row.season}", dollars(row.bankroll), f"worst drawdown {percent(row.worst_drawdown, 0)}"),
+        ("Record", record(row.won, row.lost, row.pushed), f"{row.picks:,} picks, {row.skips:,} skips"),
+        ("Return", with_margin(row.roi, row.roi_high), at_close),
+        *against_the_close * has_clv,
     )
-    basis = (
-        "CLV" if row.judged_on == "clv" else "returns at flat stakes (†: most were at or near the close, or have none)"
-    )
-    evidence = (
-        "That is too few to bound it."
-        if pd.isna(row.evidence_low)
-        else f"Allowing for daily looks and {row.tried} agents and versions tried, the true figure lies between "
-        f"{rate(row.evidence_low)} and {rate(row.evidence_high)}."
-    )
-    small_print(f"The verdict rests on its {row.evidence_bets:,} bets' {basis}. {evidence}")
+    if not row.on_archives:
+        small_print(_evidence(row, has_clv))
     if row.back_calculated_picks:
         notice(
             f"It joined late. {row.back_calculated_picks:,} back-calculated picks made "
             f"{gain(row.back_calculated_profit)}; they are in no figure here, and are marked where they are listed.",
             "warn",
         )
+
+
+def _evidence(row: Any, has_clv: bool) -> str:
+    returns = f"returns at flat stakes{' (†: most were at or near the close, or have none)' * has_clv}"
+    bounds = (
+        "That is too few to bound it."
+        if pd.isna(row.evidence_low)
+        else f"Allowing for daily looks and {row.tried:,} agents and versions tried, the true figure lies between "
+        f"{rate(row.evidence_low)} and {rate(row.evidence_high)}."
+    )
+    basis = "CLV" if row.judged_on == "clv" else returns
+    return f"The verdict rests on its {row.evidence_bets:,} bets' {basis}. {bounds}"
 
 
 def _splits(visit: Visit, period: Period, agent: str) -> None:
@@ -121,9 +130,10 @@ def _splits(visit: Visit, period: Period, agent: str) -> None:
         Column("Picks", lambda row: f"{row.picks:,}", "number"),
         Column("Profit", lambda row: toned(gain(row.profit)), "number"),
         Column("Return", lambda row: rate(row.roi), "number"),
-        Column("CLV", lambda row: rate(row.clv), "number"),
+        *clv_column(rows),
     ]
-    heading("Splits", "Cut any record into enough pieces and one will shine. CLV is the steadier guide.")
+    guide = " CLV is the steadier guide." if rows.clv.notna().any() else ""
+    heading("Splits", f"Cut any record into enough pieces and one will shine.{guide}")
     for place, (split, name) in zip(cycle(st.columns(2, gap="large")), names.items()):
         with place:
             table(rows[rows.split == split], [Column(split.title(), name), *measures], css="even")
@@ -153,11 +163,11 @@ def _skips(visit: Visit, period: Period, agent: str) -> None:
     reasons = visit.cached(reports.skip_reasons, period, agent)
     if reasons.empty:
         return
-    heading("Why it skips", "CLV and return are those of the bets that it passed on, at flat stakes.")
+    heading("Why it skips", "The rates are those of the bets that it passed on, at flat stakes.")
     columns = [
         Column("Reason", lambda row: spaced(row.reason)),
         Column("Meaning", lambda row: faint(REASONS.get(row.reason, "")), "prose"),
-        Column("CLV", lambda row: rate(row.clv), "number"),
+        *clv_column(reasons),
         Column("Return", lambda row: rate(row.flat_return), "number"),
         Column("Skips", lambda row: joined([f"{row.skips:,} ", faint(f"({percent(row.share, 0)})")]), "number"),
     ]

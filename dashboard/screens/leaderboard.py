@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from agents.figures import dollars, gain, percent, points, rate, record
-from arena.standings.table import ORDERS, archive_caveat, footnotes, ranked, standings, summary
+from arena.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, standings, summary
 from dashboard import pickers
 from dashboard.markup import (
     Column,
@@ -31,18 +31,22 @@ def show(visit: Visit) -> None:
         if not run:
             return
         period = pickers.choose_period(run)
-        order = pickers.choose("Sort by", "sort", ORDERS, lambda o: "CLV" if o == "clv" else o.title(), buttons=True)
-    rows = ranked(visit.cached(standings, run.name, period.first_day, period.last_day), order)
+        rows = visit.cached(standings, run.name, period.first_day, period.last_day)
+        has_clv = not lacks_clv(rows)
+        orders = [order for order in ORDERS if has_clv or order != "clv"]
+        order = pickers.choose("Sort by", "sort", orders, lambda o: "CLV" if o == "clv" else o.title(), buttons=True)
+    rows = ranked(rows, order)
     if rows.empty:
         notice("Nothing was decided on these days. Pick other dates.")
         return
     write(tag("p", summary(rows), css="lead"))
-    if caveat := archive_caveat(rows):
-        notice(caveat, "warn")
+    if note := price_note(rows):
+        notice(note, "warn" if run.is_what_if else "plain")
     dates = {param: st.query_params.get(param) for param in ("season", "from", "to")}
+    bankroll = f"Bankroll {rows.season.max()}" if len(run.seasons) > 1 else "Bankroll"
     table(
         rows,
-        _columns(visit, run.on_archives, f"Bankroll {rows.season.max()}" if len(run.seasons) > 1 else "Bankroll"),
+        _columns(visit, bankroll, run.is_what_if, has_clv),
         opens=lambda row: address("agent", run=run.name, agent=row.agent, **dates),
         css="standings stacked",
         row_css=lambda row: "muted" * row.is_control,
@@ -53,13 +57,11 @@ def show(visit: Visit) -> None:
         chosen = pickers.choose("Show the luck band of", "agent", agents, visit.nickname, width=220)
     curves_with_luck(visit, period, chosen)
     heading("How to read this")
-    small_print(
-        "CLV is a bet's expected return at the closing price. With no skill it is minus the vig, as the controls show.",
-        *footnotes(rows, visit.nickname),
-    )
+    clv = "CLV is a bet's expected return at the close. With no skill it is minus the vig, as the controls show."
+    small_print(*[clv] * has_clv, *footnotes(rows, visit.nickname))
 
 
-def _columns(visit: Visit, on_archives: bool, bankroll: str) -> list[Column]:
+def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> list[Column]:
     def name(row: Any) -> Markup:
         marks = ["*" * (row.back_calculated_picks > 0), faint(" (control)") if row.is_control else None]
         return joined([tag("span", row.Index + 1, css="rank"), visit.badge(row.agent), *marks])
@@ -67,22 +69,26 @@ def _columns(visit: Visit, on_archives: bool, bankroll: str) -> list[Column]:
     at_close = Column(
         "At close", lambda row: rate(row.roi_at_close), "number", "The same bets' return at closing prices"
     )
-    return [
-        Column("Agent", name),
-        Column(bankroll, lambda row: dollars(row.bankroll), "number", "$1,000 plus the season's profit"),
-        Column("Profit", lambda row: toned(gain(row.profit)), "number wide"),
-        Column("Record", lambda row: record(row.won, row.lost, row.pushed), "number wide", "Won, lost, pushed"),
-        Column("Picks / skips", lambda row: joined([f"{row.picks:,}", faint(f" / {row.skips:,}")]), "number wide"),
-        Column("Return", lambda row: with_margin(row.roi, row.roi_high), "number", "On stakes, with its 95% interval"),
-        *[at_close] * on_archives,
-        Column(
-            "CLV", lambda row: with_margin(row.clv, row.clv_high), "number", "Closing line value, with its 95% interval"
-        ),
-        Column("Flat $10", lambda row: gain(row.flat_profit), "number wide", "Profit at $10 on every pick"),
+    clv = Column(
+        "CLV", lambda row: with_margin(row.clv, row.clv_high), "number", "Closing line value, with its 95% interval"
+    )
+    against_the_close = [
         Column("Line move", lambda row: points(row.line_move), "number wide", "How far the market moved its way"),
         Column(
             "Closes", lambda row: percent(row.closing_coverage, 0), "number wide", "Picks that have a closing price"
         ),
+    ]
+    return [
+        Column("Agent", name),
+        Column("Profit", lambda row: toned(gain(row.profit)), "number", "Over all the days shown"),
+        Column(bankroll, lambda row: dollars(row.bankroll), "number wide", "$1,000 plus the season's profit"),
+        Column("Record", lambda row: record(row.won, row.lost, row.pushed), "number wide", "Won, lost, pushed"),
+        Column("Picks / skips", lambda row: joined([f"{row.picks:,}", faint(f" / {row.skips:,}")]), "number wide"),
+        Column("Return", lambda row: with_margin(row.roi, row.roi_high), "number", "On stakes, with its 95% interval"),
+        *[at_close] * is_what_if,
+        *[clv] * has_clv,
+        Column("Flat $10", lambda row: gain(row.flat_profit), "number wide", "Profit at $10 on every pick"),
+        *against_the_close * has_clv,
         Column("Drawdown", lambda row: percent(row.worst_drawdown, 0), "number wide", "The worst fall from a peak"),
-        Column("Verdict", verdict_chip),
+        *[Column("Verdict", lambda row: verdict_chip(row, has_clv))] * (not is_what_if),
     ]

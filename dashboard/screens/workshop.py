@@ -3,6 +3,7 @@
 from threading import Timer
 from typing import Any, get_args
 
+import pandas as pd
 import streamlit as st
 
 from agents.definition import SIZING_FIELDS, Agent, Market, Sides, Sizing, Window
@@ -12,13 +13,15 @@ from agents.roster import agent_toml
 from arena.errors import ArenaError
 from arena.reports.boards import board_state
 from arena.standings.runs import Run
+from arena.standings.table import FOR_CLV, WHAT_IF
 from arena.workshop.joiners import join
 from arena.workshop.roster import changed_agent, current_roster
 from arena.workshop.trial import Track, Trial, load_track, try_agent
 from dashboard import charts, pickers
 from dashboard.markup import bullets, figures, heading, notice, small_print, toned
-from dashboard.records import spaced
+from dashboard.records import spaced, with_margin
 from dashboard.visit import Visit
+from memory.log import LIVE
 
 KEPT_SECONDS = 900
 CHOICES = {"market": Market, "window": Window, "sides": Sides}
@@ -49,6 +52,8 @@ def show(visit: Visit) -> None:
     with st.container(horizontal=True):
         base = roster[pickers.choose("Clone", "clone", list(roster), lambda n: roster[n].nickname or n, width=180)]
         run = pickers.choose_run(visit)
+    if run and run.is_what_if:
+        notice(f"{WHAT_IF} Try an agent on another run before you enter it.", "warn")
     scores = st.container(key="scores")  # it stays in view while the sliders scroll
     controls, results = st.columns([2, 3], gap="large")
     with controls:
@@ -116,27 +121,30 @@ def _scores(visit: Visit, run: Run, agent: Agent) -> Trial | None:
     if track is None:
         notice("This run has no finished game to try an agent on. Choose a backtest, or run `arena backtest`.")
         return None
-    trial = try_agent(track, agent)
+    trial = try_agent(visit.conn, track, agent)
+    has_clv = pd.notna(trial.clv)
+    at_close = f"{rate(trial.roi_at_close)} at closing prices" if has_clv else "on stakes, with its 95% interval"
     figures(
         ("Picks", f"{trial.picks:,}", f"{sum(trial.skips.values()):,} skips"),
         ("Profit", toned(gain(trial.profit)), "from $1,000 a season"),
-        ("Return", rate(trial.roi), f"{rate(trial.roi_at_close)} at closing prices"),
-        ("CLV", rate(trial.clv), "no skill is minus the vig"),
+        ("What-if return" if run.is_what_if else "Return", with_margin(trial.roi, trial.roi_high), at_close),
+        *[("CLV", rate(trial.clv), "no skill is minus the vig")] * has_clv,
     )
     return trial
 
 
 def _curve(run: Run, agent: Agent, trial: Trial) -> None:
     why = ", ".join(f"{spaced(reason)} ({count:,})" for reason, count in trial.skips.items())
+    lacks_clv = run.name != LIVE and pd.notna(trial.roi) and pd.isna(trial.clv)
     y = charts.number("dollars", "Profit", axis={"format": "$,.0f"})
     line = {"type": "line", "color": charts.MODEL_COLOUR, "strokeWidth": 2}
     layer = {"data": {"name": "curve"}, "mark": line, "encoding": {"x": charts.played_days_axis(trial.curve), "y": y}}
     charts.draw([layer], {"curve": trial.curve}, "The clone's profit by day", 260)
     small_print(
         *[f"Why it skips: {why}."] * bool(why),
-        "Sliders moved until the past looks good mostly find luck. A sweep measures how much; "
-        "the live run is the test.",
-        *["Morning bets here get opening prices, which flatters them."] * run.on_archives,
+        "Sliders moved until the past looks good mostly find luck, so each setting that you try makes the verdict of "
+        "a backtest on these seasons stricter. The live run is the test.",
+        *[f"None of these bets has a later closing price, so there is no CLV. {FOR_CLV}"] * lacks_clv,
         *["Recall and lessons are left out here; a full backtest has them."] * agent.memory,
     )
 

@@ -68,10 +68,21 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     follow(page, "./")
     row = page.get_by_role("row").filter(has_text="Steady Eddie").inner_text()
     assert all(figure in row for figure in (dollars(bankroll), rate(roi), rate(at_close)))
-    assert all("opening prices, which flatters" in texts[name] for name in ("leaderboard", "agent"))
-    assert "Judged on returns" in texts["leaderboard"]
+    for name in ("leaderboard", "agent", "workshop"):
+        assert "a what-if, and gets no verdict" in texts[name], name
+        assert not re.search("beating the market|losing to|too early to tell", texts[name]), name
     assert re.search(r"log loss\s+0\.66\d\d.*closing market's\s+0\.66\d\d", texts["model"], re.DOTALL)
     assert "The last slate: Sunday 29 Sep 2019" in texts["today"]
+
+
+def test_a_run_at_the_close_has_no_clv_to_show_and_is_ranked_by_profit(visit, conn, database_url):
+    add_decision(conn, "2018-06-01", run="past", agent="steady", stake=50)
+    add_decision(conn, "2019-06-01", run="past", agent="steady", outcome="lost")
+    add_decision(conn, "2019-06-01", run="past", agent="lately")
+    page = visit(database_url, viewport=PHONE)
+    assert page.locator("td[data-label=Profit]:visible").all_inner_texts() == ["+$40", "+$10"]
+    for text in (drawn(page), follow(page, "./agent")):
+        assert "judged on returns" in text and "CLV" not in text
 
 
 def test_choices_go_into_a_link_that_shows_the_same_page(visit, backtested_url):

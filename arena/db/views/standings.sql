@@ -23,8 +23,18 @@ RETURN (
          LATERAL (SELECT ((2 * 0.05 / tried) ^ 2 * prior_share) ^ (1 / days) AS root) bound
 );
 
+-- The same for two definitions that differ only in what they are called.
+CREATE FUNCTION rules_digest(definition jsonb) RETURNS uuid LANGUAGE sql IMMUTABLE
+RETURN md5((definition - '{name, nickname, style}'::text[])::text)::uuid;
+
+-- How many different rules had a try at these seasons: the trials on any of them, and every version ever saved.
+CREATE FUNCTION tried_on(of_seasons smallint[]) RETURNS bigint LANGUAGE sql STABLE
+RETURN (SELECT count(*) FROM (SELECT rules FROM trials WHERE seasons && of_seasons
+                              UNION SELECT rules_digest(definition) FROM agent_versions) each_once);
+
 -- A run's standings over a period. The verdict takes all the evidence up to the period's last day, because a
--- stretch that was chosen afterwards proves nothing. The function runs as its owner, for the login that reads views.
+-- stretch that was chosen afterwards proves nothing. A what-if gets none.
+-- The function runs as its owner, for the login that reads views.
 CREATE FUNCTION standings_between(of_run text, first_day date, last_day date) RETURNS TABLE (
     agent text, is_control boolean, version integer, season smallint, bankroll numeric, profit numeric,
     picks bigint, skips bigint, won bigint, lost bigint, pushed bigint, staked numeric,
@@ -37,14 +47,14 @@ BEGIN ATOMIC
 WITH logged AS (
     -- Most rows are skips, and are only counted.
     SELECT agent, agent_version, is_control, back_calculated, game_date >= first_day AS in_period,
-           max(season) AS season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks
+           season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks
     FROM decisions JOIN games USING (game_id) WHERE run = of_run AND game_date <= last_day
-    GROUP BY agent, agent_version, is_control, back_calculated, in_period
+    GROUP BY agent, agent_version, is_control, back_calculated, in_period, season
 ), field AS (
-    -- Every version ever saved could have been tried on a backtest's history; on live days, only those that played.
-    SELECT max(season) AS season,
+    -- A live bet is made before its result can be known, so there only the versions that played had a try.
+    SELECT max(season) AS season, (SELECT NOT on_archives FROM runs WHERE run = of_run) AS is_judged,
            greatest(count(DISTINCT (agent, agent_version)),
-                    (SELECT count(*) FROM agent_versions WHERE of_run <> 'live')) AS tried
+                    CASE WHEN of_run <> 'live' THEN tried_on(array_agg(DISTINCT season)) END) AS tried
     FROM logged
 ), entrants AS (
     SELECT agent, bool_or(is_control) AS is_control, max(agent_version) AS version,
@@ -111,14 +121,21 @@ SELECT agent, is_control, version, field.season,
        round(10 * coalesce(units, 0)::numeric, 2),
        mean_of(clvs), mean_of(clvs) - margin_of(clvs), mean_of(clvs) + margin_of(clvs),
        line_move / nullif(closes, 0), closes / graded, coalesce(worst_drawdown, 0),
-       CASE WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
-            ELSE 'too early to tell' END,
-       CASE WHEN on_returns THEN 'returns' ELSE 'clv' END, coalesce(evidence[3], 0)::bigint,
-       mean - margin, mean + margin, tried, coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01
+       verdict, judged_on, evidence_bets, evidence_low, evidence_high, tried,
+       coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01
 FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN career USING (agent)
-     LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent), field,
-     mean_of(evidence) mean,
-     sequence_margin_of(evidence, CASE WHEN on_returns THEN fair_variance ELSE 0 END, tried) margin;
+     LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
+LEFT JOIN LATERAL (
+    SELECT CASE WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
+                ELSE 'too early to tell' END AS verdict,
+           -- An agent that has no graded pick is marked as the others are.
+           CASE WHEN coalesce(on_returns, (SELECT bool_and(on_returns) FROM career)) THEN 'returns'
+                ELSE 'clv' END AS judged_on,
+           coalesce(evidence[3], 0)::bigint AS evidence_bets,
+           mean - margin AS evidence_low, mean + margin AS evidence_high
+    FROM mean_of(evidence) mean,
+         sequence_margin_of(evidence, CASE WHEN on_returns THEN fair_variance ELSE 0 END, tried) margin
+) judged ON is_judged;
 END;
 
 CREATE VIEW standings AS
@@ -149,15 +166,17 @@ COMMENT ON COLUMN standings.clv_high IS 'The high end of that interval.';
 COMMENT ON COLUMN standings.line_move IS 'The mean rise in the market''s chance for its side, from bet to close.';
 COMMENT ON COLUMN standings.closing_coverage IS 'The share of its won, lost and pushed picks that have a close.';
 COMMENT ON COLUMN standings.worst_drawdown IS 'The deepest fall from a peak within a season, as a share of that peak.';
-COMMENT ON COLUMN standings.verdict IS 'beating the market, too early to tell or losing to the market.';
+COMMENT ON COLUMN standings.verdict IS
+    'beating the market, too early to tell or losing to the market. Null in a what-if, as is all that it rests on.';
 COMMENT ON COLUMN standings.judged_on IS
     'clv, or returns (at flat stakes) where most of its picks were made in the late window or have no close.';
 COMMENT ON COLUMN standings.evidence_bets IS 'How many bets the verdict rests on.';
 COMMENT ON COLUMN standings.evidence_low IS
     'The low end of the interval behind the verdict, which allows for daily looks and all tried; null at first.';
 COMMENT ON COLUMN standings.evidence_high IS 'The high end of that interval.';
-COMMENT ON COLUMN standings.tried IS 'The number of agents and versions that the verdict is corrected for.';
+COMMENT ON COLUMN standings.tried IS
+    'How many agents the verdict allows for: versions, and in a backtest the sweeps and trials on its seasons.';
 COMMENT ON COLUMN standings.back_calculated_picks IS 'Picks worked out after the fact; in no other column.';
 COMMENT ON COLUMN standings.back_calculated_profit IS 'Dollars that those picks would have made.';
 COMMENT ON COLUMN standings.on_archives IS
-    'True if morning bets got an archive''s opening prices, which flatters their return, CLV and verdict.';
+    'True for a what-if, whose morning bets got an archive''s opening prices. It has no verdict.';

@@ -36,7 +36,8 @@ def test_skipping_bets_that_lose_the_vig_is_no_gain():
     assert recall["verdict"] == "no measurable effect" and recall["clv_gain_low"] < 0 < recall["clv_gain_high"]
 
 
-def test_an_agent_that_bets_at_the_close_is_reported_as_having_none():
+def test_an_agent_that_bets_at_the_close_is_judged_on_returns():
     league = draw_league(3, seasons=1, days=10, blind_spot=(ROAD,), windows=("morning", "late"))
     closer = compared(league, [learner("closer", window="late", memory=False)]).loc["closer"]
-    assert set(closer["verdict"]) == {"no closes"} and closer["picks"].min() == closer["picks"].max() > 0
+    assert set(closer["judged_on"]) == {"returns"} and set(closer["verdict"].drop("none")) == {"changed nothing"}
+    assert closer["picks"].min() == closer["picks"].max() > 0

@@ -1,5 +1,4 @@
 import json
-from itertools import product
 
 from tests.arena.standings.ledger import add_decision, insert
 
@@ -9,18 +8,20 @@ def test_standings_as_json_have_the_promised_fields_and_the_caveat_stays_off_sta
     add_decision(conn, "2019-06-01", run="past", stake=20, price=1.5, clv=0.03, closing_profit_cents=800)
     done = cli("standings", "--json")
     promised = {"agent": "ace", "is_control": False, "picks": 1, "skips": 0, "profit": 10, "roi": 0.5, "clv": 0.03}
-    assert json.loads(done.stdout)[0].items() >= (promised | {"verdict": "too early to tell"}).items()
+    assert json.loads(done.stdout)[0].items() >= (promised | {"verdict": None, "on_archives": True}).items()
     assert "opening prices" in done.stderr
-    assert "+50.0% +40.0% +3.0% too early to tell" in " ".join(cli("standings").stdout.split())
+    shown = " ".join(cli("standings").stdout.split())
+    assert "+50.0% +40.0% +3.0%" in shown and shown.startswith("What-if") and "Verdict" not in shown
 
 
-def test_the_terminal_says_that_an_archives_verdict_is_at_the_open_and_json_keeps_the_plain_one(conn, cli):
-    insert(conn, "runs", run="past", on_archives=True)
-    for day, number in product(range(1, 26), range(5)):
-        add_decision(conn, f"2019-06-{day:02}", number, run="past", clv=0.05 + day / 10_000)
-    [line, _] = (line for line in cli("standings").stdout.splitlines() if line.startswith(" ace"))
-    assert line.strip().endswith("beating the market at the open")
-    assert json.loads(cli("standings", "--json").stdout)[0]["verdict"] == "beating the market"
+def test_a_run_at_the_close_shows_no_empty_columns_and_ranks_by_profit_over_all_its_seasons(conn, cli):
+    add_decision(conn, "2018-06-01", run="past", agent="steady", stake=50)
+    add_decision(conn, "2019-06-01", run="past", agent="steady", outcome="lost")
+    add_decision(conn, "2019-06-01", run="past", agent="lately")
+    shown = " ".join(cli("standings").stdout.split())
+    assert "steady +$40 $990 +66.7% too early to tell lately +$10 $1,010" in shown
+    assert [word for word in ("CLV", "Line move", "Closes", "At close", "†") if word in shown] == []
+    assert "judged on returns. To learn more, `arena import`" in shown
 
 
 def test_an_empty_arena_says_what_to_do_and_a_wrong_run_fails(cli):

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from agents.definition import Agent
 from arena.errors import ArenaError
 from arena.standings.runs import find_run
-from arena.standings.table import archive_caveat, footnotes, standings, summary
+from arena.standings.table import footnotes, price_note, standings, summary
+from arena.standings.trials import count_trials
 from memory.frames import read_frame
+from memory.log import agent_versions
 from models.sequential import confidence_sequence
 from tests.arena.standings.ledger import add_decision, insert
 
@@ -98,11 +101,25 @@ def test_the_bankroll_starts_again_each_season_while_evidence_adds_up(conn):
 
 def test_a_backtest_answers_for_every_version_ever_saved_and_live_for_those_that_played(conn):
     for version in range(1, 8):
-        insert(conn, "agent_versions", agent="ace", version=version, is_control=False, definition="{}")
+        agent_versions(conn, [Agent(name="ace", stake=version)])
     add_decision(conn, "2025-06-01", agent_version=6)
     add_decision(conn, "2025-06-02", agent_version=7)
     add_decision(conn, "2025-06-02", agent_version=7, run="past")
     assert (standings(conn, "live").tried[0], standings(conn, "past").tried[0]) == (2, 7)
+
+
+def test_trials_on_a_backtests_seasons_make_its_verdict_stricter_and_the_same_rules_count_once(conn):
+    play_days(conn, clvs(0.025), run="past")
+    add_decision(conn, "2024-06-01")
+    agent_versions(conn, [Agent(name="ace", stake=1)])
+    grid = [Agent(name="winner", stake=1 + cents / 100) for cents in range(2000)]
+    count_trials(conn, grid, [2022, 2023])
+    assert standings(conn, "past").loc[0, ["tried", "verdict"]].tolist() == [1, "beating the market"]
+    count_trials(conn, grid, [2023, 2024])
+    count_trials(conn, grid[:50], [2024])
+    count_trials(conn, grid[:50], [2024])
+    assert standings(conn, "past").loc[0, ["tried", "verdict"]].tolist() == [2000, "too early to tell"]
+    assert standings(conn, "live").tried[0] == 1
 
 
 def test_back_calculated_history_is_in_no_column_but_its_own(conn):
@@ -124,12 +141,23 @@ def test_a_corrected_score_moves_the_standings(conn):
     assert standings(conn).loc[0, ["bankroll", "won", "lost"]].tolist() == [990, 0, 1]
 
 
-def test_a_verdict_against_opening_prices_says_so(conn):
+def test_a_what_if_gets_no_verdict_however_well_it_did(conn):
     insert(conn, "runs", run="past", on_archives=True)
     play_days(conn, clvs(0.05), run="past")
+    query = "SELECT picks, num_nonnulls(verdict, judged_on, evidence_bets, evidence_low, evidence_high) FROM standings"
+    assert conn.execute(query).fetchall() == [(125, 0)]
     table = standings(conn)
-    assert "beating the market at its opening prices" in summary(table)
-    assert "CLV and verdicts are flattered too" in archive_caveat(table)
+    assert "the market" not in summary(table) and "gets no verdict" in price_note(table)
+    assert not any("verdict" in note for note in footnotes(table))
+
+
+def test_without_closes_all_are_judged_on_returns_and_only_a_backtest_is_told_to_import(conn):
+    for run in ("past", "live"):
+        add_decision(conn, "2019-06-01", run=run)
+        add_decision(conn, "2019-06-01", run=run, agent="idle", stake=0)
+    past, live = standings(conn, "past"), standings(conn, "live")
+    assert past.judged_on.tolist() == ["returns", "returns"]
+    assert ["arena import" in price_note(table) for table in (past, live)] == [True, False]
 
 
 def test_the_view_gives_the_same_rows(conn):

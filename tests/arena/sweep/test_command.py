@@ -26,6 +26,11 @@ def test_the_winners_logged_backtest_agrees_with_the_sweep_to_the_cent(cli, conn
     )
     assert conn.execute(logged).fetchone() == (rows[0]["picks"], rows[0]["staked"], rows[0]["profit"])
     assert rows[0]["picks"] > 20
+    # The eight combinations, of which the winner is one, and the three controls.
+    assert conn.execute("SELECT DISTINCT tried FROM standings").fetchall() == [(8 + 3,)]
+
+    what_if = cli("sweep", grid, "--seasons", 2025, "--at", "open", ARENA_NOW=AFTERWARDS).stdout
+    assert "gets no verdict" in what_if and "[[agent]]" not in what_if
 
     grid.write_text("trust = 0\nmin_edge = [0.2, 0.22]\n")
     idle = cli("sweep", grid, "--seasons", 2025, "--jobs", 1, "--winner", tmp_path / "none.toml", ARENA_NOW=AFTERWARDS)
@@ -39,3 +44,8 @@ def test_a_sweep_never_overwrites_a_file(cli, tmp_path):
     refused = cli("sweep", grid, "--seasons", 2025, "--winner", grid)
     assert (refused.returncode, grid.read_text()) == (1, "trust = [0.5, 1]")
     assert "Name a new file" in refused.stderr
+
+
+def test_a_what_if_writes_no_winner(cli, tmp_path):
+    refused = cli("sweep", tmp_path / "grid.toml", "--seasons", 2025, "--at", "open", "--winner", tmp_path / "w.toml")
+    assert refused.returncode == 1 and "no winner to enter" in refused.stderr

@@ -70,9 +70,18 @@ def test_a_wrong_change_is_refused_and_changes_nothing(arena, change, cause):
 
 def test_a_trial_agrees_with_the_log(arena):
     picks = log(at(arena, 3), "agent = 'big_jake' AND decision = 'pick'")
-    trial = try_agent(load_track(arena, "live"), find_agent(arena, "big_jake"))
+    trial = try_agent(arena.conn, load_track(arena, "live"), find_agent(arena, "big_jake"))
     assert (trial.picks, trial.profit, trial.clv) == pytest.approx((len(picks), picks.profit.sum(), picks.clv.mean()))
     assert trial.curve.dollars.iloc[-1] == pytest.approx(trial.profit)
+
+
+def test_each_new_setting_in_the_workshop_counts_once_on_its_seasons(arena):
+    track, jake = load_track(at(arena, 3), "live"), find_agent(arena, "big_jake")
+    tried = "SELECT tried_on('{2025}'), tried_on('{2024}')"
+    [(before, _)] = arena.conn.execute(tried)
+    for changes in ({}, {"min_edge": 0.07}, {"min_edge": 0.08}, {"min_edge": 0.07}):
+        try_agent(arena.conn, track, changed_agent(jake, changes | {"name": "clone", "nickname": "", "style": ""}))
+    assert arena.conn.execute(tried).fetchall() == [(before + 2, before)]
 
 
 def test_an_agent_is_added_and_listed_from_the_command_line(cli):

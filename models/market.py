@@ -14,6 +14,7 @@ STALE_AFTER = timedelta(hours=2)
 # A book that is missing from the newest fetch may have taken the game down, and its last price would tempt a shopper.
 SAME_FETCH = timedelta(minutes=10)
 CLOSING_MINUTES = timedelta(minutes=30)
+INSTANT = timedelta(microseconds=1)
 
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
@@ -58,10 +59,11 @@ def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     A market's bad quotes are kept only where it has no good one, so that a rail can refuse the bet by name.
     """
     looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
-    seen = looks.assign(occasion=np.arange(len(turns))).merge(quotes[QUOTE_COLUMNS], on="game_id")
+    seen = looks.assign(occasion=np.arange(len(turns))).merge(_columns(quotes), on="game_id")
     # An archive's open is long gone by the late window, even where its close is missing.
     seen = seen[(seen["known_at"] <= seen["moment"]) & ~((seen["window"] == "late") & (seen["stamp"] == "morning"))]
     seen = _latest(seen)
+    seen = _seen_at(seen[~(seen["stood_until"] < seen["moment"])], "moment")
     is_good = (
         is_sane(seen) & (seen["known_at"] < seen["starts_at"]) & (seen["moment"] - seen["quoted_at"] <= STALE_AFTER)
     )
@@ -74,9 +76,11 @@ def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
 
 def closing_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     """The sane quotes that their books stood by in the last minutes before first pitch."""
-    seen = quotes[QUOTE_COLUMNS].merge(games[["game_id", "starts_at", "scheduled_innings"]], on="game_id")
+    seen = _columns(quotes).merge(games[["game_id", "starts_at", "scheduled_innings"]], on="game_id")
+    seen = seen[seen["known_at"] < seen["starts_at"]]
+    seen = _seen_at(seen.assign(last_at=seen["stood_until"].clip(upper=seen["starts_at"] - INSTANT)), "last_at")
     seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
-    in_time = (seen["quoted_at"] >= seen["starts_at"] - CLOSING_MINUTES) & (seen["known_at"] < seen["starts_at"])
+    in_time = seen["quoted_at"] >= seen["starts_at"] - CLOSING_MINUTES
     return seen[in_time & is_sane(seen)]
 
 
@@ -114,6 +118,18 @@ def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.
         [probability, expected_return(probability, close["push"], placed["price"]), closing]
     )
     return pd.DataFrame(found, bets.index, columns)
+
+
+def _columns(quotes: pd.DataFrame) -> pd.DataFrame:
+    """QUOTE_COLUMNS and `stood_until`, which only a price from a file of changes has."""
+    never = pd.Series(index=quotes.index, dtype="datetime64[us, UTC]")
+    return quotes[QUOTE_COLUMNS].assign(stood_until=quotes.get("stood_until", never))
+
+
+def _seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
+    """A standing price is as a fetch at the moment in that column would have found it."""
+    stands = quotes["stood_until"].notna()
+    return quotes.assign(**{name: quotes[name].mask(stands, quotes[moment]) for name in ("known_at", "quoted_at")})
 
 
 def _latest(quotes: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""`arena import` and `arena fetch`: history from files, and from its publishers."""
+"""`arena import`, `arena imports` and `arena fetch`: history from files, and from its publishers."""
 
 from enum import StrEnum
 from functools import partial
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from arena.imports.report import Report
 
 commands = typer.Typer()
+imports = typer.Typer(no_args_is_help=True)
+commands.add_typer(imports, name="imports", help="List what each import stored, or take one back.")
 
 MOST_FILES_LISTED = 5
 
@@ -38,6 +40,9 @@ def import_(
     ] = None,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 04/05/19, if the schedule can't tell.")] = None,
     book: Annotated[str, typer.Option(help="The book, for odds that name none.")] = "archive",
+    changes: Annotated[
+        bool, typer.Option("--changes", help="The odds record only changes: a price stands until its book's next row.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -60,7 +65,7 @@ def import_(
         raise ArenaError("Choose one of --json and --csv.")
     if not book_key(book):
         raise ArenaError("--book needs a name with letters or digits, such as pinnacle.")
-    options = OddsOptions(parse_renames(renames or []), dates.value if dates else None, book_key(book))
+    options = OddsOptions(parse_renames(renames or []), dates.value if dates else None, book_key(book), changes)
     with opened_arena() as arena:
         reports = import_paths(arena, paths, options, dry_run, partial(fetch_results, arena))
     is_brief = len(reports) > MOST_FILES_LISTED and not (dry_run or as_json or as_csv)
@@ -103,6 +108,41 @@ def _print_reports(reports: list["Report"], dry_run: bool, as_json: bool, as_csv
         "Remarks": lambda row: row["remarks"],
     }
     print_table(rows, as_json, as_csv, shown=shown)
+
+
+@imports.command("list")
+def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+    """List each imported or downloaded file that changed something, with its number.
+
+    Example: arena imports list --csv
+    """
+    from arena.imports.records import LISTED, list_imports
+
+    with opened_arena() as arena:
+        rows = list_imports(arena.conn)
+    print_table(rows, as_json, as_csv, columns=LISTED)
+    if not rows:
+        say("Nothing has been imported yet.")
+
+
+@imports.command()
+def undo(
+    number: Annotated[int, typer.Argument(metavar="N", help="Its number in `arena imports list`.")],
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """Remove what one import added. It is refused where a live decision rests on that.
+
+    Example: arena imports undo 3
+    """
+    from arena.imports.records import undo_import
+
+    if as_json and as_csv:
+        raise ArenaError("Choose one of --json and --csv.")
+    with opened_arena() as arena:
+        undone = undo_import(arena, number)
+    print_table([undone], as_json, as_csv)
+    say(f"Import {number} is undone. A backtest that used it keeps its results until it is run again.")
 
 
 @commands.command()

@@ -6,6 +6,7 @@ from arena.db.connection import Connection
 from memory.frames import add_new_rows
 
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp source".split()
+FROM_FILES = ["import_number", "stood_until"]
 
 
 def store_quotes(conn: Connection, quotes: pd.DataFrame) -> int:
@@ -16,5 +17,5 @@ def store_quotes(conn: Connection, quotes: pd.DataFrame) -> int:
     if quotes.empty:
         return 0
     # One order for every writer, so that two at once wait for each other and never deadlock.
-    ordered = quotes[QUOTE_COLUMNS].sort_values(["game_id", "market", "book", "known_at"], kind="stable")
-    return add_new_rows(conn, "quotes", ordered)
+    ordered = quotes.sort_values(["game_id", "market", "book", "known_at"], kind="stable")
+    return add_new_rows(conn, "quotes", ordered[[*QUOTE_COLUMNS, *quotes.columns.intersection(FROM_FILES)]])

@@ -11,17 +11,18 @@ from arena.imports import people, retrosheet_games, retrosheet_lines
 from arena.imports.odds.reader import OddsOptions, import_odds, looks_like_odds
 from arena.imports.odds.schedule import FetchGames, Schedule
 from arena.imports.packing import File, is_clutter, unpack
+from arena.imports.records import lock_stores, recorded
 from arena.imports.report import Report
 from arena.imports.tables import NotATable, Row, Sheet, has_headings, named_columns, read_sheets
 
-# How each publisher's file is known, and its reader. Games come before their lines, and all of these before odds.
+# How each publisher's file is known, its reader and what it holds. Games come before their lines, and odds last.
 PUBLISHED = [
-    (has_headings(["key_mlbam", "key_retro"]), people.import_register),
-    (has_headings(people.ALL_PLAYERS), people.import_all_players),
-    (has_headings(["gid", "visteam", "hometeam"]), retrosheet_games.import_gameinfo),
-    (retrosheet_games.is_game_log_row, retrosheet_games.import_game_log),
-    (has_headings(["gid", "id", "p_seq"]), retrosheet_lines.import_pitching),
-    (has_headings(["gid", "id", "b_seq"]), retrosheet_lines.import_batting),
+    (has_headings(["key_mlbam", "key_retro"]), people.import_register, "players"),
+    (has_headings(people.ALL_PLAYERS), people.import_all_players, "players"),
+    (has_headings(["gid", "visteam", "hometeam"]), retrosheet_games.import_gameinfo, "games"),
+    (retrosheet_games.is_game_log_row, retrosheet_games.import_game_log, "games"),
+    (has_headings(["gid", "id", "p_seq"]), retrosheet_lines.import_pitching, "pitching lines"),
+    (has_headings(["gid", "id", "b_seq"]), retrosheet_lines.import_batting, "batting lines"),
 ]
 WHOLE_TABLES = [
     people.REGISTER,
@@ -36,7 +37,8 @@ NOT_OURS = "not Retrosheet's games or box scores, player ids, odds or news"
 @dataclass(frozen=True)
 class Reading:
     turn: int
-    read: Callable[[], Report]
+    holds: str
+    read: Callable[[int], Report]  # given the import's number
 
 
 def import_paths(
@@ -86,10 +88,9 @@ def import_files(
     if not readings:
         raise ArenaError(f"Nothing to import: what is there is {NOT_OURS}.")
     with arena.conn.transaction():
-        # The stores' own locks, in the order that the live sources take them, so that neither deadlocks the other.
-        for store in ("games", "players", "box scores"):
-            arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [store])
-        reports = [reading.read() for reading in track(sorted(readings, key=lambda reading: reading.turn))]
+        lock_stores(arena.conn)
+        in_order = sorted(readings, key=lambda reading: reading.turn)
+        reports = [recorded(arena, reading.holds, reading.read) for reading in track(in_order)]
         if not any(report.matched for report in reports):
             commonest = max(reports[0].set_aside, key=lambda aside: aside.count, default="it has no rows to use")
             raise ArenaError(f"Nothing could be imported from {reports[0].file}: {commonest}.")
@@ -107,13 +108,13 @@ def _sort_out(
     """A reading for each table or list of articles in the file, and a report of each part that is passed over."""
 
     def odds(sheet: Sheet) -> Reading:
-        return Reading(ODDS_TURN, lambda: import_odds(arena.conn, sheet, schedule(), options))
+        return Reading(ODDS_TURN, "prices", lambda number: import_odds(arena, sheet, schedule(), options, number))
 
     readings, strangers, refusal = [], [], None
     others: list[Report] = []
     for file in unpack(packed):
         if _holds_articles(file):
-            readings.append(Reading(NEWS_TURN, partial(_import_articles, arena, file)))
+            readings.append(Reading(NEWS_TURN, "articles", _unnumbered(partial(_import_articles, arena, file))))
             continue
         try:
             sheets = read_sheets(file)
@@ -141,9 +142,13 @@ def _sort_out(
 
 
 def _published(arena: Arena, sheet: Sheet) -> Iterator[Reading]:
-    for turn, (is_its_row, read) in enumerate(PUBLISHED):
+    for turn, (is_its_row, read, holds) in enumerate(PUBLISHED):
         if sheet.find(is_its_row) is not None:
-            yield Reading(turn, partial(read, arena.conn, sheet))
+            yield Reading(turn, holds, _unnumbered(partial(read, arena.conn, sheet)))
+
+
+def _unnumbered(read: Callable[[], Report]) -> Callable[[int], Report]:
+    return lambda _: read()
 
 
 def _name_lacking_columns(sheet: Sheet) -> None:

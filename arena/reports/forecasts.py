@@ -26,8 +26,8 @@ GAMES = """
 """
 LAST_QUOTES = """
     SELECT q.* FROM quotes q JOIN games USING (game_id)
-    WHERE market = 'moneyline' AND game_date BETWEEN %(first_day)s AND %(last_day)s
-      AND known_at >= starts_at - %(minutes)s
+    WHERE game_date BETWEEN %(first_day)s AND %(last_day)s
+      AND coalesce(stood_until, known_at) >= starts_at - %(minutes)s
     ORDER BY known_at
 """
 

@@ -1,7 +1,7 @@
 -- The books' prices.
 
 CREATE VIEW price_log AS
-SELECT q.game_id, q.book, q.market, s.side, s.line, s.price, q.known_at, q.source
+SELECT q.game_id, q.book, q.market, s.side, s.line, s.price, q.known_at, q.source, q.stood_until
 FROM quotes q, LATERAL (VALUES
     (CASE q.market WHEN 'total' THEN 'over' ELSE 'home' END, q.line, q.first_price),
     (CASE q.market WHEN 'total' THEN 'under' ELSE 'away' END,
@@ -17,3 +17,4 @@ COMMENT ON COLUMN price_log.price IS 'Decimal odds.';
 COMMENT ON COLUMN price_log.known_at IS
     'When it was fetched; an archive''s open has the morning moment and its close the late one.';
 COMMENT ON COLUMN price_log.source IS 'The service or file that it came from.';
+COMMENT ON COLUMN price_log.stood_until IS 'From a file of changes, the last moment at which it was on offer.';

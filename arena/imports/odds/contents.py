@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from arena.imports.cells import each, is_price, number
+from arena.imports.dates import read_clock
 from arena.imports.odds.headings import MARKET, MARKETS, SIDE, STAMPS, Heading
 from arena.imports.odds.phrases import (
     NOT_THE_MONEYLINE,
@@ -57,6 +58,8 @@ def _settle_fact(meaning: Heading, sample: pd.Series) -> Heading | None:
         keys = each(sample, heading_key)
         if mostly(keys.isin(STAMPS)):
             return Heading("open or close")
+        if mostly(each(sample.head(), lambda text: read_clock(text) is not None, bool)):  # under "snapshot"
+            return Heading("quoted at")
         return meaning if keys.isin(MARKETS).any() or sample.str.contains(NOT_THE_MONEYLINE).any() else None
     if meaning.fact == "date":
         if each(sample, number, float).isin(range(1, 32)).all():

@@ -18,8 +18,8 @@ from models.prices import SIDES, book_key
 QUOTE = ["listing", "book", "market", "stamp", "quoted"]
 
 
-def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report) -> pd.DataFrame:
-    """QUOTE, `row`, `line`, and the `first` and `second` side's prices as they are written.
+def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """QUOTE, `row`, `line`, and the `first` and `second` side's prices as written; and QUOTE of every entry there is.
 
     `rows` has each row's `listing` and its sides. A run line's `line` is the listed home club's, unless
     `line_is_unsigned`: then the file does not say whose it is.
@@ -27,6 +27,7 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     prices = [column for column in columns.placed if column.meaning.part == "price"]
     sides = pd.concat([_side_prices(column, columns, rows, book) for column in prices], ignore_index=True)
     sides = sides.sort_values("row", kind="stable")
+    entries = sides[QUOTE].drop_duplicates()
     is_blank = each(sides["price"], is_nothing, bool)
     sides = report.keep(sides, (sides["market"] == "") & ~is_blank, "not a moneyline, run line or total", "written")
     sides = report.keep(sides, (sides["stamp"] == "") & ~is_blank[sides.index], "neither an open nor a close", "price")
@@ -48,7 +49,9 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     differ = (quotes["line"] - quotes["line_2"]).abs() > 0
     quotes = report.keep(quotes, differ, "its two sides are at different lines", "prices")
     quotes["line"] = quotes["line"].fillna(quotes["line_2"])
-    return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]].reset_index(drop=True)
+    return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]].reset_index(
+        drop=True
+    ), entries
 
 
 def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str) -> pd.DataFrame:

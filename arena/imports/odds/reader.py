@@ -5,11 +5,13 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from arena.context import Arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.facts.quotes import store_quotes
 from arena.imports.cells import price_pairs, quoted
 from arena.imports.odds.calendar import choose_calendar
+from arena.imports.odds.changes import beyond_stored, records_only_changes, standing_prices
 from arena.imports.odds.checks import check_quotes
 from arena.imports.odds.columns import place_columns
 from arena.imports.odds.games import find_games
@@ -20,7 +22,7 @@ from arena.imports.odds.listings import LISTING, read_listings, with_sides
 from arena.imports.odds.pairs import pair_prices
 from arena.imports.odds.phrases import is_a_date
 from arena.imports.odds.schedule import Schedule
-from arena.imports.odds.timing import before_first_pitch
+from arena.imports.odds.timing import before_first_pitch, quoted_moments
 from arena.imports.odds.titles import period_named, said_of_prices
 from arena.imports.report import Report, counted
 from arena.imports.tables import Sheet
@@ -37,6 +39,7 @@ class OddsOptions:
     renames: Renames = field(default_factory=dict)
     date_order: str | None = None
     book: str = UNNAMED_BOOK
+    changes: bool = False  # a row is a change, and stands until the next
 
 
 def looks_like_odds(sheet: Sheet, options: OddsOptions) -> bool:
@@ -49,7 +52,7 @@ def looks_like_odds(sheet: Sheet, options: OddsOptions) -> bool:
     return has_day and has_clubs and has_bets
 
 
-def import_odds(conn: Connection, sheet: Sheet, schedule: Schedule, options: OddsOptions) -> Report:
+def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOptions, number: int) -> Report:
     report = Report(sheet.name, "prices")
     header = find_header(sheet, options.renames)
     said = said_of_prices(sheet, header, names_books=options.book == UNNAMED_BOOK)
@@ -82,10 +85,20 @@ def import_odds(conn: Connection, sheet: Sheet, schedule: Schedule, options: Odd
     games = find_games(listed, calendar, schedule, report)
 
     rows = rows[rows["listing"].isin(games.index)].join(games, on="listing")
-    quotes = pair_prices(columns, with_sides(rows, columns), options.book, report)
+    quotes, entries = pair_prices(columns, with_sides(rows, columns), options.book, report)
     quotes = _in_decimal(quotes.join(games, on="listing"), report)
-    quotes = before_first_pitch(conn, _right_way_round(quotes), columns, calendar, report)
-    _store(conn, check_quotes(quotes, report), report)
+    quotes = check_quotes(before_first_pitch(arena, _right_way_round(quotes), columns, calendar, report), report)
+    if options.changes:
+        looks = quoted_moments(columns, calendar, columns.cells(Heading("quoted at")), strict=False)
+        if looks.isna().all():
+            raise columns.lacking("the time of each change, which --changes needs", "quoted at UTC")
+        entries["known_at"] = quoted_moments(columns, calendar, entries["quoted"], strict=False)
+        quotes = beyond_stored(arena.conn, standing_prices(quotes, entries.join(games, on="listing"), looks))
+    elif records_only_changes(quotes):
+        report.notes.append(
+            "it seems to record only changes: import it again with --changes, so that each price stands"
+        )
+    _store(arena.conn, quotes.assign(import_number=number), report)
     return report
 
 

@@ -11,9 +11,11 @@ from arena.errors import SourceError
 from features.facts import CALLED_OFF
 
 NEAR_START = timedelta(minutes=90)
+SAME_START = timedelta(minutes=20)
 EARLIEST_END = (9, 20)  # the month and day before which no regular season has ended
 NO_GAME = "no such game on that day"
 WHICH_GAME = "can't tell which game of a doubleheader: add the score, the start time or the game number"
+RESUMED = "perhaps in-play: a suspended game of these clubs was resumed that day"
 WHICH_CLUB = "can't tell which club of that city"
 
 # Stores a season's games from a day on, and says where it got them.
@@ -30,6 +32,7 @@ class Game(NamedTuple):
     away_runs: int | None
     home_runs: int | None
     is_called_off: bool
+    resumed_on: date | None  # date.max while it is suspended
 
 
 @dataclass(frozen=True)
@@ -92,14 +95,18 @@ class Schedule:
     def _load(self) -> None:
         self._meetings: dict[tuple[date, str, str], list[Game]] = defaultdict(list)
         self.last_days: dict[int, date] = {}
+        self._suspended: dict[frozenset[str], list[Game]] = defaultdict(list)
         for row in self._conn.execute(
             """SELECT game_id, game_date, game_number, starts_at, away, home, away_runs, home_runs,
-                      status = ANY(%s) FROM games ORDER BY game_date, game_number, game_id""",
-            [list(CALLED_OFF)],
+                      status = ANY(%s), CASE status WHEN 'suspended' THEN %s ELSE nullif(ended_on, game_date) END
+               FROM games ORDER BY game_date, game_number, game_id""",
+            [list(CALLED_OFF), date.max],
         ):
             game = Game(*row)
             self._meetings[game.day, min(game.away, game.home), max(game.away, game.home)].append(game)
             self.last_days[game.day.year] = game.day
+            if game.resumed_on:
+                self._suspended[frozenset((game.away, game.home))].append(game)
 
     def games(self, listing: Listing, days_later: int = 0) -> list[Game]:
         """The games between its clubs, whoever was at home. One that was called off counts if it is all there is."""
@@ -126,7 +133,7 @@ class Schedule:
         for is_misdated in (True, False):
             claimed = {game for game in found if isinstance(game, Game)}
             for position, listing in enumerate(listings):
-                if isinstance(found[position], Game) or not listing.score:
+                if isinstance(found[position], Game) or found[position] == RESUMED or not listing.score:
                     continue
                 if is_misdated:
                     near = self.games(listing, -1) + self.games(listing, 1)
@@ -141,6 +148,17 @@ class Schedule:
     def _scored(self, listing: Listing) -> list[Game]:
         return [game for game in self.games(listing) if listing.has_score_of(game)]
 
+    def _may_be_resumed(self, listing: Listing, games: list[Game], clocks: list[time]) -> bool:
+        """Whether it lists the rest of a suspended game, which is played just ahead of its clubs' own games."""
+        own = games[0]
+        suspended = self._suspended[frozenset((own.away, own.home))]
+        resumed = [game for game in suspended if game.day < own.day and game.resumed_on in (own.day, date.max)]
+        if not resumed or listing.score:
+            return any(map(listing.has_score_of, resumed))
+        if listing.starts_at:
+            return listing.starts_at < own.starts_at - SAME_START
+        return len(clocks) > len(games) and listing.clock == clocks[0]
+
     def _on_its_day(self, listing: Listing, clocks: list[time]) -> Game | str:
         games = self.games(listing)
         if not games:
@@ -150,6 +168,8 @@ class Schedule:
         scored = self._scored(listing)
         if len(scored) == 1:
             return scored[0]
+        if self._may_be_resumed(listing, games, clocks):
+            return RESUMED
         if len(games) == 1:
             is_contradicted = listing.score and games[0].home_runs is not None
             return "its score is not that day's, and another row's is" if is_contradicted else games[0]

@@ -33,6 +33,8 @@ class Prices(NamedTuple):
     quoted_at: Moments
     push_probability: Floats
     news_multiplier: Floats
+    is_contradicted: Mask
+    edge_before_trust: Floats  # by the shared model's own probability
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,4 +145,7 @@ def _lay_out(board: Board, market: str, shopping: bool) -> Prices:
         **{name: grid(_plain(rows[name]), np.datetime64("NaT", "us")) for name in ("known_at", "quoted_at")},
         push_probability=np.nan_to_num(grid(rows.push_probability.to_numpy(float), 0.0)),
         news_multiplier=news_multipliers(board.column("news_action"), board.column("news_multiplier"), touched),
+        # A board that was stored without these two is decided again as it was then.
+        is_contradicted=grid(rows.get("is_contradicted", False), False),
+        edge_before_trust=grid(rows.get("edge_before_trust", np.nan), np.nan),
     )

@@ -26,7 +26,9 @@ class Bet(NamedTuple):
     other_price: Floats
     known_at: Moments
     quoted_at: Moments
+    is_contradicted: Mask
     edge: Floats
+    edge_before_trust: Floats  # NaN where the probability is not drawn from the shared model
     moment: Moments
     starts_at: Moments
     has_started: Mask
@@ -76,13 +78,17 @@ def price_before_starter_change(bet: Bet) -> Mask:
     return (bet.known_at < bet.starter_changed_at) | (bet.quoted_at < bet.starter_changed_at - RESTAMPED_WITHIN)
 
 
+def price_contradicted(bet: Bet) -> Mask:
+    return bet.is_contradicted
+
+
 # The next two guard against a misled model, and a control uses none.
 def last_game_missing(bet: Bet) -> Mask:
     return bet.last_game_missing & (not bet.is_control)
 
 
 def edge_too_large(bet: Bet) -> Mask:
-    return (bet.edge > bet.max_edge) & (not bet.is_control)
+    return (np.fmax(bet.edge, bet.edge_before_trust) > bet.max_edge) & (not bet.is_control)
 
 
 def bankroll(stake: Stake) -> Mask:
@@ -105,8 +111,11 @@ OFFER_RAILS: dict[str, Rail[Bet]] = {
     "price_impossible": Rail(price_impossible, "No book would offer this pair of prices."),
     "price_stale": Rail(price_stale, "The book has not stood by this price for too long."),
     "price_before_starter_change": Rail(price_before_starter_change, "The price is older than a change of starter."),
+    "price_contradicted": Rail(
+        price_contradicted, "The price contradicts the other books, or its own book's other prices."
+    ),
     "last_game_missing": Rail(last_game_missing, "A club's last finished game is missing from the model's inputs."),
-    "edge_too_large": Rail(edge_too_large, "The edge is too large to be true."),
+    "edge_too_large": Rail(edge_too_large, "The edge, before trust, is too large to be true."),
 }
 STAKE_RAILS: dict[str, Rail[Stake]] = {
     "bankroll": Rail(bankroll, "The bankroll can't cover the stake."),

@@ -56,7 +56,7 @@ def _why(agent: Agent, row: Any) -> str:
             return f"a lesson raised its threshold over this edge of {edge}."
         case "no_edge":
             return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
-        case "edge_too_large":
+        case "edge_too_large" if row.edge > agent.max_edge:
             return f"an edge of {edge} is too large to be true."
         case "wrong_side":
             return f"it backs only {SIDE_WORDS.get(agent.sides, agent.sides)}."

@@ -85,7 +85,8 @@ def lean(
     else:
         is_ready = (is_priced | board.column("has_started").astype(bool)) & (agent.window != "late")
     if agent.window == "anticipate":
-        bets_now = (is_second != BOTH_SIDES) & suits & (edge >= agent.min_edge) & (edge <= agent.max_edge)
+        bets_now = (is_second != BOTH_SIDES) & suits & (edge >= agent.min_edge)
+        bets_now &= np.fmax(edge, prices.edge_before_trust) <= agent.max_edge
         is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
     turn = _deciding_turns(board, undecided, is_ready)
 
@@ -105,7 +106,9 @@ def lean(
         other_price=prices.other_price.take(cell),
         known_at=prices.known_at.take(cell),
         quoted_at=prices.quoted_at.take(cell),
+        is_contradicted=prices.is_contradicted.take(cell),
         edge=expected_return(chance, prices.push_probability.take(cell), price),
+        edge_before_trust=np.where(np.isnan(named.probability), prices.edge_before_trust.take(cell), np.nan),
         moment=board.column("moment")[turn],
         starts_at=board.column("starts_at")[turn],
         has_started=board.column("has_started")[turn].astype(bool),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.consensus import MARKET, consensus, is_sane, median_books, with_opinions
+from models.contradictions import contradicted
 from models.prices import MARKETS, book_key, expected_return
 from models.runs import chances
 
@@ -19,7 +20,7 @@ INSTANT = timedelta(microseconds=1)
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
     "turn market shopping is_first line price other_price book known_at quoted_at "
-    "model_probability push_probability market_probability"
+    "model_probability push_probability market_probability is_contradicted edge_before_trust"
 ).split()
 
 
@@ -47,6 +48,9 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
         model_probability=np.where(offered["is_first"], first, 1 - first),
         push_probability=np.where(np.isnan(push), offered["market_push"], push),
     )
+    offered["edge_before_trust"] = expected_return(
+        offered["model_probability"], offered["push_probability"], offered["price"]
+    )
     order = np.lexsort(
         [~offered["is_first"], offered["shopping"], pd.Index(MARKETS).get_indexer(offered["market"]), turn]
     )
@@ -54,34 +58,46 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
 
 
 def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
-    """Each book's latest quote at each turn, whose position is the `occasion`, and whether it `is_good`.
+    """`judged_quotes`, with a market's bad ones only where it has no good one, for a rail to refuse by name."""
+    return _good_or_all(judged_quotes(turns, quotes))
 
-    A market's bad quotes are kept only where it has no good one, so that a rail can refuse the bet by name.
-    """
+
+def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
     looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
-    seen = looks.assign(occasion=np.arange(len(turns))).merge(_columns(quotes), on="game_id")
+    known = looks.assign(occasion=np.arange(len(turns))).merge(_columns(quotes), on="game_id")
     # An archive's open is long gone by the late window, even where its close is missing.
-    seen = seen[(seen["known_at"] <= seen["moment"]) & ~((seen["window"] == "late") & (seen["stamp"] == "morning"))]
-    seen = _latest(seen)
+    known = known[
+        (known["known_at"] <= known["moment"]) & ~((known["window"] == "late") & (known["stamp"] == "morning"))
+    ]
+    seen = _latest(known)
     seen = _seen_at(seen[~(seen["stood_until"] < seen["moment"])], "moment")
     is_good = (
         is_sane(seen) & (seen["known_at"] < seen["starts_at"]) & (seen["moment"] - seen["quoted_at"] <= STALE_AFTER)
     )
     if "starter_changed_at" in seen:
         is_good &= ~(seen["known_at"] < seen["starter_changed_at"])
-    seen = seen.assign(is_good=is_good)
-    seen = seen[is_good | ~seen.groupby(MARKET)["is_good"].transform("any")]
-    return seen[seen.groupby(MARKET)["known_at"].transform("max") - seen["known_at"] <= SAME_FETCH]
+    seen = _good_or_all(seen.assign(is_good=is_good))
+    seen = seen[seen.groupby(MARKET)["known_at"].transform("max") - seen["known_at"] <= SAME_FETCH]
+    is_contradicted = _contradicted(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
+    return seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
 
 
 def closing_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """The sane quotes that their books stood by in the last minutes before first pitch."""
-    seen = _columns(quotes).merge(games[["game_id", "starts_at", "scheduled_innings"]], on="game_id")
-    seen = seen[seen["known_at"] < seen["starts_at"]]
-    seen = _seen_at(seen.assign(last_at=seen["stood_until"].clip(upper=seen["starts_at"] - INSTANT)), "last_at")
+    """The `last_quotes` that nothing contradicts."""
+    last = last_quotes(quotes, games)
+    return last[~last["is_contradicted"]]
+
+
+def last_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    """Each book's last sane quote that it stood by in the minutes before first pitch, and if it `is_contradicted`."""
+    games = games[["game_id", "starts_at", "scheduled_innings"]]
+    known = _columns(quotes).merge(games.assign(occasion=np.arange(len(games))), on="game_id")
+    known = known[known["known_at"] < known["starts_at"]]
+    seen = _seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["starts_at"] - INSTANT)), "last_at")
     seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
-    in_time = seen["quoted_at"] >= seen["starts_at"] - CLOSING_MINUTES
-    return seen[in_time & is_sane(seen)]
+    seen = _latest(seen[(seen["quoted_at"] >= seen["starts_at"] - CLOSING_MINUTES) & is_sane(seen)])
+    return seen.assign(is_contradicted=_contradicted(seen, known)).drop(columns=["occasion", "last_at"])
 
 
 def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
@@ -130,6 +146,15 @@ def _seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
     """A standing price is as a fetch at the moment in that column would have found it."""
     stands = quotes["stood_until"].notna()
     return quotes.assign(**{name: quotes[name].mask(stands, quotes[moment]) for name in ("known_at", "quoted_at")})
+
+
+def _good_or_all(quotes: pd.DataFrame) -> pd.DataFrame:
+    return quotes[quotes["is_good"] | ~quotes.groupby(MARKET)["is_good"].transform("any")]
+
+
+def _contradicted(latest: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
+    """`latest` are some of the rows of `known`. An archive's open is no witness, as it may be for another starter."""
+    return contradicted(latest, known[~known.index.isin(latest.index) & (known["stamp"] == "fetched")])
 
 
 def _latest(quotes: pd.DataFrame) -> pd.DataFrame:

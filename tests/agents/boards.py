@@ -16,7 +16,7 @@ MORNING = pd.Timestamp("2025-06-01T15:00Z")
 FIRST_PITCH = pd.Timestamp("2025-06-01T23:00Z")
 OFFER_COLUMNS = (
     "turn market shopping is_first line price other_price book known_at quoted_at model_probability "
-    "push_probability market_probability"
+    "push_probability market_probability is_contradicted edge_before_trust"
 ).split()
 
 
@@ -60,15 +60,19 @@ def turn(model=0.55, prices=(2.0, 1.8), *, market="moneyline", line=np.nan, push
     } | changes
     known_at = row.pop("known_at", row["moment"])
     quoted_at = row.pop("quoted_at", known_at)
-    row["offers"] = []
+    row["offers"], is_contradicted = [], row.pop("is_contradicted", False)
     for shopping, pair in [(False, prices), (True, row.pop("best"))] if prices else []:
         fair = prices[1] / sum(prices)
         book = "fanduel" if shopping else "draftkings"
         second_line = line if market == "total" else -line
-        row["offers"] += [
+        first, second = (
+            (is_contradicted, (1 - push) * (p * q - 1)) for p, q in zip(pair, (model, 1 - model), strict=True)
+        )
+        offers = [
             (market, shopping, True, line, *pair, book, known_at, quoted_at, model, push, fair),
             (market, shopping, False, second_line, *pair[::-1], book, known_at, quoted_at, 1 - model, push, 1 - fair),
         ]
+        row["offers"] += [offers[0] + first, offers[1] + second]
     return row
 
 

@@ -22,6 +22,7 @@ REFUSED = [
     ("price_stale", {"quoted_at": MORNING - 2 * HOUR - SECOND}, {}),
     ("price_before_starter_change", {"known_at": MORNING - SECOND, "starter_changed_at": MORNING}, {}),
     ("price_before_starter_change", {"quoted_at": MORNING - 301 * SECOND, "starter_changed_at": MORNING}, {}),
+    ("price_contradicted", {"is_contradicted": True}, {}),
     ("last_game_missing", {"last_game_missing": True}, {}),
     ("edge_too_large", {"model": 0.63}, {}),
     ("bankroll", {}, {"open_cents": 98_001, "staked_cents": 1000}),
@@ -60,6 +61,13 @@ def test_a_control_is_spared_only_the_rails_that_guard_the_model():
     assert reasons(home, turn(last_game_missing=True), turn(has_started=True)) == ["pick", "game_started"]
     # A shopper's best price can be far over the market's opinion.
     assert reasons(home.model_copy(update={"shopping": True}), turn(best=(3.0, 1.4))) == ["pick"]
+
+
+def test_a_cautious_agent_refuses_the_edge_that_a_bold_one_refuses():
+    # At evens the model's 63% is an edge of 26%, and half trusted it is one of 10%.
+    assert reasons(agent(trust=0.5), turn(0.63), turn(0.62)) == ["edge_too_large", "pick"]
+    own_view = {(0, 0): Pick("home", stake=10, probability=0.55)}
+    assert reasons(agent(outside=True), turn(0.63), picks=own_view) == ["pick"]
 
 
 def test_no_price_is_not_called_an_impossible_one():

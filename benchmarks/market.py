@@ -1,19 +1,33 @@
-"""What is learned about the market on 2012-19: the belief about the close, and the trust that the model earns."""
+"""What is learned about the market from timed prices: the belief about the close, waiting for it, and learned trust.
 
-from arena.workshop.boards import run_board
-from benchmarks.harness import arena_on, backtested, show
+The eleven books have real closes. The two-hourly files end at 18:55 UTC, so they have one only for a game that begins
+within half an hour of a look; in 2021 the odds archive's close stands in for the rest.
+"""
+
+from arena.backtest import load_board
+from benchmarks.harness import DATA, arena_on, show
+from benchmarks.rehearsal import ELEVEN_BOOKS, eleven_books_imported, fetched
 from models.prices import MARKETS
+from tests.shared import Replay
+
+SEASONS = (2021, 2022, 2025, 2026)
 
 
 def main() -> None:
-    with backtested() as url:
-        show(url, "model", "closing", "--seasons", "2012-2019")
-        with arena_on(url) as arena:
-            turns = run_board(arena, "backtest").turns
-    priced = turns[turns["is_open"] | turns["is_close"]]
-    trust = priced.groupby(["is_close", "season"])[[f"trust_{market}" for market in MARKETS]].last()
-    print("Learned trust at each season's end:")
-    print(trust.rename(index={False: "open", True: "close"}, level=0).rename_axis(["against", "season"]).round(2))
+    with Replay() as replay, fetched(replay, ELEVEN_BOOKS[0], full_2026=True) as url:
+        now = eleven_books_imported(url, replay)
+        earlier = [*DATA.glob("retrosheet/201[1-5]*"), *DATA.glob("odds/*2021*"), *DATA.glob("quotes/two-hourly-*")]
+        show(url, "import", *sorted(earlier), ARENA_NOW=now)
+        for table in ([], ["--calibration"]):
+            show(url, "model", "closing", "--seasons", ",".join(map(str, SEASONS)), *table, ARENA_NOW=now)
+        with arena_on(url, ARENA_NOW=now) as arena:
+            turns = load_board(arena, SEASONS).board.turns
+    mornings = turns[(turns["window"] == "morning") & turns["home_price_probability"].notna()].groupby("season")
+    print(
+        "Learned trust at each season's last priced morning, and the share of mornings at which the belief had skill:"
+    )
+    trust = mornings[[f"trust_{market}" for market in MARKETS]].last()
+    print(trust.assign(games=mornings.size(), had_skill=mornings["belief_has_skill"].mean()).round(2))
 
 
 if __name__ == "__main__":

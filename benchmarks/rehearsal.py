@@ -1,10 +1,20 @@
-"""The scheduler's own ticks over recorded weeks: 1 to 21 August 2026, and June 2025. Name one year to play only it."""
+"""The scheduler's own ticks over recorded weeks. Name one to play only it, and add a number to play fewer days.
+
+2026          1 to 21 August, on prices recorded three or four times a day
+2025          June, on one unmoving price a market
+eleven-books  18 July to 7 August 2026, with real closes. Its CLV is set beside that of a backtest of the same
+              database, and of a backtest of the books' file in another.
+"""
 
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pandas as pd
 
 from arena.audit.ledger import audit_ledger
 from arena.audit.sittings import audit_days, live_days
@@ -13,24 +23,52 @@ from arena.context import Arena
 from arena.day.tick import next_job, tick
 from arena.sources.health import closing_coverage
 from arena.workshop.roster import current_roster
-from benchmarks.harness import arena_on, database, is_kept, keep_as, measure
+from benchmarks.harness import DATA, arena_on, database, is_kept, keep_as, measure, show
+from memory.frames import read_frame
 from tests.shared import Replay
 
-WEEKS = {"2026": (datetime(2026, 8, 1, 10, tzinfo=UTC), 21), "2025": (datetime(2025, 6, 1, 10, tzinfo=UTC), 30)}
+ELEVEN_BOOKS = (datetime(2026, 7, 18, 10, tzinfo=UTC), 21)
+WEEKS = {
+    "2026": (datetime(2026, 8, 1, 10, tzinfo=UTC), 21),
+    "2025": (datetime(2025, 6, 1, 10, tzinfo=UTC), 30),
+    "eleven-books": ELEVEN_BOOKS,
+}
+ELEVEN_BOOKS_FILE = DATA / "quotes/eleven-books-changes-2026.csv.gz"
+ELEVEN_BOOKS_OVER = datetime(2026, 8, 9, 10, tzinfo=UTC)
+CLV_WITHIN = 0.005
+PICKS = """SELECT agent, decision_window, clv FROM decision_log
+           WHERE run = %s AND decision = 'pick' AND NOT is_control AND clv IS NOT NULL"""
 HEARTBEAT = timedelta(minutes=15)
 
 
 @contextmanager
-def fetched(replay: Replay, start: datetime) -> Iterator[str]:
+def fetched(replay: Replay, start: datetime, full_2026: bool = False) -> Iterator[str]:
     """A throwaway database as a first tick at that moment leaves it: history and a fit, and no decision."""
     name = f"fetched_{start:%Y%m%d}"
-    replay.set(now=start)
+    replay.set(now=start, full_2026=full_2026)
     if not is_kept(name):
         with database() as url:
             measure(url, "tick", **replay.environment, ARENA_NOW=start.isoformat())
             keep_as(url, name)
     with database(like=name) as url:
         yield url
+
+
+def eleven_books_imported(url: str, replay: Replay, days: tuple[datetime, datetime] | None = None) -> str:
+    """Fetch 2026 as history, and import the books' file or its games between two moments. Gives the ARENA_NOW."""
+    now = days[1] if days else ELEVEN_BOOKS_OVER
+    replay.set(now=now)
+    settings = replay.environment | {"ARENA_NOW": now.isoformat()}
+    measure(url, "fetch", "--seasons", "2026", **settings)
+    rows = pd.read_csv(ELEVEN_BOOKS_FILE, dtype=str, keep_default_na=False)
+    if days:
+        starts_at = pd.to_datetime(rows["commence_time"]).groupby(rows["event_id"]).transform("last")
+        rows = rows[starts_at.between(*days)]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / ELEVEN_BOOKS_FILE.name
+        rows.to_csv(file, index=False)
+        show(url, "import", "--changes", file, **settings)
+    return now.isoformat()
 
 
 def play(arena: Arena, replay: Replay, start: datetime, days: int) -> None:
@@ -75,16 +113,41 @@ def report(arena: Arena, replay: Replay, days: int) -> bool:
     return not any(finding.differences for finding in findings)
 
 
-def main(years: tuple[str, ...] = tuple(WEEKS)) -> None:
-    for year in years:
-        start, days = WEEKS[year]
-        with Replay() as replay, fetched(replay, start) as url, arena_on(url, ODDS_API_KEY="rehearsal-key") as arena:
+def compare_clv(arena: Arena, replay: Replay, start: datetime, days: int) -> bool:
+    """Print the agents' CLV live and in both backtests, and say whether the file's mean is near the live one."""
+    picks = {"live": read_frame(arena.conn, PICKS, ["live"]), "same database": read_frame(arena.conn, PICKS, ["again"])}
+    with fetched(replay, start, full_2026=True) as url:
+        now = eleven_books_imported(url, replay, (start, start + timedelta(days=days)))
+        with arena_on(url, ARENA_NOW=now) as other:
+            run_backtest(other, [start.year], "file", current_roster(other))
+            picks["the file"] = read_frame(other.conn, PICKS, ["file"])
+    rows = pd.concat(picks, names=["run"]).reset_index("run")
+    rows = pd.concat([rows, rows.assign(agent="all " + rows["decision_window"]), rows.assign(agent="all")])
+    table = (100 * rows["clv"]).groupby([rows["agent"], rows["run"]]).agg(["count", "mean"])
+    print("  picks with a close, and their mean CLV in percent:")
+    print(table.unstack("run").reindex(columns=list(picks), level="run").round(2).to_string())
+    gap = picks["the file"]["clv"].mean() - picks["live"]["clv"].mean()
+    print(f"  the file's mean CLV less the live run's: {100 * gap:+.2f} points")
+    return bool(abs(gap) <= CLV_WITHIN)
+
+
+def main(names: tuple[str, ...] = tuple(WEEKS), most_days: int = 366) -> None:
+    for name in names:
+        start, days = WEEKS[name][0], min(WEEKS[name][1], most_days)
+        has_closes = WEEKS[name] == ELEVEN_BOOKS
+        with (
+            Replay() as replay,
+            fetched(replay, start, full_2026=has_closes) as url,
+            arena_on(url, ODDS_API_KEY="rehearsal-key") as arena,
+        ):
             began = time.perf_counter()
             play(arena, replay, start, days)
             print(f"{days} days from {start:%Y-%m-%d}, in {time.perf_counter() - began:.0f} s")
             if not report(arena, replay, days):
                 sys.exit("The audit found differences.")
+            if has_closes and not compare_clv(arena, replay, start, days):
+                sys.exit(f"The backtest's mean CLV is not within {100 * CLV_WITHIN} points of the live run's.")
 
 
 if __name__ == "__main__":
-    main(tuple(sys.argv[1:] or WEEKS))
+    main(tuple(sys.argv[1:2] or WEEKS), *map(int, sys.argv[2:]))

@@ -111,12 +111,14 @@ class Heading:
     stamp: str = ""
     part: str = ""
     book: str = ""
+    total_side: str = ""  # what "home or over" is in a row of totals
 
     def __str__(self) -> str:
         when = {"morning": "opening", "late": "closing"}.get(self.stamp, "")
         market = self.market.replace("_", " ")
         part = "" if market.endswith(self.part) else self.part
-        return self.fact or " ".join(filter(None, [self.book, when, self.side, market, part]))
+        side = " or ".join(filter(None, [self.side, self.total_side]))
+        return self.fact or " ".join(filter(None, [self.book, when, side, market, part]))
 
 
 CLUB, PRICE, MARKET, SIDE = Heading(part="club"), Heading(part="price"), Heading("market"), Heading("side")
@@ -135,6 +137,8 @@ def read_heading(text: str) -> Heading | None:
     zone = next((ZONES[token] for token in tokens if token in ZONES), None)
     if fact := FACTS.get("".join(token for token in tokens if token not in ZONES and token != "local")):
         return Heading(fact, zone)
+    if either := re.fullmatch("(home|away)or(over|under)(?:price|odds)?", "".join(tokens)):
+        return Heading(side=either[1], part="price", total_side=either[2])
     edges = {len("".join(tokens[:count])) for count in range(len(tokens) + 1)}
     words = _words(heading_key(text), edges)
     if not words:

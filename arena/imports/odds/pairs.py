@@ -89,6 +89,8 @@ def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str
         return rows[side] if side in RANKS else other_side(own) if side == "opponent" else own
 
     found["side"], found["line"], found["line_is_unsigned"] = whose(said.side), float("nan"), False
+    if said.total_side:
+        found.loc[is_total, "side"] = said.total_side
     for market in ("run_line", "total"):
         is_here = found["market"] == market
         if is_here.any() and (lines := _line_column(columns, replace(said, market=market))):

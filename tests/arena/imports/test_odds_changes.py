@@ -10,7 +10,7 @@ from arena.facts.reader import read_games, read_quotes
 from arena.imports.odds.schedule import RESUMED
 from models.consensus import home_chances
 from models.market import closing_quotes, standing_quotes
-from tests.arena.imports.samples import CUBS, GAMEINFO, ODDS, quotes, read, reasons
+from tests.arena.imports.samples import CLOSES, CUBS, GAMEINFO, ODDS, quotes, read, reasons
 
 HEADER = "snapshot,date,away,home,book,away ml,home ml\n"
 
@@ -123,3 +123,10 @@ def test_a_resumed_games_price_does_not_go_to_that_days_own_game(week, column, r
     report = read(week, f"date,away,home,away ml,home ml,{column}\n{rows}")
     assert quotes(week.conn) == {("2019-06-01-TOR-TB-1", "archive", "moneyline", "late"): (None, 1.8, 2.0)}
     assert reasons(report) == {RESUMED: 1}
+
+
+def test_one_pair_of_columns_may_price_every_market(week):
+    rows = [("h2h", "", "150,-160"), ("spreads", "-1.5", "-140,120"), ("totals", "9", "100,-125")]
+    text = "".join(f"2019-04-05,STL,CHC,{','.join(row)}\n" for row in rows)
+    read(week, f"date,away_team,home_team,market,point,away_or_over,home_or_under\n{text}")
+    assert quotes(week.conn) == CLOSES

@@ -20,6 +20,7 @@ class Advice:
     `edge_shift` is added to the agent's `min_edge` for the bet that it leans to, so a negative one takes bets that it
     would have skipped. The engine holds it within MAX_EDGE_SHIFT, and the multipliers within 0 and 1.
     The notes are sentences for rationales, and `memories` the games recalled, keyed by (agent, turn, side).
+    `marked` has the bets that recall would trim or skip, whether or not it has earned the right to.
     """
 
     edge_shift: Floats
@@ -28,6 +29,7 @@ class Advice:
     lesson_notes: dict[tuple[int, int, int], str] = field(default_factory=dict)
     recall_notes: dict[tuple[int, int, int], str] = field(default_factory=dict)
     memories: dict[tuple[int, int, int], tuple[str, ...]] = field(default_factory=dict)
+    marked: set[tuple[int, int, int]] = field(default_factory=set)
 
     @classmethod
     def neutral(cls, agents: int, turns: int) -> "Advice":

@@ -2,6 +2,7 @@
 
 They are compared with the agent's other bets, never with zero: nearly every kind of bet loses the vig. The gap is
 shrunk toward nothing as if PRIOR_BETS ordinary bets had been recalled too, so three losses are not a lesson.
+A verdict only marks a bet until the marked bets have passed the gate: see `arena.lab.gate`.
 """
 
 import math

@@ -9,6 +9,7 @@ It is built alike from a board, before deciding, and from the log, afterwards. B
     lot             see `agents.lessons.draw_lots`
     is_bet          it passed the rails, whatever lessons, recall and news then did to its stake
     is_short        it was skipped for want of edge, and for nothing else
+    is_marked       recall trimmed or skipped it, or would have had it passed its test
     clv             NaN until it is settled, and where there was no close
 """
 
@@ -36,6 +37,12 @@ SIDE_NAMES = ("home", "away", "over", "under")
 HOME, AWAY, OVER, UNDER = range(4)
 
 Array = NDArray[Any]
+
+# An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
+NOT_LIVE_AT_AN_OPEN = """NOT EXISTS (
+    SELECT FROM quotes q WHERE decisions.run = 'live' AND q.stamp = 'morning'
+    AND (q.game_id, q.market, q.book, q.known_at)
+      = (decisions.game_id, decisions.market, decisions.book, decisions.price_known_at))"""
 
 
 class Bets:
@@ -114,6 +121,7 @@ def prospects(
         "shortfall": shortfall[kept],
         "is_bet": np.zeros(len(turn), bool),
         "is_short": np.zeros(len(turn), bool),
+        "is_marked": np.zeros(len(turn), bool),
         "turn": turn,
         "offer": leaning.offer[kept],
         "situation": situation_vectors(its_traits),
@@ -136,10 +144,11 @@ def read_bets(conn: psycopg.Connection[Any], run: str, agent: Agent, moment: dat
     log = read_frame(
         conn,
         f"""SELECT game_id, game_date, decided_at, decision_window, side, price, edge, reason, sized_cents, clv,
-                   {TRAITS_SQL}
+                   recall_marks.agent IS NOT NULL AS is_marked, {TRAITS_SQL}
             FROM decisions JOIN situations USING (run, game_id, decision_window) JOIN games USING (game_id)
+                 LEFT JOIN recall_marks USING (run, game_id, agent)
             WHERE run = %s AND agent = %s AND market = %s AND settled_at <= %s AND clv IS NOT NULL
-              AND NOT back_calculated
+              AND NOT back_calculated AND {NOT_LIVE_AT_AN_OPEN}
             ORDER BY decided_at, game_id COLLATE "C" """,
         [run, agent.name, agent.market, moment],
     )
@@ -151,6 +160,7 @@ def read_bets(conn: psycopg.Connection[Any], run: str, agent: Agent, moment: dat
             "shortfall": _shortfall(agent, columns["edge"]),
             "is_bet": log["sized_cents"].to_numpy() > 0,
             "is_short": (log["reason"] == "no_edge").to_numpy(bool),
+            "is_marked": log["is_marked"].to_numpy(bool),
             "clv": log["clv"].to_numpy(),
             "reason": log["reason"].to_numpy(),
         }

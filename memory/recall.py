@@ -15,16 +15,16 @@ from numpy.typing import NDArray
 
 from agents.definition import Agent
 from agents.recall import MOST_SIMILAR, Recollection, Tally, recollect, similar_count
-from memory.bets import SIDE_NAMES, Bets
+from memory.bets import NOT_LIVE_AT_AN_OPEN, SIDE_NAMES, Bets
 
-SIMILAR_BETS = """
+SIMILAR_BETS = f"""
     SELECT game_id, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
            count(*) OVER (), sum(clv) OVER (), sum(clv * clv) OVER ()
     FROM (SELECT game_id, clv, side, decided_at, situation <-> %(situation)s::real[]::vector AS distance
           FROM decisions JOIN situations USING (run, game_id, decision_window)
           WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
             AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
-            AND clv IS NOT NULL) own
+            AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN}) own
     ORDER BY side <> %(side)s, distance, decided_at DESC, game_id COLLATE "C" DESC
     LIMIT %(most)s"""
 

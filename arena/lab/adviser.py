@@ -72,13 +72,9 @@ class BacktestAdviser:
         for row, agent in self.learners.items():
             if len(today := self._on(agent, turns)):
                 lessons = self.notebook.open_lessons(agent) if self.notebook else []
-                counsel(
-                    self.advice,
-                    row,
-                    today,
-                    lessons,
-                    partial(recall_in_memory, settled[agent.name]) if self.recalls else None,
-                )
+                recall = partial(recall_in_memory, settled[agent.name]) if self.recalls else None
+                marked = counsel(self.advice, row, today, lessons, recall, partial(settled.__getitem__, agent.name))
+                today.table["is_marked"][today.rows[marked]] = True
         return self.advice.part(turns)
 
     def observe(self, turns: slice, decisions: Decisions) -> None:

@@ -8,14 +8,22 @@ import pandas as pd
 from agents.advice import Advice
 from agents.lessons import Lesson, apply_lessons
 from arena.lab.evidence import touched_by
+from arena.lab.gate import recall_has_passed
 from memory.bets import Bets
 from memory.recall import Recalled
 
 Recall = Callable[[Bets], Iterable[tuple[int, Recalled]]]
 
 
-def counsel(advice: Advice, row: int, prospects: Bets, lessons: Sequence[Lesson], recall: Recall | None) -> None:
-    """Fill in the advice for the agent in this row, on the bets that it leans to."""
+def counsel(
+    advice: Advice,
+    row: int,
+    prospects: Bets,
+    lessons: Sequence[Lesson],
+    recall: Recall | None,
+    settled: Callable[[], Bets],
+) -> list[int]:
+    """Fill in the advice for the agent in this row, on the bets that it leans to. Returns those that recall marked."""
     cells = [
         (row, turn, side % 2) for turn, side in zip(prospects["turn"].tolist(), prospects["side"].tolist(), strict=True)
     ]
@@ -27,12 +35,16 @@ def counsel(advice: Advice, row: int, prospects: Bets, lessons: Sequence[Lesson]
             advice.lesson_notes[cell] = effect.note
             would_bet[position] = effect.multiplier > 0 and effect.edge_shift <= 0
     asked = np.flatnonzero(would_bet)
-    if recall and len(asked):
-        for position, (games, verdict) in recall(prospects.where(asked)):
-            if verdict:
-                cell = cells[asked[position]]
-                advice.recall_multiplier[cell], advice.recall_notes[cell] = verdict
-                advice.memories[cell] = tuple(games)
+    if not recall or not len(asked):
+        return []
+    marked = {int(asked[position]): found for position, found in recall(prospects.where(asked)) if found.verdict}
+    advice.marked.update(cells[position] for position in marked)
+    if marked and recall_has_passed(settled()):
+        for position, (games, verdict) in marked.items():
+            assert verdict
+            advice.recall_multiplier[cells[position]], advice.recall_notes[cells[position]] = verdict
+            advice.memories[cells[position]] = tuple(games)
+    return list(marked)
 
 
 def mark_rows(stints: Iterable[tuple[Lesson, Bets]]) -> pd.DataFrame:
@@ -46,12 +58,10 @@ def mark_rows(stints: Iterable[tuple[Lesson, Bets]]) -> pd.DataFrame:
 
 
 def recall_rows(advice: Advice, names: Sequence[str], rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of the `recalls` table, for those of the logged decisions that recall bore on."""
+    """The logged bets that recall marked: rows of `recall_marks` and, where they have `memories`, of `recalls`."""
+    games = {cell: "{" + ",".join(games) + "}" for cell, games in advice.memories.items()}
     recalled = pd.DataFrame(
-        [
-            (names[cell[0]], cell[1], advice.recall_multiplier[cell], "{" + ",".join(games) + "}")
-            for cell, games in advice.memories.items()
-        ],
+        [(names[cell[0]], cell[1], advice.recall_multiplier[cell], games.get(cell)) for cell in sorted(advice.marked)],
         columns=["agent", "turn", "multiplier", "memories"],
     ).astype({"agent": "str", "turn": int})
     bets = rows.loc[rows["sized_cents"] > 0, ["agent", "turn", "game_id"]]

@@ -61,7 +61,11 @@ def touched_by(rule: Rule, settled: Bets) -> Mask:
 
 def weigh(rule: Rule, settled: Bets, latest: int | None = None) -> Evidence:
     """The evidence in an agent's bets and near misses; with `latest`, only in the stretch with that many touched."""
-    touched = touched_by(rule, settled)
+    return against_random(touched_by(rule, settled), settled, latest, rule.takes_more)
+
+
+def against_random(touched: Mask, settled: Bets, latest: int | None = None, takes_more: bool = False) -> Evidence:
+    """The same for any bets that were singled out before their closes were known."""
     pool = touched | settled["is_bet"]
     if latest and len(places := touched.nonzero()[0]) > latest:
         pool[: places[-latest]] = False
@@ -83,7 +87,7 @@ def weigh(rule: Rule, settled: Bets, latest: int | None = None) -> Evidence:
     daily = np.bincount(day, lean * residual)
     variance = max(float(daily @ daily), float(residual @ residual) / len(rows) * spread)
     days = int(np.count_nonzero(np.bincount(day[touched])))
-    gain = (its_own - usual_clv) * (1 if rule.takes_more else -1)
+    gain = (its_own - usual_clv) * (1 if takes_more else -1)
     return Evidence(count, days, its_own, usual_clv, gain, math.sqrt(variance) / count)
 
 

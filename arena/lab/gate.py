@@ -5,12 +5,14 @@ canary  → active   It also gains on fresh bets, decided since it became a cana
 either  → retired  It is too far behind to get there.
 active  → retired  It gains nothing over its latest bets.
 any     → retired  It names a column that is gone.
+
+An agent's recall acts only while it passes both a shadow's test and an active lesson's.
 """
 
 from typing import NamedTuple
 
 from agents.lessons import COLUMNS, Lesson, Stage
-from arena.lab.evidence import Evidence, weigh
+from arena.lab.evidence import Evidence, against_random, weigh
 from memory.bets import Bets
 
 # On trial, a lesson must be ahead after GRACE_BETS, and by one more standard error for each BETS_A_STEP after that.
@@ -36,12 +38,12 @@ def rule_on(lesson: Lesson, settled: Bets) -> Ruling | None:
         return None
     if lesson.stage == "active":
         lately = weigh(lesson.rule, settled.since(lesson.proposed_at), LATEST_BETS)
-        if lately.touched >= LEAST_LATEST_BETS and not _helps(lesson, lately):
+        if lately.touched >= LEAST_LATEST_BETS and not _helps(lately, lesson.rule.takes_more):
             return Ruling("retired", f"It stopped working: its latest {lately.in_words()}.")
         return None
 
     evidence = weigh(lesson.rule, settled.since(lesson.stage_since))
-    if _helps(lesson, evidence) and _has_passed(lesson, evidence):
+    if _helps(evidence, lesson.rule.takes_more) and _has_passed(lesson, evidence):
         stage: Stage = "canary" if lesson.stage == "shadow" else "active"
         return Ruling(stage, f"It passed as a {lesson.stage}: {evidence.in_words()}.")
     if evidence.touched >= GRACE_BETS and evidence.standard_errors <= (evidence.touched - GRACE_BETS) / BETS_A_STEP:
@@ -49,12 +51,26 @@ def rule_on(lesson: Lesson, settled: Bets) -> Ruling | None:
     return None
 
 
-def _helps(lesson: Lesson, evidence: Evidence) -> bool:
+def recall_has_passed(settled: Bets) -> bool:
+    """Whether the bets that the agent's recall marked beforehand did clearly worse than as many of its own at random.
+
+    It is held to the bound of a run's first lesson, whatever the number of lessons or of agents.
+    """
+    marked = settled["is_marked"] & settled["is_bet"]
+    evidence = against_random(marked, settled)
+    return _helps(evidence) and _is_clear(evidence, 1) and _helps(against_random(marked, settled, LATEST_BETS))
+
+
+def _helps(evidence: Evidence, takes_more: bool = False) -> bool:
     """Beating random is not enough: bets that are added must also beat the close, and dropped ones lose to it."""
-    return evidence.gain > 0 and (evidence.touched_clv > 0) == lesson.rule.takes_more
+    return evidence.gain > 0 and (evidence.touched_clv > 0) == takes_more
 
 
 def _has_passed(lesson: Lesson, evidence: Evidence) -> bool:
     if lesson.stage == "canary":
         return evidence.touched >= CANARY_BETS and evidence.standard_errors >= CANARY_STANDARD_ERRORS
-    return evidence.standard_errors > HOPELESS_STANDARD_ERRORS and evidence.bounds(lesson.number)[0] > 0
+    return _is_clear(evidence, lesson.number)
+
+
+def _is_clear(evidence: Evidence, number: int) -> bool:
+    return evidence.standard_errors > HOPELESS_STANDARD_ERRORS and evidence.bounds(number)[0] > 0

@@ -20,7 +20,7 @@ from arena.lab.live import review_live, save_notebook
 from arena.lab.notebook import Notebook, learns
 from arena.lab.search import embed_live
 from arena.lab.strategist import consult_strategist
-from memory.bets import Bets, prospects
+from memory.bets import Bets, prospects, read_bets
 from memory.frames import add_new_rows, copy_frame
 from memory.lessons import read_lessons
 from memory.log import LIVE
@@ -36,7 +36,8 @@ def live_advice(arena: Arena, agents: Sequence[Agent], board: Board, picks: Pick
         lessons = notebook.open_lessons(agent)
         if lessons or learns(agent):
             recall = partial(recall_stored, arena.conn, LIVE, agent, moment) if learns(agent) else None
-            counsel(advice, row, Bets(prospects(agent, board, traits, picks_of(picks, row))), lessons, recall)
+            settled = partial(read_bets, arena.conn, LIVE, agent, moment)
+            counsel(advice, row, Bets(prospects(agent, board, traits, picks_of(picks, row))), lessons, recall, settled)
     return advice
 
 
@@ -46,8 +47,7 @@ def record_live(
     """Store what makes these new decisions memories, and what memory did to them. Call it in their transaction."""
     # The first sitting to decide a game in a window fixes its situation, so that an earlier recall stays as it was.
     add_new_rows(arena.conn, "situations", situation_rows(LIVE, board, rows["turn"].unique()))
-    if advice.memories:
-        copy_frame(arena.conn, "recalls", recall_rows(advice, [agent.name for agent in agents], rows).assign(run=LIVE))
+    _record_recall(arena.conn, LIVE, agents, advice, rows)
     notebook = Notebook(read_lessons(arena.conn, LIVE, _moment_of(board)))
     for row, agent in enumerate(agents):
         if lessons := notebook.open_lessons(agent):
@@ -62,9 +62,7 @@ def record_live(
 def record_backtest(conn: Connection, run: str, board: Board, adviser: BacktestAdviser, rows: pd.DataFrame) -> None:
     """Store a backtest's situations, recalls and lessons. Call it in the run's transaction."""
     copy_frame(conn, "situations", situation_rows(run, board, rows["turn"].unique()))
-    if adviser.advice.memories:
-        names = [agent.name for agent in adviser.agents]
-        copy_frame(conn, "recalls", recall_rows(adviser.advice, names, rows).assign(run=run))
+    _record_recall(conn, run, adviser.agents, adviser.advice, rows)
     if adviser.notebook and adviser.notebook.lessons:
         end = datetime.max.replace(tzinfo=UTC)
         settled = {agent.name: adviser.settled(agent, end) for agent in adviser.learners.values()}
@@ -84,6 +82,14 @@ def run_lab(arena: Arena) -> str:
     if failures:
         raise ArenaError(" ".join(failures))
     return " ".join(filter(None, said))
+
+
+def _record_recall(conn: Connection, run: str, agents: Sequence[Agent], advice: Advice, rows: pd.DataFrame) -> None:
+    if advice.marked:
+        marked = recall_rows(advice, [agent.name for agent in agents], rows).assign(run=run)
+        copy_frame(conn, "recall_marks", marked[["run", "game_id", "agent"]])
+        if advice.memories:
+            copy_frame(conn, "recalls", marked.dropna())
 
 
 def _moment_of(board: Board) -> datetime:

@@ -32,7 +32,7 @@ def test_memory_helps_where_there_is_something_to_learn_by_as_much_as_the_log_sa
 def test_skipping_bets_that_lose_the_vig_is_no_gain():
     table = compared(draw_league(3, seasons=1, days=100), LEARNERS[:1])
     recall = table.loc["bold", "recall"]
-    assert recall["clv"] < -0.015 and recall["changed"] > 0
+    assert recall["clv"] < -0.015 and recall["changed"] == 0
     assert recall["verdict"] == "no measurable effect" and recall["clv_gain_low"] < 0 < recall["clv_gain_high"]
 
 

@@ -10,13 +10,13 @@ from pydantic import ValidationError
 from agents.lessons import COLUMNS, Rule, apply_lessons, clause, draw_lots
 from agents.recall import Tally, recollect, similar_count
 from arena.lab.evidence import weigh
-from arena.lab.gate import rule_on
+from arena.lab.gate import recall_has_passed, rule_on
 from arena.lab.miner import mine
 from arena.lab.notebook import Notebook
 from features.catalogue import FEATURE_NAMES
 from memory.bets import Bets
 from memory.situations import FEATURES
-from tests.arena.lab.league import ROAD, learner
+from tests.arena.lab.league import ROAD, draw_league, learner
 
 START = datetime(2021, 4, 1, 15, tzinfo=UTC)
 SKIP_ROAD = Rule(condition=[ROAD], action="skip")
@@ -92,6 +92,27 @@ def test_three_losses_are_not_a_lesson_but_fifty_bad_bets_are():
 
 def test_recall_does_not_flinch_at_bets_that_lose_no_more_than_the_rest():
     assert recollect(50, 50 * -0.08, Tally(1000, -80.0, 8.9)) is None
+
+
+@pytest.mark.parametrize(
+    ("clv", "passes"),
+    [
+        (noisy(-0.06, -0.01), True),
+        (noisy(-0.03, -0.03), False),  # it marks losers, but so would chance
+        (noisy(0.02, 0.07), False),  # they are its weaker bets, and still beat the close
+        (noisy(-0.2, -0.01, count=40), False),  # too few
+        (np.append(noisy(-0.1, -0.01, count=1000), noisy(-0.01, -0.02)), False),  # it stopped working
+        ([], False),
+    ],
+)
+def test_recall_acts_only_while_the_bets_that_it_marked_do_worse_than_random_ones(clv, passes):
+    assert recall_has_passed(bets(clv, is_marked=np.arange(len(clv)) % 2 == 0)) is passes
+
+
+def test_where_there_is_nothing_to_find_recall_marks_some_bets_and_changes_none():
+    adviser, _ = draw_league(3, seasons=1).play()
+    assert len(adviser.advice.marked) > 20
+    assert (adviser.advice.recall_multiplier == 1).all() and not adviser.advice.recall_notes
 
 
 def test_the_gain_is_what_skipping_as_many_at_random_would_have_missed():

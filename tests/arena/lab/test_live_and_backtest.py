@@ -26,6 +26,7 @@ BOLD = PLAYERS[0]
     [
         "SELECT agent, game_id, reason, stake_cents, rationale FROM decisions WHERE run = %s ORDER BY 1, 2",
         "SELECT agent, game_id, multiplier, memories FROM recall_log WHERE run = %s ORDER BY 1, 2",
+        "SELECT agent, game_id FROM recall_marks WHERE run = %s ORDER BY 1, 2",
         "SELECT lesson, changed_at, stage, changed_by, why FROM lesson_change_log WHERE run = %s ORDER BY change",
         "SELECT lesson, agent, rule, learned_from FROM lesson_log WHERE run = %s ORDER BY 1",
         "SELECT lesson, game_id, stage, acted FROM lesson_use_log WHERE run = %s ORDER BY 1, 2",
@@ -102,6 +103,15 @@ def test_back_calculated_decisions_are_not_memories(played, league):
     assert not len(read_bets(played.conn, "backtest", BOLD, played.now()))
 
 
+def test_the_live_run_learns_nothing_from_bets_at_an_archives_open(played, league):
+    asked = Bets(prospects(BOLD, league.board, board_traits(league.board))).where(slice(2))
+    assert len(read_bets(played.conn, "live", BOLD, played.now()))
+    played.conn.execute("UPDATE quotes SET stamp = 'morning' WHERE stamp <> 'late'")
+    assert not list(recall_stored(played.conn, "live", BOLD, played.now(), asked))
+    assert not len(read_bets(played.conn, "live", BOLD, played.now()))
+    assert len(read_bets(played.conn, "backtest", BOLD, played.now()))
+
+
 def test_later_outcomes_change_no_earlier_recall_or_lesson(league):
     turn = league.board.days[45].stop
     day, moment = league.board.turns[["game_date", "moment"]].iloc[turn - 1]
@@ -138,12 +148,13 @@ def test_a_backtests_memories_and_lessons_never_reach_the_live_run_and_go_with_i
     arena = arena_at(arena.conn, arena.url, roster_file)
     league.store_facts(arena.conn)
     league.log_backtest(arena, "past", PLAYERS)
+    arena.conn.execute("UPDATE runs SET on_archives = true WHERE run = 'past'")
     advice = live_advice(arena, PLAYERS, league.board.part(league.board.days[-1]))
-    assert not advice.lesson_notes and not advice.recall_notes
+    assert not advice.lesson_notes and not advice.marked
     assert review_live(arena) == "Lessons: 0 proposed, 0 promoted, 0 retired; 0 active."
 
     def rows():
-        tables = ("situations", "recalls", "lessons", "lesson_changes", "lesson_marks")
+        tables = ("situations", "recalls", "recall_marks", "lessons", "lesson_changes", "lesson_marks")
         return [arena.conn.execute(f"SELECT FROM {table}").rowcount for table in tables]
 
     assert all(rows())
@@ -190,3 +201,10 @@ def test_an_agent_that_bets_at_the_close_has_nothing_to_recall_or_learn_from():
     assert decisions.picked[1].sum() > 200
     assert np.array_equal(decisions.stake_cents[1], decisions.sized_cents[1])
     assert {lesson.agent for lesson in adviser.notebook.lessons.values()} == {"bold"}
+
+
+def test_a_backtest_that_is_played_at_the_close_learns_nothing_and_changes_no_stake():
+    league = draw_league(7, seasons=1, days=40, blind_spot=(ROAD,), cost=0.1, windows=("late",))
+    adviser, decisions = league.play(PLAYERS)
+    assert decisions.picked.sum() > 200 and np.array_equal(decisions.stake_cents, decisions.sized_cents)
+    assert not adviser.notebook.lessons and not adviser.advice.marked

@@ -190,7 +190,10 @@ def _recalls(visit: Visit, run: str) -> None:
     )
     recalls = shelf.latest_recalls(visit.conn, run)
     if recalls.empty:
-        notice("None yet. An agent needs `memory = true`, and some dozens of its bets settled with a close.")
+        notice(
+            "None yet. An agent needs `memory = true`, and its recall acts only once the bets that it would have "
+            "skipped have done clearly worse against the close than random ones."
+        )
         return
     columns = [
         Column("Game", lambda row: row.game_id),

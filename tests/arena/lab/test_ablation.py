@@ -33,7 +33,7 @@ def test_skipping_bets_that_lose_the_vig_is_no_gain():
     table = compared(draw_league(3, seasons=1, days=100), LEARNERS[:1])
     recall = table.loc["bold", "recall"]
     assert recall["clv"] < -0.015 and recall["changed"] == 0
-    assert recall["verdict"] == "no measurable effect" and recall["clv_gain_low"] < 0 < recall["clv_gain_high"]
+    assert recall["verdict"] == "no measurable effect" and recall["clv_gain"] == 0
 
 
 def test_an_agent_that_bets_at_the_close_is_judged_on_returns():

@@ -8,7 +8,7 @@ SHOWN = 5
 
 REGRADED = """
     WITH bets AS (
-        SELECT l.*, g.status, g.innings, g.is_shortened, g.ended_on,
+        SELECT l.*, g.status, g.starts_at, g.innings, g.is_shortened, g.ended_on,
                CASE l.side WHEN 'home' THEN g.home_runs - g.away_runs + coalesce(l.line, 0)
                            WHEN 'away' THEN g.away_runs - g.home_runs + coalesce(l.line, 0)
                            WHEN 'over' THEN g.home_runs + g.away_runs - l.line
@@ -17,6 +17,7 @@ REGRADED = """
         FROM ledger l JOIN games g USING (game_id)),
     graded AS (
         SELECT *, CASE WHEN settled_at IS NULL OR side IS NULL THEN NULL
+                       WHEN decision = 'pick' AND decided_at >= starts_at AND outcome = 'void' THEN 'void'
                        WHEN status IN ('postponed', 'cancelled') THEN 'void'
                        WHEN status <> 'final' THEN NULL
                        WHEN ended_on > game_date + 1 THEN 'void'
@@ -45,8 +46,29 @@ CHECKS = {
                                   WHERE NOT back_calculated GROUP BY run, agent, season) r USING (run, agent, season)
         WHERE bankroll <> coalesce(due, 1000)""",
     "No pick came after first pitch": f"""
-        SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM decisions JOIN games USING (game_id)
-        WHERE decision = 'pick' AND decided_at >= starts_at""",
+        SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM ledger JOIN games USING (game_id)
+        WHERE decision = 'pick' AND decided_at >= starts_at AND (run <> 'live' OR outcome IS DISTINCT FROM 'void')""",
+    # The second half finds a game that nothing has put right yet, by the summary of the job that cancelled it.
+    "Games logged as called off were called off": """
+        SELECT format('%s is %s, yet %s skips say that it was called off', game_id, status, count(*))
+        FROM decisions JOIN games USING (game_id)
+        WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')
+        GROUP BY game_id, status
+        UNION ALL
+        SELECT DISTINCT format('%s was cancelled by a schedule that listed no games at all', game_id)
+        FROM jobs JOIN games ON status_seen_at BETWEEN started_at AND started_at + (seconds + 1) * interval '1 second'
+        WHERE job = 'settle' AND summary ~ ': no games, [0-9]+ no longer listed' AND status = 'cancelled'""",
+    # Once such a game is played, only the jobs still tell: one that ran afterwards found its start to be ahead.
+    "Games logged as missed had begun": """
+        WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
+                       FROM jobs),
+             ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
+        SELECT format('%s had not begun, yet %s skips say that it was missed', game_id, count(*))
+        FROM decisions JOIN games USING (game_id)
+        WHERE run = 'live' AND reason = 'missed' AND (status = 'scheduled' OR EXISTS (
+            SELECT FROM ahead WHERE went_back_to < starts_at
+                AND decided_at BETWEEN started_at AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))
+        GROUP BY game_id""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
         WHERE decision = 'pick' AND NOT EXISTS (

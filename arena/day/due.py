@@ -6,15 +6,17 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.day.jobs import last_run
-from arena.day.turns import following_a_missing_result
+from arena.day.turns import lacks_a_last_result
 from arena.facts.reader import read_games
 from features.facts import CALLED_OFF
+from models.market import STALE_AFTER
 
 LATE_WINDOW = timedelta(hours=1)
 # The scheduler waits out a failing price source until this long before first pitch: three beats of the usual cron.
 LAST_CALL = timedelta(minutes=15)
 # A close counts from 30 minutes before first pitch. It is fetched then, in case no tick follows, and again at 15.
 CLOSE_FETCHES = (timedelta(minutes=30), timedelta(minutes=15))
+RETRY_AFTER = timedelta(minutes=15)
 PRICES_RETRY_AFTER = timedelta(minutes=5)
 LONGEST_REST = timedelta(days=14)
 CORRECTIONS_WITHIN = timedelta(days=3)
@@ -23,8 +25,9 @@ CORRECTIONS_WITHIN = timedelta(days=3)
 def slate_games(arena: Arena) -> pd.DataFrame:
     """Today's games that are not called off, and what each has had.
 
-    `is_open`: it has not begun. `sat_morning`, `sat_late`: the roster has had that turn; `sat_on_time`: not
-    before its morning. `has_decisions`: somebody decided it. `is_waiting`: a club's last result is missing.
+    `is_open`: it has not begun. `sat_morning`, `sat_late`: the roster has had that turn; `sat_on_time`: at a
+    look at its prices from its morning on. `has_decisions`: somebody decided it. `is_waiting`: a club's last result
+    is missing.
     """
     now, today = arena.now(), arena.today()
     query = "SELECT game_id FROM games WHERE game_date BETWEEN %s AND %s"
@@ -34,7 +37,8 @@ def slate_games(arena: Arena) -> pd.DataFrame:
     sat = arena.conn.execute(
         """SELECT s.decision_window, game_id,
                   EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.sitting) = ('live', g.game_id, s.sitting)),
-                  decided_at >= morning_at
+                  EXISTS (SELECT FROM quotes q WHERE q.game_id = g.game_id
+                          AND known_at BETWEEN morning_at AND decided_at)
            FROM sittings s JOIN games g ON g.game_id = ANY(s.game_ids) WHERE s.game_date = %s AND NOT is_outside""",
         [today],
     ).fetchall()
@@ -44,14 +48,33 @@ def slate_games(arena: Arena) -> pd.DataFrame:
         sat_on_time=games["game_id"].isin([game_id for _, game_id, _, is_on_time in sat if is_on_time]),
         sat_late=games["game_id"].isin([game_id for window, game_id, *_ in sat if window == "late"]),
         has_decisions=games["game_id"].isin([game_id for _, game_id, decided, _ in sat if decided]),
-        is_waiting=games["game_id"].isin(following_a_missing_result(arena, recent)),
+        is_waiting=lacks_a_last_result(arena, recent, games["game_id"], now),
     )
 
 
 def morning_games(arena: Arena, games: pd.DataFrame, *, on_request: bool) -> pd.DataFrame:
-    """The scheduler gives a game one morning turn. A person may ask sooner, or again while nobody has decided it."""
+    """The scheduler gives a game one priced morning turn. A person may ask sooner, or again while it is undecided."""
     unplayed = games["is_open"] & ~games["has_decisions"] & ~games["sat_late"]
     return games[unplayed if on_request else unplayed & ~games["sat_on_time"] & (games["morning_at"] <= arena.now())]
+
+
+def morning_tries(arena: Arena, games: pd.DataFrame) -> pd.Series:
+    """For each game that awaits its morning turn, when the scheduler is next to try it."""
+    waiting = games["is_open"] & ~games["has_decisions"] & ~games["sat_late"] & ~games["sat_on_time"]
+    opens_at, tried = games.loc[waiting, "morning_at"], last_run(arena, "morning")
+    return opens_at if tried is None else opens_at.where(opens_at > tried, tried + RETRY_AFTER)
+
+
+def ready_for_the_morning(arena: Arena, games: pd.DataFrame) -> pd.Series:
+    """Whether the scheduler's sitting is to take each game: on a price from its morning on, and never an older one.
+
+    A game that has had no price at all sits once, which decides nothing and logs its forecast.
+    """
+    query = """SELECT game_id, bool_or(known_at >= morning_at AND quoted_at >= %s)
+               FROM quotes JOIN games USING (game_id) WHERE game_date = %s AND known_at <= %s GROUP BY game_id"""
+    is_new = dict(arena.conn.execute(query, [arena.now() - STALE_AFTER, arena.today(), arena.now()]).fetchall())
+    turns = zip(games["game_id"], games["sat_morning"], strict=True)
+    return pd.Series([is_new.get(game_id, not has_sat) for game_id, has_sat in turns], games.index, bool)
 
 
 def late_games(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ WHY = {
     "no_pick": "No pick was sent before first pitch.",
 }
 # Games from the live run's first day on that have begun or were called off, and the agents with no row for them.
+# The clock alone never says so. A game that is called off gets until its time to be listed again.
 # An outside agent has no rules to replay, so its record begins on the day that it joined. Any other agent's
 # games from before it joined are no part of its real record.
 HOLES = """
@@ -24,7 +25,8 @@ HOLES = """
     WHERE g.game_date >= (SELECT min(game_date) FROM sittings s
                           WHERE EXISTS (SELECT FROM decisions d WHERE d.run = 'live' AND d.game_id = ANY(s.game_ids)))
         AND g.game_date <= %(today)s
-        AND (g.starts_at <= %(now)s OR (g.status <> 'scheduled' AND g.status_seen_at <= %(now)s))
+        AND g.status <> 'scheduled'
+        AND (g.starts_at <= %(now)s OR (g.status NOT IN ('postponed', 'cancelled') AND g.status_seen_at <= %(now)s))
         AND (a.agent <> ALL(%(outside)s::text[]) OR g.starts_at > e.entered_at)
         AND NOT EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.agent) = ('live', g.game_id, a.agent))"""
 

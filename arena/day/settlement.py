@@ -20,7 +20,7 @@ LIVE_BETS = """
 
 
 def settle(arena: Arena) -> str:
-    """Add an outcome to every open live decision whose game is over, and a correction where a score has changed."""
+    """Add an outcome to every open live decision whose game is over, and a correction where one has changed."""
     with the_day(arena):
         now = arena.now()
         bets = read_frame(arena.conn, LIVE_BETS)
@@ -28,19 +28,24 @@ def settle(arena: Arena) -> str:
         bets = bets[bets["game_id"].isin(games.loc[games["status"] != "scheduled", "game_id"])]
         if bets.empty:
             return "Nothing to settle."
-        graded = grade_bets(bets, games)["outcome"]
+        graded = _graded(bets, games)["outcome"]
         is_open = bets["settled_at"].isna()
         is_over = graded.notna() | bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"])
-        has_changed = ~is_open & graded.notna() & (graded != bets["logged_outcome"])
-        due = bets[(is_open & is_over) | has_changed]
+        was_late = _picked_in_play(bets, games)
+        is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
+        due = bets[(is_open & is_over) | is_corrected]
         if due.empty:
             return "Nothing to settle."
         due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
         with arena.conn.transaction():
             settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
-            add_corrections(arena.conn, due[due["settled_at"].notna()], now)
-    corrected = f", and corrected {has_changed.sum()} for a changed score" if has_changed.any() else ""
-    return f"Settled {settled} decisions{corrected}."
+            add_corrections(arena.conn, due[is_corrected[due.index]], now)
+    told = f"Settled {settled} decisions"
+    if changed := (is_corrected & ~was_late).sum():
+        told += f", and corrected {changed} for a changed result"
+    if voided := (is_corrected & was_late).sum():
+        told += f", and voided {voided} picks that proved to have come after first pitch"
+    return f"{told}."
 
 
 def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -50,15 +55,27 @@ def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.D
 
 def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     """What each bet came to, and how it stood at the close. A game that was called off has no close."""
-    graded = grade_bets(bets, games)
+    graded = _graded(bets, games)
     was_played = bets["game_id"].isin(games.loc[~games["status"].isin(CALLED_OFF), "game_id"])
     close = closes(bets, quotes, games).where(was_played)
     at_close = bets[close["closing_price"].notna()].assign(line=close["closing_line"], price=close["closing_price"])
     return graded.assign(
         closing_probability=close["closing_probability"],
         clv=close["clv"],
-        closing_profit_cents=grade_bets(at_close, games)["profit_cents"],
+        closing_profit_cents=_graded(at_close, games)["profit_cents"],
     )
+
+
+def _graded(bets: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    graded = grade_bets(bets, games)
+    graded.loc[_picked_in_play(bets, games), ["outcome", "profit_cents"]] = ["void", 0]
+    return graded
+
+
+def _picked_in_play(bets: pd.DataFrame, games: pd.DataFrame) -> pd.Series:
+    """The schedule can say only afterwards that a game began before its listed time."""
+    starts_at = games.set_index("game_id")["starts_at"].reindex(bets["game_id"]).set_axis(bets.index)
+    return (bets["stake_cents"] > 0) & (bets["decided_at"] >= starts_at)
 
 
 def _starter_changed(arena: Arena, bets: pd.DataFrame) -> pd.Series:

@@ -61,5 +61,5 @@ def what_is_left(arena: Arena, window: str) -> str | None:
     )
     unpriced = (ahead["sat_morning"] & ~ahead["has_decisions"]).sum()
     if window == "morning" and unpriced:
-        return f"No prices yet for {unpriced} of {len(games)} games, so they are put off to the late window. {late}"
+        return f"No prices yet for {unpriced} of {len(games)} games, so they wait for the next slate. {late}"
     return late

@@ -1,5 +1,6 @@
 """The day's jobs. Each records its run, and goes on without whatever source fails unless it depends on it."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 import pandas as pd
@@ -8,6 +9,7 @@ from arena.context import Arena
 from arena.day import due
 from arena.day.jobs import Job, job
 from arena.day.missed import mark_missed
+from arena.day.rehearsal import NotInRehearsal
 from arena.day.settlement import settle
 from arena.day.sitting import sit
 from arena.errors import ArenaError
@@ -62,22 +64,24 @@ def refit_job(arena: Arena) -> Job:
 
 def news_job(arena: Arena) -> Job:
     with job(arena, "news") as run:
-        run.attempt(pull_news, arena)
+        run.attempt(_unless_rehearsed, pull_news, arena)
     return run
 
 
 def morning_job(arena: Arena, *, on_request: bool) -> Job:
-    """A decision is for good. So while the model or a club's last result is missing, it waits for the late window."""
+    """A decision is for good. So a game waits while the model, a club's last result or a price is missing."""
     with job(arena, "morning") as run:
         games = due.morning_games(arena, due.slate_games(arena), on_request=on_request)
         if waiting := games["is_waiting"].sum():
-            run.errors.append(f"{waiting} games are put off until their clubs' last results are in.")
+            early = " Last night's count from 10:00 UTC." if arena.now().hour in range(8, 10) else ""
+            run.errors.append(f"{waiting} games are put off until their clubs' last results are in.{early}")
         games = games[~games["is_waiting"]]
         if len(games):
             _fit_model(arena)
-            run.attempt(sync_rosters, arena)
+            run.attempt(_unless_rehearsed, sync_rosters, arena)
             is_outage = not run.attempt(sync_prices, arena, "morning") and every_source_is_failing(arena)
-            decided = _decide(arena, run, games, "morning")
+            games = games if on_request else games[due.ready_for_the_morning(arena, games)]
+            decided = len(games) and _decide(arena, run, games, "morning")
             run.has_failed = is_outage and not decided
     return run
 
@@ -109,6 +113,14 @@ def close_job(arena: Arena) -> Job:
     return run
 
 
+def _unless_rehearsed(step: Callable[[Arena], str], arena: Arena) -> str | None:
+    """A source that a rehearsal may not ask has not failed."""
+    try:
+        return step(arena)
+    except NotInRehearsal:
+        return None
+
+
 def _fit_model(arena: Arena) -> str:
     fit = fit_for(arena, arena.today())
     if fit is None:
@@ -119,7 +131,7 @@ def _fit_model(arena: Arena) -> str:
 def _decide(arena: Arena, run: Job, games: pd.DataFrame, window: str) -> int:
     """Hold a sitting on the prices that are stored, and return how many decisions it logged."""
     game_ids = games["game_id"].tolist()
-    run.attempt(sync_weather, arena, game_ids)
+    run.attempt(_unless_rehearsed, lambda arena: sync_weather(arena, game_ids), arena)
     rows = sit(arena, game_ids, window)
     update_beliefs(arena)
     query = "SELECT DISTINCT failure FROM signals WHERE run = 'live' AND judged_at >= %s AND game_id = ANY(%s)"

@@ -7,12 +7,13 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.day import due, steps
+from arena.day.due import RETRY_AFTER
 from arena.day.jobs import Job, last_run, the_day
 from arena.day.rehearsal import check_clock
+from arena.newsdesk.polling import poll_feeds
 from arena.service.notices import send_notices
 from features.facts import RESULTS_ARRIVE
 
-RETRY_AFTER = timedelta(minutes=15)
 SETTLE_EVERY = timedelta(hours=1)
 NEWS_EVERY = timedelta(hours=12)
 
@@ -52,6 +53,7 @@ def _run_what_is_due(arena: Arena) -> Iterator[Job]:
         yield steps.late_job(arena, on_request=False)
     if due.close_is_due(arena, games):
         yield steps.close_job(arena)
+    poll_feeds(arena)  # last, so that it never holds up a decision
 
 
 def next_job(arena: Arena) -> tuple[str, datetime]:
@@ -59,7 +61,7 @@ def next_job(arena: Arena) -> tuple[str, datetime]:
     now, games = arena.now(), due.slate_games(arena)
     games = games[games["is_open"]]
     coming = [
-        *(("morning", moment) for moment in games.loc[~(games["sat_on_time"] | games["has_decisions"]), "morning_at"]),
+        *(("morning", moment) for moment in due.morning_tries(arena, games)),
         *(("late", moment) for moment in due.late_tries(arena, games)),
         *(
             ("close", start - ahead)
@@ -68,6 +70,9 @@ def next_job(arena: Arena) -> tuple[str, datetime]:
             if start - ahead > now
         ),
     ]
+    tried = last_run(arena, "settle")
+    if tried and tried != last_run(arena, "settle", clean=True):
+        coming.append(("settle", pd.Timestamp(tried + RETRY_AFTER)))
     if not coming:
         return "settle", _next_daily(arena, "settle")
     name, moment = min(coming, key=lambda pair: pair[1])
@@ -83,15 +88,14 @@ def _late_is_due(arena: Arena, games: pd.DataFrame) -> bool:
 
 
 def _morning_is_due(arena: Arena, games: pd.DataFrame) -> bool:
-    if due.morning_games(arena, games, on_request=False).empty:
-        return False
-    return last_run(arena, "morning") == last_run(arena, "morning", clean=True) or _older(arena, "morning", RETRY_AFTER)
+    return bool((due.morning_tries(arena, games) <= arena.now()).any())
 
 
 def _settling_is_due(arena: Arena, games: pd.DataFrame) -> bool:
-    """Hourly while a game is ahead or a bet is open, sooner while a start is overdue, and otherwise daily."""
+    """Hourly while a game is ahead or a bet is open, sooner after an error or an overdue start, and else daily."""
     is_overdue = (~games["is_open"] & (games["status"] == "scheduled")).any()
-    if is_overdue and _older(arena, "settle", RETRY_AFTER):
+    has_failed = last_run(arena, "settle") != last_run(arena, "settle", clean=True)
+    if (is_overdue or has_failed) and _older(arena, "settle", RETRY_AFTER):
         return True
     is_open = arena.conn.execute("SELECT FROM decisions WHERE run = 'live' AND settled_at IS NULL LIMIT 1").fetchall()
     is_busy = bool(is_open) or games["is_open"].any()

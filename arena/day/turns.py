@@ -1,7 +1,6 @@
 """Turns: a game in a window, with all that an agent may know of it. Live days and backtests build them alike."""
 
 from datetime import datetime
-from itertools import groupby
 
 import pandas as pd
 
@@ -15,6 +14,7 @@ from features.facts import CALLED_OFF
 from models.market import offers
 
 NEWS_COLUMNS = ["news_action", "news_hurts", "news_multiplier", "news_reason"]
+NEVER = pd.Timestamp("2262-01-01", tz="UTC")
 
 
 def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -29,7 +29,7 @@ def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
         has_started=turns["moment"] >= turns["starts_at"],
         starters_announced=home["player"].notna() & away["player"].notna(),
         starter_changed_at=changed_at.astype("datetime64[us, UTC]"),
-        last_game_missing=turns["game_id"].isin(following_a_missing_result(arena, games)),
+        last_game_missing=lacks_a_last_result(arena, games, turns["game_id"], turns["moment"]),
     )
 
 
@@ -54,24 +54,23 @@ def starter_at(
     return found[["player", "changed_at"]].set_axis(asked.index).loc[game_ids.index]
 
 
-def following_a_missing_result(arena: Arena, games: pd.DataFrame) -> set[str]:
-    """Games of a club whose previous playing day has a game that should be over, and has no result.
+def lacks_a_last_result(
+    arena: Arena, games: pd.DataFrame, game_ids: pd.Series, moments: pd.Series | datetime
+) -> pd.Series:
+    """Whether, at its moment, the model lacks a game of either club's previous playing day. On `game_ids`' index.
 
-    A game that the schedule still showed in progress after its day had ended is held up, not missing.
+    A result that has been fetched is lacking until it counts as known. A game that was suspended, or that the
+    schedule still showed in progress after its day had ended, is held up, not lacking.
     """
     read_at = last_run(arena, "settle", clean=True)
     read_on = pd.Timestamp((read_at - DAY_STARTS).date()) if read_at else pd.Timestamp.min
     played = games[~games["status"].isin(CALLED_OFF)]
     is_missing = (played["status"] == "scheduled") | ((played["status"] == "live") & (played["game_date"] >= read_on))
-    following: set[str] = set()
-    last_day_missing: dict[tuple[int, str], bool] = {}
-    columns = [played[name].tolist() for name in ("game_date", "game_id", "season", "home", "away")]
-    for _, day in groupby(zip(*columns, is_missing.tolist(), strict=True), key=lambda game: game[0]):
-        today: dict[tuple[int, str], bool] = {}
-        for _, game_id, season, home, away, missing in day:
-            for club in ((season, home), (season, away)):
-                today[club] = today.get(club, False) or missing
-                if last_day_missing.get(club):
-                    following.add(game_id)
-        last_day_missing |= today
-    return following
+    known_at = played["result_known_at"].where(played["ended_on"] == played["game_date"]).mask(is_missing, NEVER)
+    clubs = played.assign(known_at=known_at).melt(
+        ["game_id", "season", "game_date", "known_at"], ["home", "away"], value_name="club"
+    )
+    days = clubs.groupby(["season", "club", "game_date"])["known_at"].max()
+    before = days.groupby(["season", "club"]).shift().rename("last_known_at")
+    ready_at = clubs.join(before, on=["season", "club", "game_date"]).groupby("game_id")["last_known_at"].max()
+    return ready_at.reindex(game_ids).set_axis(game_ids.index) > moments

@@ -21,7 +21,7 @@ Game = dict[str, Any]
 
 REQUIRED = ["season", "game_date", "game_number", "starts_at", "home", "away", "is_night", "status"]
 DEFAULTS = {"start_is_estimate": False, "is_postseason": False, "scheduled_innings": 9, "is_shortened": False}
-NULLABLE = ["mlb_pk", "retrosheet_id", "park", "home_runs", "away_runs", "innings", "ended_on", "status_seen_at"]
+NULLABLE = "mlb_pk retrosheet_id park home_runs away_runs innings ended_on status_seen_at resumes_at".split()
 COLUMNS = [*REQUIRED, *DEFAULTS, *NULLABLE]
 WHOLE_NUMBERS = ["season", "game_number", "scheduled_innings", "mlb_pk", "home_runs", "away_runs", "innings"]
 OUTCOME = ("status", "home_runs", "away_runs")

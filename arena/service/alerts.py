@@ -49,8 +49,7 @@ def overdue_jobs(arena: Arena) -> list[Alert]:
     if settled < now - LONGEST_WITHOUT_SETTLING:
         found.append(("settle", f"No results have been read since {settled:%Y-%m-%d %H:%M} UTC."))
     games = due.slate_games(arena)
-    mornings = due.morning_games(arena, games, on_request=False)["morning_at"]
-    for name, moments in (("morning", mornings), ("late", due.late_tries(arena, games))):
+    for name, moments in (("morning", due.morning_tries(arena, games)), ("late", due.late_tries(arena, games))):
         if count := (moments < now - GRACE).sum():
             found.append((name, f"The {name} slate is overdue for {count} games, since {moments.min():%H:%M} UTC."))
     return [Alert(f"overdue {name} {arena.today()}", sentence) for name, sentence in found]

@@ -27,7 +27,7 @@ class Credits:
     used_today: int
     days_left: int  # slates in the month, today's included
     last_call_at: datetime | None  # the last that brought prices
-    had_morning: bool
+    had_morning: bool  # or has paid twice today for a reply that could not be read
 
     @property
     def daily_share(self) -> int:
@@ -40,7 +40,8 @@ def read_credits(arena: Arena) -> Credits:
         """SELECT (array_agg(remaining ORDER BY call DESC) FILTER (WHERE remaining IS NOT NULL))[1],
                   coalesce(sum(cost), 0), coalesce(sum(cost) FILTER (WHERE called_at >= %(day)s), 0),
                   max(called_at) FILTER (WHERE purpose IN ('morning', 'late', 'close')),
-                  coalesce(bool_or(purpose = 'morning' AND called_at >= %(day)s), false)
+                  coalesce(bool_or(purpose = 'morning' AND cost > 0 AND called_at >= %(day)s), false)
+                      OR count(*) FILTER (WHERE purpose = 'failed' AND cost > 0 AND called_at >= %(day)s) >= 2
            FROM odds_credits
            WHERE key_mark = %(key)s AND called_at BETWEEN date_trunc('month', %(now)s) AND %(now)s""",
         {"now": now, "day": datetime.combine(arena.today(), time(), UTC) + DAY_STARTS, "key": _key_mark(arena)},

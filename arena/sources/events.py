@@ -2,6 +2,7 @@
 
 Neither service knows MLB's ids, so an event is matched by its clubs, its day and its start. Games and events that
 have begun take part in the matching, so that an opener's in-play prices can't be taken for the second game's.
+So does a suspended game on the day that it goes on.
 """
 
 from collections import defaultdict

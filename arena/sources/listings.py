@@ -27,6 +27,8 @@ LEAST_GAP = timedelta(hours=2)
 BREAK = timedelta(minutes=30)
 # A game that is waiting for the rain, or for its opener to end, is always taken to be about to start.
 ANY_MOMENT = timedelta(minutes=15)
+# A game that is this late is not waiting: it is the schedule that is behind.
+LONGEST_DELAY = timedelta(hours=12)
 # With no time announced, the earliest usual one: better to decide too soon than too late.
 EARLIEST_USUAL_START = time(12, 5)
 
@@ -44,6 +46,11 @@ class ListedGame:
     @property
     def key(self) -> tuple[int, date]:
         return self.listing.game_pk, self.game_date
+
+    @property
+    def resumes_at(self) -> datetime | None:
+        last = self.last_listing
+        return last.game_date if last is not self.listing or last.resumed_from else last.resume_date
 
 
 def listed_games(days: Iterable[Day]) -> list[ListedGame]:
@@ -115,6 +122,7 @@ def game_rows(
             "is_postseason": listing.game_type in POSTSEASON,
             "scheduled_innings": listing.scheduled_innings,
             "status": game.status,
+            "resumes_at": game.resumes_at and game.resumes_at.astimezone(UTC),
         }
         rows.append(row | _result(game) if game.status == "final" else row)
         if game.status not in CALLED_OFF:
@@ -152,8 +160,7 @@ def _start(
             waits_until = now + BREAK
         elif is_guess or listing.status.detailed_state.startswith("Delayed") or (guessed and start < now):
             waits_until = now + ANY_MOMENT
-        # Past its day it is only the schedule that is behind.
-        is_waiting = start < waits_until < start + timedelta(hours=12)
+        is_waiting = start < waits_until < start + LONGEST_DELAY
         return (waits_until, True) if is_waiting else (start, is_guess)
     if game.status in CALLED_OFF:
         return guessed or start, is_guess or guessed is not None

@@ -85,6 +85,7 @@ class Listing(Shape):
     day_night: str = "night"
     scheduled_innings: Count = 9
     resumed_from: AwareDatetime | None = None
+    resume_date: AwareDatetime | None = None
     resume_game_date: date | None = None
     linescore: Linescore = Linescore()
     lineups: Lineups = Lineups()
@@ -166,10 +167,10 @@ def schedule(arena: Arena, first_day: date, last_day: date, *, keep: bool = True
     ).dates
 
 
-def listings_of(arena: Arena, game_pks: Iterable[int]) -> list[Day]:
+def listings_of(arena: Arena, game_pks: Iterable[int], *, keep: bool = True) -> list[Day]:
     """Every day on which these games are listed."""
     wanted = ",".join(map(str, sorted(game_pks)))
-    return _get(arena, "schedule", Schedule, True, sportId=1, hydrate=HYDRATE, gamePks=wanted).dates
+    return _get(arena, "schedule", Schedule, keep, sportId=1, hydrate=HYDRATE, gamePks=wanted).dates
 
 
 def box_score(arena: Arena, game_pk: int, *, keep: bool = True) -> BoxScore:

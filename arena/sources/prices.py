@@ -6,13 +6,15 @@ from typing import Literal
 
 import pandas as pd
 
-from arena.context import Arena
+from arena.context import DAY_STARTS, Arena
+from arena.day.rehearsal import NotInRehearsal, is_off_limits
 from arena.errors import SourceError
 from arena.facts.quotes import store_quotes
 from arena.facts.reader import read_games
 from arena.sources import espn, odds_api
 from arena.sources.credits import is_worth_a_call, read_credits
 from arena.sources.events import Event, Fixture, pregame_quotes
+from features.facts import CALLED_OFF
 
 Purpose = Literal["morning", "late", "close"]
 
@@ -29,6 +31,8 @@ def sync_prices(arena: Arena, purpose: Purpose) -> str:
     if not ahead:
         return "No game is left to price today."
     wanted = {game.game_id for game in ahead if game.starts_at <= arena.now() + HORIZON[purpose]}
+    if all(is_off_limits(arena, url) for url in (arena.settings.arena_espn_url, arena.settings.arena_odds_url)):
+        return "The rehearsal bets at the stored prices."
     sources: dict[str, Callable[[], list[Event]]] = {espn.ESPN: lambda: espn.fetch_events(arena, arena.today())}
     key = arena.settings.odds_api_key
     if key and is_worth_a_call(read_credits(arena), purpose, arena.now(), [game.starts_at for game in ahead]):
@@ -40,6 +44,8 @@ def sync_prices(arena: Arena, purpose: Purpose) -> str:
     for source, fetch in sources.items():
         try:
             events = fetch()
+        except NotInRehearsal:
+            continue
         except SourceError as error:
             failures.append(error)
             continue
@@ -74,9 +80,19 @@ def every_source_is_failing(arena: Arena) -> bool:
 
 
 def _todays_games(arena: Arena) -> list[Fixture]:
+    """With any suspended game that goes on today, so that its in-play prices are known for its own."""
+    resumed = arena.conn.execute(
+        """SELECT game_id, home, away, resumes_at, false, false FROM games
+           WHERE game_date < %(today)s AND (resumes_at AT TIME ZONE 'UTC' - %(day_starts)s)::date = %(today)s""",
+        {"today": arena.today(), "day_starts": DAY_STARTS},
+    )
+    fixtures = [Fixture(*game) for game in resumed]
     query = "SELECT game_id, start_is_estimate FROM games WHERE game_date = %s"
     is_estimate = dict(arena.conn.execute(query, [arena.today()]).fetchall())
-    return [
+    games = read_games(arena.conn, arena.now(), game_ids=is_estimate)
+    # A game that was called off, and listed anew for the same time, leaves its prices to the new listing.
+    is_replaced = games["status"].isin(CALLED_OFF) & games.duplicated(["home", "away", "starts_at"], keep=False)
+    return fixtures + [
         Fixture(g.game_id, g.home, g.away, g.starts_at.to_pydatetime(), is_estimate[g.game_id], g.status == "scheduled")
-        for g in read_games(arena.conn, arena.now(), game_ids=is_estimate).itertuples()
+        for g in games[~is_replaced].itertuples()
     ]

@@ -173,5 +173,5 @@ def test_an_early_slate_that_found_no_prices_leaves_the_scheduler_its_morning(ar
     assert len(morning_games(at(arena, 0), slate_games(arena), on_request=False)) == 6
     arena.conn.execute("DELETE FROM quotes")
     sit(arena, todays_games(arena), "morning")
-    assert morning_games(arena, slate_games(arena), on_request=False).empty
+    assert len(morning_games(arena, slate_games(arena), on_request=False)) == 6
     assert what_is_left(arena, "morning").startswith("No prices yet for 6 of 6 games")

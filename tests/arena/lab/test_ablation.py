@@ -29,11 +29,11 @@ def test_memory_helps_where_there_is_something_to_learn_by_as_much_as_the_log_sa
     assert 0 < row["clv_gain_low"] < row["clv_gain"] < row["clv_gain_high"]
 
 
-def test_skipping_bets_that_lose_the_vig_is_no_gain():
+def test_recall_skips_nothing_where_every_kind_of_bet_loses_the_vig():
     table = compared(draw_league(3, seasons=1, days=100), LEARNERS[:1])
     recall = table.loc["bold", "recall"]
     assert recall["clv"] < -0.015 and recall["changed"] == 0
-    assert recall["verdict"] == "no measurable effect" and recall["clv_gain"] == 0
+    assert recall["verdict"] == "changed nothing" and recall["clv_gain"] == 0
 
 
 def test_an_agent_that_bets_at_the_close_is_judged_on_returns():

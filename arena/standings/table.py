@@ -61,10 +61,8 @@ def summary(table: pd.DataFrame) -> str:
     """What the race means so far, in a sentence."""
     agents = table[~table.is_control]
     if is_what_if(table):
-        return (
-            f"Had the opening prices been on offer, {(agents.profit > 0).sum()} of {len(agents)} agents would have "
-            f"made a profit. At closing prices the same bets made one for {(agents.roi_at_close > 0).sum()}."
-        )
+        at_close = f"{(agents.roi_at_close > 0).sum()} of {len(agents)} agents"
+        return f"These profits prove no skill. At closing prices the same bets made a profit for {at_close}."
     winners = agents[agents.verdict == BEATING]
     rest = f"{(agents.verdict == LOSING).sum()} losing to it, {(agents.verdict == TOO_EARLY).sum()} too early to tell"
     if winners.empty:

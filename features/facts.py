@@ -33,8 +33,9 @@ class Facts:
     pitching  game_id, is_home, turn (1 started), player, PITCHING_COUNTS; known with the game's result
     batting   game_id, is_home, slot, turn (1 started), player, BATTING_COUNTS; known with the game's result
     starters  game_id, is_home, player (null: withdrawn), known_at
-    lineups   game_id, is_home, players (nine ids in order, with spaces between), known_at
-    weather   game_id, temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed (1, 0 or NaN), known_at
+    lineups   game_id, is_home, players (nine ids in order, with spaces between), known_at, is_observed
+    weather   game_id, temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed (1, 0 or NaN), known_at,
+              is_observed (history saw it at the park, so it is no forecast or announcement)
     rosters   club, players (the active ids, with spaces between), known_at
     players   player, name, born
     """

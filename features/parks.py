@@ -6,6 +6,9 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+import pandas as pd
+
 KPH_PER_MPH = 1.609344
 
 
@@ -23,29 +26,29 @@ class Park:
 
 EASTERN, CENTRAL, PACIFIC = "America/New_York", "America/Chicago", "America/Los_Angeles"
 
-# The bearings of CHI11, LOS03 and WAS11 are MLB's own. The others are approximate: see docs/sources.md.
+# A bearing is the `azimuthAngle` of MLB's `/venues?hydrate=location`, to the nearest degree.
 PARKS = {
-    "ANA01": Park("Angel Stadium", (1,), 33.800, -117.883, 47, PACIFIC, bearing=45),
+    "ANA01": Park("Angel Stadium", (1,), 33.800, -117.883, 47, PACIFIC, bearing=44),
     "ARL02": Park("Globe Life Park", (13,), 32.751, -97.083, 167, CENTRAL),
-    "ARL03": Park("Globe Life Field", (5325,), 32.747, -97.084, 167, CENTRAL, "retractable"),
+    "ARL03": Park("Globe Life Field", (5325,), 32.747, -97.084, 167, CENTRAL, "retractable", bearing=30),
     "ATL02": Park("Turner Field", (16,), 33.735, -84.389, 286, EASTERN),
-    "ATL03": Park("Truist Park", (4705,), 33.891, -84.468, 299, EASTERN, bearing=150),
-    "BAL12": Park("Oriole Park at Camden Yards", (2,), 39.284, -76.622, 11, EASTERN, bearing=30),
+    "ATL03": Park("Truist Park", (4705,), 33.891, -84.468, 299, EASTERN, bearing=145),
+    "BAL12": Park("Oriole Park at Camden Yards", (2,), 39.284, -76.622, 11, EASTERN, bearing=31),
     "BIR01": Park("Rickwood Field", (), 33.503, -86.856, 187, CENTRAL),
     "BOS07": Park("Fenway Park", (3,), 42.347, -71.097, 5, EASTERN, bearing=45),
     "BST01": Park("Bristol Motor Speedway", (), 36.516, -82.257, 450, EASTERN),
     "BUF05": Park("Sahlen Field", (2756,), 42.881, -78.874, 192, EASTERN),
     "CHI11": Park("Wrigley Field", (17,), 41.948, -87.655, 183, CENTRAL, bearing=37),
-    "CHI12": Park("Rate Field", (4,), 41.830, -87.634, 181, CENTRAL, bearing=125),
-    "CIN09": Park("Great American Ball Park", (2602,), 39.097, -84.506, 149, EASTERN, bearing=120),
+    "CHI12": Park("Rate Field", (4,), 41.830, -87.634, 181, CENTRAL, bearing=127),
+    "CIN09": Park("Great American Ball Park", (2602,), 39.097, -84.506, 149, EASTERN, bearing=122),
     "CLE08": Park("Progressive Field", (5,), 41.496, -81.685, 205, EASTERN, bearing=0),
-    "DEN02": Park("Coors Field", (19,), 39.756, -104.994, 1584, "America/Denver", bearing=5),
+    "DEN02": Park("Coors Field", (19,), 39.756, -104.994, 1584, "America/Denver", bearing=4),
     "DET05": Park("Comerica Park", (2394,), 42.339, -83.049, 183, "America/Detroit", bearing=150),
-    "DUN01": Park("TD Ballpark", (2536,), 28.004, -82.787, 9, EASTERN),
+    "DUN01": Park("TD Ballpark", (2536,), 28.004, -82.787, 9, EASTERN, bearing=138),
     "DYE01": Park("Field of Dreams", (), 42.499, -91.059, 290, CENTRAL),
     "FTB01": Park("Fort Bragg Field", (), 35.163, -79.001, 99, EASTERN),
-    "HOU03": Park("Daikin Park", (2392,), 29.757, -95.355, 6, CENTRAL, "retractable"),
-    "KAN06": Park("Kauffman Stadium", (7,), 39.052, -94.480, 270, CENTRAL, bearing=45),
+    "HOU03": Park("Daikin Park", (2392,), 29.757, -95.355, 6, CENTRAL, "retractable", bearing=343),
+    "KAN06": Park("Kauffman Stadium", (7,), 39.052, -94.480, 270, CENTRAL, bearing=46),
     # Retrosheet has yet to give this park an id; LAS02 is the next in its scheme.
     "LAS02": Park("Las Vegas Ballpark", (), 36.152, -115.330, 915, PACIFIC),
     "LBV01": Park("Champion Stadium", (), 28.337, -81.556, 30, EASTERN),
@@ -53,32 +56,32 @@ PARKS = {
     "LOS03": Park("Dodger Stadium", (22,), 34.074, -118.240, 153, PACIFIC, bearing=26),
     "MEX02": Park("Estadio Alfredo Harp Helú", (), 19.404, -99.085, 2240, "America/Mexico_City"),
     "MIA01": Park("Sun Life Stadium", (20,), 25.958, -80.239, 2, EASTERN),
-    "MIA02": Park("loanDepot park", (4169,), 25.778, -80.220, 2, EASTERN, "retractable"),
-    "MIL06": Park("American Family Field", (32,), 43.028, -87.971, 183, CENTRAL, "retractable"),
+    "MIA02": Park("loanDepot park", (4169,), 25.778, -80.220, 2, EASTERN, "retractable", bearing=128),
+    "MIL06": Park("American Family Field", (32,), 43.028, -87.971, 183, CENTRAL, "retractable", bearing=129),
     "MIN03": Park("Hubert H. Humphrey Metrodome", (), 44.974, -93.258, 260, CENTRAL, "dome"),
-    "MIN04": Park("Target Field", (3312,), 44.982, -93.278, 256, CENTRAL),
+    "MIN04": Park("Target Field", (3312,), 44.982, -93.278, 256, CENTRAL, bearing=129),
     "MNT01": Park("Estadio de Béisbol Monterrey", (), 25.718, -100.315, 531, "America/Monterrey"),
     "NYC16": Park("Yankee Stadium I", (), 40.827, -73.928, 5, EASTERN),
     "NYC17": Park("Shea Stadium", (), 40.756, -73.848, 4, EASTERN),
-    "NYC20": Park("Citi Field", (3289,), 40.757, -73.846, 4, EASTERN, bearing=15),
+    "NYC20": Park("Citi Field", (3289,), 40.757, -73.846, 4, EASTERN, bearing=13),
     "NYC21": Park("Yankee Stadium", (3313,), 40.830, -73.926, 3, EASTERN, bearing=75),
     "OAK01": Park("Oakland Coliseum", (10,), 37.752, -122.200, 0, PACIFIC, bearing=55),
     "OMA01": Park("TD Ameritrade Park", (), 41.267, -95.932, 301, CENTRAL),
-    "PHI13": Park("Citizens Bank Park", (2681,), 39.906, -75.166, 6, EASTERN, bearing=10),
-    "PHO01": Park("Chase Field", (15,), 33.445, -112.067, 323, "America/Phoenix", "retractable"),
-    "PIT08": Park("PNC Park", (31,), 40.447, -80.006, 221, EASTERN, bearing=115),
-    "SAC01": Park("Sutter Health Park", (2529,), 38.580, -121.514, 7, PACIFIC),
+    "PHI13": Park("Citizens Bank Park", (2681,), 39.906, -75.166, 6, EASTERN, bearing=9),
+    "PHO01": Park("Chase Field", (15,), 33.445, -112.067, 323, "America/Phoenix", "retractable", bearing=0),
+    "PIT08": Park("PNC Park", (31,), 40.447, -80.006, 221, EASTERN, bearing=116),
+    "SAC01": Park("Sutter Health Park", (2529,), 38.580, -121.514, 7, PACIFIC, bearing=46),
     "SAN02": Park("Petco Park", (2680,), 32.708, -117.157, 4, PACIFIC, bearing=0),
-    "SEA03": Park("T-Mobile Park", (680,), 47.591, -122.332, 5, PACIFIC, "retractable", bearing=50),
+    "SEA03": Park("T-Mobile Park", (680,), 47.591, -122.332, 5, PACIFIC, "retractable", bearing=49),
     "SEO01": Park("Gocheok Sky Dome", (), 37.498, 126.867, 38, "Asia/Seoul", "dome"),
     "SFO03": Park("Oracle Park", (2395,), 37.778, -122.389, 2, PACIFIC, bearing=85),
     "SJU01": Park("Hiram Bithorn Stadium", (), 18.417, -66.073, 3, "America/Puerto_Rico"),
-    "STL10": Park("Busch Stadium", (2889,), 38.623, -90.193, 134, CENTRAL, bearing=60),
-    "STP01": Park("Tropicana Field", (12,), 27.768, -82.653, 12, EASTERN, "dome"),
+    "STL10": Park("Busch Stadium", (2889,), 38.623, -90.193, 134, CENTRAL, bearing=62),
+    "STP01": Park("Tropicana Field", (12,), 27.768, -82.653, 12, EASTERN, "dome", bearing=359),
     "SYD01": Park("Sydney Cricket Ground", (), -33.892, 151.225, 58, "Australia/Sydney"),
-    "TAM02": Park("George M. Steinbrenner Field", (2523,), 27.980, -82.507, 10, EASTERN),
+    "TAM02": Park("George M. Steinbrenner Field", (2523,), 27.980, -82.507, 10, EASTERN, bearing=60),
     "TOK01": Park("Tokyo Dome", (2397,), 35.706, 139.752, 17, "Asia/Tokyo", "dome"),
-    "TOR02": Park("Rogers Centre", (14,), 43.641, -79.389, 82, "America/Toronto", "retractable"),
+    "TOR02": Park("Rogers Centre", (14,), 43.641, -79.389, 82, "America/Toronto", "retractable", bearing=345),
     "WAS11": Park("Nationals Park", (3309,), 38.873, -77.007, 7, EASTERN, bearing=28),
     "WIL02": Park("Journey Bank Ballpark", (), 41.242, -77.047, 158, EASTERN),
 }
@@ -132,6 +135,12 @@ def home_park(club: str, season: int) -> str:
     """Where the club played most of its home games in that season."""
     former = (park for owner, first, last, park in FORMER_HOMES if owner == club and first <= season <= last)
     return next(former, HOME_PARKS[club])
+
+
+def park_values(parks: pd.Series, field: str, default: float) -> np.ndarray:
+    return (
+        parks.map({key: getattr(park, field) for key, park in PARKS.items()}).astype(float).fillna(default).to_numpy()
+    )
 
 
 def wind_out_kph(wind_kph: float, direction: str) -> float:

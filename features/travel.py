@@ -6,8 +6,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from features.conditions import park_values
-from features.parks import PARKS
+from features.parks import PARKS, park_values
 from features.past import Asked, Past, both
 
 SIDED = {

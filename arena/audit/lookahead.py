@@ -4,16 +4,17 @@ A backtest builds a season's features in one pass over facts that run to the sea
 and does it the slow way:
 
 1. For each moment of the day at which a forecast was made, it throws away every fact that became known later, and
-   builds that moment's features from what is left.
+   builds that moment's features from what is left. For the morning it also throws away the weather, roof and
+   lineups that history observed at the day's games, whenever they are said to have become known.
 2. It trains the ensemble again on only the games whose results were known on the refit date, and forecasts.
 3. Whatever differs from the backtest's number had seen something later, and is named.
 
-It takes each fact's `known_at` at its word, so it cannot see a fact that is stamped too early.
+It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early.
 """
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
 
@@ -26,6 +27,7 @@ from arena.forecasts.inputs import finished_games, lookback, season_features
 from arena.forecasts.walk_forward import season_forecasts
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
+from features.facts import Facts
 from models.ensemble import MIN_TRAINING_GAMES, TRAINING_SEASONS, Ensemble, refit_date, train
 
 FORECASTS = ["home_win_probability", "expected_total"]
@@ -67,8 +69,8 @@ def audit_lookahead(
         stored = forecasts_of(day.year)
         stored = stored[stored["game_date"] == pd.Timestamp(day)]
         rebuilt = pd.concat(
-            build_features(facts_of(day.year).as_of(moment), asks[["game_id", "moment"]])
-            for moment, asks in stored.groupby("moment")
+            build_features(_knowable(facts_of(day.year), moment, window), asks[["game_id", "moment"]])
+            for (moment, window), asks in stored.groupby(["moment", "window"])
         ).loc[stored.index]
         ensemble = trained_at(refit_date(day))
         rebuilt[FORECASTS] = ensemble.predict(rebuilt)[FORECASTS] if ensemble else np.nan
@@ -94,6 +96,15 @@ def choose_days(games: pd.DataFrame, count: int, seed: int) -> dict[date, str]:
     others = [candidate for candidate in played if candidate not in chosen]
     chosen |= dict.fromkeys(draw.sample(others, len(others)), "chance")
     return dict(list(chosen.items())[:count])
+
+
+def _knowable(facts: Facts, moment: datetime, window: str) -> Facts:
+    facts = facts.as_of(moment)
+    if window != "morning":
+        return facts
+    finished = facts.games.loc[facts.games["result_known_at"].notna(), "game_id"]
+    weather, lineups = (t[~t["is_observed"] | t["game_id"].isin(finished)] for t in (facts.weather, facts.lineups))
+    return replace(facts, weather=weather, lineups=lineups)
 
 
 def _trained_again(arena: Arena, refit: date) -> Ensemble | None:

@@ -71,8 +71,10 @@ def read_facts(conn: Connection, seasons: Sequence[int], moment: datetime) -> Fa
     chosen = _chosen(moment, seasons, ())
 
     def before_games(table: str, columns: str) -> pd.DataFrame:
-        query = f"SELECT game_id, {columns}, known_at FROM {table} JOIN games USING (game_id) WHERE {CHOSEN_GAMES}"
-        return read_frame(conn, f"{query} ORDER BY known_at, 1, 2", chosen)
+        query = f"""
+            SELECT game_id, {columns}, known_at, stamp = 'late' AS is_observed
+            FROM {table} JOIN games USING (game_id) WHERE {CHOSEN_GAMES} ORDER BY known_at, 1, 2"""
+        return read_frame(conn, query, chosen)
 
     players = read_frame(conn, "SELECT player, name, born, retrosheet_id FROM players ORDER BY player")
     linked = players.dropna(subset="retrosheet_id")

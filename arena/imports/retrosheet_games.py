@@ -177,7 +177,7 @@ def _store(conn: Connection, games: pd.DataFrame, report: Report) -> None:
 
 
 def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
-    """Observed weather stands in for the morning's forecast, unless a real forecast was fetched."""
+    """Observed weather is known at the late moment. A game that was played live keeps the forecast that was bet on."""
     fahrenheit, mph = each(rows["temp"], number, float), each(rows["windspeed"], number, float)
     # Retrosheet does not always say "dome" under a fixed roof.
     domes = [key for key, park in PARKS.items() if park.roof == "dome"]
@@ -194,8 +194,8 @@ def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
     ).dropna(subset=["temperature_c", "wind_kph", "roof_closed"], how="all")
     games = read_frame(
         conn,
-        """SELECT retrosheet_id, game_id, morning_at AS known_at, 'morning' AS stamp FROM games
-           WHERE retrosheet_id = ANY(%s) AND game_id NOT IN (SELECT game_id FROM weather)""",
+        """SELECT retrosheet_id, game_id, late_at AS known_at, 'late' AS stamp FROM games
+           WHERE retrosheet_id = ANY(%s) AND game_id NOT IN (SELECT game_id FROM weather WHERE stamp <> 'day_before')""",
         [rows["gid"].tolist()],
     )
     add_new_rows(conn, "weather", games.merge(weather, on="retrosheet_id").drop(columns="retrosheet_id"))

@@ -12,6 +12,7 @@ from arena.demo.league import simulate_league
 from arena.demo.store import store_league
 from arena.errors import ArenaError
 from arena.forecasts import fits
+from arena.forecasts.inputs import season_features
 from arena.settings import Settings
 from features.ledger import Ledger, When
 from features.past import Asked
@@ -30,7 +31,8 @@ def history(new_database):
                WHERE game_id = (SELECT min(game_id) FROM games WHERE game_date = '2024-04-03' AND status = 'final');
                UPDATE games SET game_date = '2024-04-08', ended_on = '2024-04-08', game_number = 2,
                                 starts_at = '2024-04-09T03:00Z'
-               WHERE game_id = (SELECT min(game_id) FROM games WHERE game_date = '2024-04-09' AND status = 'final')"""
+               WHERE game_id = (SELECT min(game_id) FROM games WHERE game_date = '2024-04-09' AND status = 'final');
+               UPDATE weather w SET stamp = 'late', known_at = late_at FROM games g WHERE g.game_id = w.game_id"""
         )
     return url
 
@@ -86,6 +88,28 @@ def test_a_posted_lineup_that_is_shown_to_the_morning_is_caught(played, monkeypa
     [day] = audit_lookahead(played, [2024], days=1)
     assert {difference.window for difference in day.differences} == {"morning"}
     assert "home_lineup_against_expected" in named([day])[day.day]
+
+
+def test_a_games_observed_weather_changes_its_late_inputs_and_none_of_its_morning_ones(played):
+    def inputs():
+        rows = season_features(played, 2024)
+        return rows[rows["game_date"] == "2024-04-05"].set_index(["window", "game_id"]).sort_index()
+
+    before = inputs()
+    played.conn.execute(
+        """UPDATE weather SET temperature_c = 41, wind_kph = 50, wind_out_kph = 50, roof_closed = NOT roof_closed
+           WHERE game_id LIKE '2024-04-05%'"""
+    )
+    after = inputs()
+    pd.testing.assert_frame_equal(before.loc["morning"], after.loc["morning"], check_exact=True)
+    assert (before.loc["late", "roof_closed"] != after.loc["late", "roof_closed"]).all()
+
+
+def test_observed_weather_that_is_dated_to_the_morning_is_caught(played):
+    played.conn.execute("UPDATE weather w SET known_at = morning_at FROM games g WHERE g.game_id = w.game_id")
+    [day] = audit_lookahead(played, [2024], days=1)
+    assert {difference.window for difference in day.differences} == {"morning"}
+    assert {"temperature_c", "wind_runs", "expected_total"} <= named([day])[day.day]
 
 
 def test_a_fit_that_was_trained_on_the_games_it_forecasts_is_caught(played, monkeypatch):

@@ -100,6 +100,20 @@ def test_a_run_of_rosters_in_one_frame_keeps_its_changes(conn):
 def test_observed_weather_never_replaces_the_forecast_that_was_bet_on(conn):
     forecast = {"game_id": "g", "temperature_c": 20.1, "known_at": at(15), "stamp": "fetched"}
     store_weather(conn, pd.DataFrame([forecast]))
-    observed = forecast | {"temperature_c": 30.0, "stamp": "morning", "roof_closed": 0.0}
+    observed = forecast | {"temperature_c": 30.0, "stamp": "late", "roof_closed": 0.0}
     assert store_weather(conn, pd.DataFrame([observed, observed | {"game_id": "h"}])) == 1
     assert conn.execute("SELECT game_id, temperature_c FROM weather ORDER BY 1").fetchall() == [("g", 20.1), ("h", 30)]
+
+
+def test_a_corrected_start_moves_the_day_before_forecast_and_the_observed_weather_with_the_windows(conn):
+    store_games(conn, pd.DataFrame([game(starts_at=at(15, 15))]))
+    conn.execute(
+        """INSERT INTO weather (game_id, known_at, stamp)
+           SELECT game_id, morning_at, 'day_before' FROM games UNION ALL SELECT game_id, late_at, 'late' FROM games"""
+    )
+    for start, morning, late in [(at(16), at(15), at(15, 45)), (at(15, 15), at(14, 15), at(15))]:
+        conn.execute("UPDATE games SET starts_at = %s", [start])
+        assert dict(conn.execute("SELECT stamp, known_at FROM weather").fetchall()) == {
+            "day_before": morning,
+            "late": late,
+        }

@@ -37,11 +37,11 @@ def test_a_suspended_games_result_is_known_only_after_the_day_it_ended(week):
     assert game(week, RAYS, "game_date, result_known_at") == (date(2019, 4, 13), datetime(2019, 6, 2, 10, tzinfo=UTC))
 
 
-def test_observed_weather_stands_in_from_the_morning_and_unknowns_are_null(week):
+def test_observed_weather_is_known_at_the_late_moment_and_unknowns_are_null(week):
     query = "SELECT temperature_c, wind_kph, wind_out_kph, roof_closed, stamp, known_at FROM weather WHERE game_id = %s"
     cubs, giants, rays = (week.conn.execute(query, [game_id]).fetchone() for game_id in (CUBS, GIANTS, RAYS))
     assert cubs[:3] == pytest.approx((10, 16.09, 16.09), abs=0.01)
-    assert cubs[3:] == (False, "morning", datetime(2019, 4, 5, 15, tzinfo=UTC))
+    assert cubs[3:] == (False, "late", *game(week, CUBS, "late_at"))
     assert giants[:3] == (None, None, None)
     assert rays[1:4] == (0, 0, True)
 

@@ -37,7 +37,7 @@ def test_each_park_gets_the_weather_of_first_pitch_as_its_roof_and_bearing_allow
     columns = "temperature_c, wind_out_kph, rain_chance, roof_closed"
     assert arena.conn.execute(f"SELECT {columns} FROM weather ORDER BY game_id").fetchall() == [
         (24, 10, 0.4, False),
-        (24, None, 0.4, None),
+        (24, 5.9, 0.4, None),
         (22.2, 0, 0, True),
     ]
     [request] = service.asked("/forecast")

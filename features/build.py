@@ -24,14 +24,14 @@ def build_features(facts: Facts, asks: pd.DataFrame) -> pd.DataFrame:
     """A row of FEATURE_NAMES for each ask, a `game_id` and a `moment`, on the asks' index.
 
     The facts may run past the moments: `facts.as_of(moment)` gives the same row. Seasons more than LOOKBACK_SEASONS
-    before the asked one are ignored.
+    before the asked one are ignored. An ask whose `window` is "morning" never sees what was observed at its park.
     """
     if asks.empty:
         return pd.DataFrame(index=asks.index, columns=FEATURE_NAMES, dtype=np.float32)
     games = _asked_games(facts, asks)
     season = int(games["season"].iloc[0])
     past = Past(facts, season, season - LOOKBACK_SEASONS)
-    asked = Asked(past, games, asks["moment"])
+    asked = Asked(past, games, asks["moment"], asks.reindex(columns=["window"])["window"].eq("morning").to_numpy())
     talent = Talent(past)
     starter = announced_starters(past, asked)
 

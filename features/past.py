@@ -125,10 +125,13 @@ class Past:
 class Asked:
     """The games whose features are wanted, each at its moment, laid out in sides as the past is."""
 
-    def __init__(self, past: Past, games: pd.DataFrame, moments: pd.Series) -> None:
+    def __init__(self, past: Past, games: pd.DataFrame, moments: pd.Series, is_morning: np.ndarray) -> None:
         self.games = games
         self.when = When(seconds(moments), playing_days(games, past.season))
         self.side_when = When(both(self.when.second), both(self.when.day))
+        # What history observed at the park is for the late window alone, however late a morning is played.
+        cutoff = np.where(is_morning, np.minimum(self.when.second, seconds(games["late_at"]) - 1), self.when.second)
+        self.observed_by = When(cutoff, self.when.day)
         self.date = both(games["game_date"].to_numpy("datetime64[us]"))
         self.park = numbered(games["park"], past.parks)
         self.club = numbered(games[["away", "home"]].to_numpy().ravel(), past.clubs)
@@ -140,7 +143,15 @@ class Asked:
         game = numbered(table["game_id"], ids)
         sides = 2 * both(numbered(self.games["game_id"], ids)) + np.arange(len(self.club)) % 2
         owners = np.where(game >= 0, 2 * game + table["is_home"].to_numpy(bool), -1)
-        return latest_rows(owners, table["known_at"], sides, self.side_when)
+        return self.held(table, owners, sides, both(np.arange(len(self.games))))
+
+    def held(self, table: pd.DataFrame, owners: np.ndarray, asking: np.ndarray, game: np.ndarray) -> np.ndarray:
+        """`latest_rows` for askers who each belong to one of the asked games."""
+        row = latest_rows(owners, table["known_at"], asking, self.when[game])
+        if "is_observed" not in table:
+            return row
+        is_observed = np.append(table["is_observed"].to_numpy(bool), False)[row]
+        return np.where(is_observed, latest_rows(owners, table["known_at"], asking, self.observed_by[game]), row)
 
 
 def latest_rows(owners: np.ndarray, known_at: pd.Series, asking: np.ndarray, when: When) -> np.ndarray:

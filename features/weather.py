@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from features.ledger import Reading, When
+from features.ledger import Reading
 from features.parks import PARKS, park_values
 from features.past import Asked, Past, latest_rows, numbered
 from features.talent import Talent
@@ -23,7 +23,13 @@ def weather_features(past: Past, asked: Asked, talent: Talent, totals: np.ndarra
     """`totals` are the past games' runs, from which each park's wind is valued."""
     in_park = past.park >= 0
     played, here = past.games[in_park], talent.by_park.read(asked.park, asked.when)
-    was_closed, *was_outside = _last_known(past, played, past.known[in_park])
+    table, asking = past.facts.weather, pd.Index(asked.games["game_id"].unique())
+    last = latest_rows(
+        numbered(table["game_id"], past.game_ids), table["known_at"], np.arange(len(in_park)), past.known
+    )
+    was_closed, *was_outside = _values(table, last[in_park])
+    owners, askers = numbered(table["game_id"], asking), numbered(asked.games["game_id"], asking)
+    roof, *outside = _values(table, asked.held(table, owners, askers, np.arange(len(askers))))
 
     def closed(games: pd.DataFrame, park: Reading, known: np.ndarray) -> np.ndarray:
         """Where the roof's state is not known, how often this park's has been closed at this time of year."""
@@ -33,7 +39,6 @@ def weather_features(past: Past, asked: Asked, talent: Talent, totals: np.ndarra
 
     then = talent.by_park.read(past.park[in_park], past.before[in_park])
     was_warm, blew, blew_out = _on_the_field(closed(played, then, was_closed), *was_outside)
-    roof, *outside = _last_known(past, asked.games, asked.when)
     temperature, wind, wind_out = _on_the_field(closed(asked.games, here, roof), *outside)
 
     built = _roof_as_built(asked.games)
@@ -53,10 +58,8 @@ def weather_features(past: Past, asked: Asked, talent: Talent, totals: np.ndarra
     }
 
 
-def _last_known(past: Past, games: pd.DataFrame, when: When) -> list[np.ndarray]:
-    """The roof, temperature, wind and outward wind as last known by then, or NaN."""
-    table, ids = past.facts.weather, pd.Index(games["game_id"].unique())
-    row = latest_rows(numbered(table["game_id"], ids), table["known_at"], numbered(games["game_id"], ids), when)
+def _values(table: pd.DataFrame, row: np.ndarray) -> list[np.ndarray]:
+    """The roof, temperature, wind and outward wind in these rows; NaN for row -1."""
     return [
         np.append(table[name].to_numpy(float, na_value=np.nan), np.nan)[row]
         for name in ("roof_closed", "temperature_c", "wind_kph", "wind_out_kph")

@@ -22,9 +22,9 @@ import numpy as np
 import pandas as pd
 
 from arena.context import Arena
-from arena.facts.reader import read_facts, read_games
+from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.forecasts.inputs import finished_games, lookback, season_features
-from arena.forecasts.walk_forward import season_forecasts
+from arena.forecasts.walk_forward import played_forecasts
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
 from features.facts import Facts
@@ -62,7 +62,9 @@ def audit_lookahead(
 
     # Days are taken in order, so one season at a time is enough to keep.
     facts_of = lru_cache(1)(lambda season: read_facts(arena.conn, lookback(season), arena.now()))
-    forecasts_of = lru_cache(1)(lambda season: season_forecasts(arena, season))
+    forecasts_of = lru_cache(1)(
+        lambda season: played_forecasts(arena, season, read_quotes(arena.conn, arena.now(), seasons=[season]))
+    )
     trained_at = cache(lambda refit: _trained_again(arena, refit))
     audited = []
     for day, chosen_for in arena.reporter.track(sorted(choose_days(games, days, seed).items()), "Rebuilding days"):

@@ -14,6 +14,7 @@ import httpx2
 import stamina
 
 from arena.context import Arena
+from arena.day.rehearsal import check_source
 from arena.errors import SourceError
 from arena.sources.replies import keep_reply, note_answer, note_failure
 
@@ -75,13 +76,17 @@ def get(
     max_bytes: int = MAX_BYTES,
     keep: bool = True,
     seconds: float = DEADLINE_SECONDS,
+    is_live: bool = True,
 ) -> Reply:
     """The reply, if it is a success, a 304 or a 404; anything else raises SourceError in the name of `source`.
 
     A server's error or a broken connection is tried again within `seconds`. `keep` stores a successful reply.
+    `is_live` says that the answer tells of the present, which a rehearsal must not take for its own.
     """
     if arena.settings.arena_demo:  # a real game must never land in the demo's database
         raise SourceError(source, "the demo is simulated, and calls no service. Leave out --demo.")
+    if is_live:
+        check_source(arena, source, url)
     try:
         request = _client().build_request("GET", httpx2.URL(url).copy_merge_params(params or {}), headers=headers)
     except (httpx2.InvalidURL, ValueError):

@@ -11,9 +11,11 @@ from arena.db.connection import connect
 from arena.demo.league import simulate_league
 from arena.demo.store import store_league
 from arena.errors import ArenaError
+from arena.facts.reader import read_facts
 from arena.forecasts import fits
 from arena.forecasts.inputs import season_features
 from arena.settings import Settings
+from features.build import build_features
 from features.ledger import Ledger, When
 from features.past import Asked
 
@@ -103,6 +105,17 @@ def test_a_games_observed_weather_changes_its_late_inputs_and_none_of_its_mornin
     after = inputs()
     pd.testing.assert_frame_equal(before.loc["morning"], after.loc["morning"], check_exact=True)
     assert (before.loc["late", "roof_closed"] != after.loc["late", "roof_closed"]).all()
+
+
+def test_a_morning_that_is_played_minutes_before_first_pitch_still_sees_nothing_observed(played):
+    facts = read_facts(played.conn, [2023, 2024], NOW)
+    games = facts.games[facts.games["game_date"] == "2024-04-05"]
+    early, delayed, late = (
+        build_features(facts, games.assign(moment=games[moment], window=window))
+        for moment, window in [("morning_at", "morning"), ("late_at", "morning"), ("late_at", "late")]
+    )
+    pd.testing.assert_frame_equal(early, delayed, check_exact=True)
+    assert not early["temperature_c"].equals(late["temperature_c"])
 
 
 def test_observed_weather_that_is_dated_to_the_morning_is_caught(played):

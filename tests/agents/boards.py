@@ -163,7 +163,7 @@ def drawn_league(seed, days=12, games=6, first_days=(0,)):
                     "close_mean": truth,
                     "close_spread": 0.025,
                     "belief_has_skill": True,
-                    "features": dict(zip(DRAWN_FEATURES, draw.uniform(size=3), strict=True)),
+                    "features": drawn_features(draw),
                 } | ({"moment": starts_at - pd.Timedelta(minutes=15)} if window == "late" else {})
                 offers = []
                 for market, line in [("moneyline", np.nan), ("run_line", -1.5), ("total", 8.0)]:
@@ -179,4 +179,6 @@ def drawn_league(seed, days=12, games=6, first_days=(0,)):
     return board_of(*rows), pd.DataFrame(results)
 
 
-DRAWN_FEATURES = ("home_starter_runs", "away_starter_runs", "roof_closed")
+def drawn_features(draw):
+    home, away, roof = draw.uniform(size=3)
+    return {"home_starter_runs": home, "away_starter_runs": away, "roof_closed": roof, "open_air": float(roof < 0.5)}

@@ -195,7 +195,8 @@ def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
     games = read_frame(
         conn,
         """SELECT retrosheet_id, game_id, late_at AS known_at, 'late' AS stamp FROM games
-           WHERE retrosheet_id = ANY(%s) AND game_id NOT IN (SELECT game_id FROM weather WHERE stamp <> 'day_before')""",
+           WHERE retrosheet_id = ANY(%s)
+               AND game_id NOT IN (SELECT game_id FROM weather WHERE stamp <> 'day_before')""",
         [rows["gid"].tolist()],
     )
     add_new_rows(conn, "weather", games.merge(weather, on="retrosheet_id").drop(columns="retrosheet_id"))

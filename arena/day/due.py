@@ -9,10 +9,10 @@ from arena.day.jobs import last_run
 from arena.day.turns import lacks_a_last_result
 from arena.facts.reader import read_games
 from features.facts import CALLED_OFF
+from models.looks import LATE_WINDOW
 from models.market import STALE_AFTER
 
-LATE_WINDOW = timedelta(hours=1)
-# The scheduler waits out a failing price source until this long before first pitch: three beats of the usual cron.
+# The scheduler waits for a fresh price until this long before first pitch: three beats of the usual cron.
 LAST_CALL = timedelta(minutes=15)
 # A close counts from 30 minutes before first pitch. It is fetched then, in case no tick follows, and again at 15.
 CLOSE_FETCHES = (timedelta(minutes=30), timedelta(minutes=15))

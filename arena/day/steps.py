@@ -87,20 +87,22 @@ def morning_job(arena: Arena, *, on_request: bool) -> Job:
 
 
 def late_job(arena: Arena, *, on_request: bool) -> Job:
-    """While a price source is failing, the scheduler leaves a game with no fresh price open until its last call.
+    """The scheduler leaves a game with no fresh price open until its last call.
 
     A person may not ask again in time, so for them every game in the window is decided.
     """
     with job(arena, "late") as run:
         games = due.late_games(arena, due.slate_games(arena))
-        if len(games) and not run.attempt(sync_prices, arena, "late") and not on_request:
+        is_fetched = games.empty or run.attempt(sync_prices, arena, "late")
+        if len(games) and not on_request:
             is_ready = games["game_id"].isin(freshly_priced(arena)) | (
                 games["starts_at"] - due.LAST_CALL <= arena.now()
             )
             if not is_ready.all():
-                run.errors.append(f"{(~is_ready).sum()} games wait for a price, and will be tried again.")
+                told = run.notes if is_fetched else run.errors
+                told.append(f"{(~is_ready).sum()} games wait for a price, and will be tried again.")
             games = games[is_ready]
-            run.has_failed = games.empty and every_source_is_failing(arena)
+            run.has_failed = games.empty and not is_fetched and every_source_is_failing(arena)
         if len(games):
             _decide(arena, run, games, "late")
     return run

@@ -65,6 +65,8 @@ def lacks_a_last_result(
     read_at = last_run(arena, "settle", clean=True)
     read_on = pd.Timestamp((read_at - DAY_STARTS).date()) if read_at else pd.Timestamp.min
     played = games[~games["status"].isin(CALLED_OFF)]
+    if played.empty:
+        return pd.Series(False, game_ids.index)
     is_missing = (played["status"] == "scheduled") | ((played["status"] == "live") & (played["game_date"] >= read_on))
     known_at = played["result_known_at"].where(played["ended_on"] == played["game_date"]).mask(is_missing, NEVER)
     clubs = played.assign(known_at=known_at).melt(

@@ -145,7 +145,7 @@ def _ping(arena: Arena) -> None:
     if not address or overdue_jobs(arena):
         return
     try:
-        if web.get(arena, "Heartbeat", address.get_secret_value(), keep=False, seconds=10).status == 404:
+        if web.get(arena, "Heartbeat", address.get_secret_value(), keep=False, seconds=10, is_live=False).status == 404:
             raise note_failure(arena, SourceError("Heartbeat", "answered 404. Check ARENA_HEARTBEAT_URL."))
     except SourceError as error:
         log.warning("%s", error)

@@ -153,6 +153,7 @@ class Roster(Shape):
 
 class Season(Shape):
     regular_season_start_date: date
+    regular_season_end_date: date | None = None
 
 
 class Seasons(Shape):
@@ -182,10 +183,9 @@ def active_roster(arena: Arena, club: str, *, keep: bool = True) -> list[Person]
     return [spot.person for spot in spots if spot.status.code == "A"]
 
 
-def opening_days(arena: Arena, season: int) -> list[date]:
-    """The season's first day, or nothing while its calendar is not out."""
-    found = _get(arena, "seasons", Seasons, False, sportId=1, season=season).seasons
-    return [each.regular_season_start_date for each in found]
+def calendars(arena: Arena, season: int) -> list[Season]:
+    """The season's first and last days, or nothing while its calendar is not out."""
+    return _get(arena, "seasons", Seasons, False, sportId=1, season=season).seasons
 
 
 def address(arena: Arena, path: str) -> str:
@@ -193,4 +193,6 @@ def address(arena: Arena, path: str) -> str:
 
 
 def _get(arena: Arena, path: str, shape: type[S], keep: bool, **params: Any) -> S:
-    return web.read(arena, web.get(arena, MLB, address(arena, path), params, keep=keep), shape.model_validate)
+    # Only a roster is always today's. What a rehearsal may take from a schedule is settled where it is stored.
+    reply = web.get(arena, MLB, address(arena, path), params, keep=keep, is_live=shape is Roster)
+    return web.read(arena, reply, shape.model_validate)

@@ -20,9 +20,14 @@ def why_no_games(arena: Arena) -> str:
         listed = {day.date: [status_of(game) for game in day.games if game.counts] for day in days}
         playing = (day for day, statuses in listed.items() if day > today and set(statuses) - set(CALLED_OFF))
         next_day = min(playing, default=None)
-        opening = _next_opening_day(arena, today)
+        seasons = [season for year in (today.year, today.year + 1) for season in mlb.calendars(arena, year)]
+        if not days and any(
+            s.regular_season_start_date <= today < (s.regular_season_end_date or today) for s in seasons
+        ):
+            raise SourceError(mlb.MLB, "lists no games at all, though the season is on.")
     except SourceError as error:
         return f"No games are known for {_spoken(today)}, and the schedule can't be read. {error} Try again later."
+    opening = next((s.regular_season_start_date for s in seasons if s.regular_season_start_date > today), None)
     following = f" The next games are on {_spoken(next_day)}." if next_day else ""
     if listed.get(today):
         return f"No game is left to play on {_spoken(today)}.{following}"
@@ -30,11 +35,6 @@ def why_no_games(arena: Arena) -> str:
         return f"No games on {_spoken(today)}: it is an off day.{following}"
     when = f"Opening day is {_spoken(opening)}." if opening else "MLB has not set opening day yet."
     return f"No games on {_spoken(today)}: it is the off season. {when} Until then, try arena demo or arena backtest."
-
-
-def _next_opening_day(arena: Arena, today: date) -> date | None:
-    days = (day for season in (today.year, today.year + 1) for day in mlb.opening_days(arena, season))
-    return next((day for day in days if day > today), None)
 
 
 def _spoken(day: date) -> str:

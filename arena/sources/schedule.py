@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from arena.context import Arena
-from arena.day.rehearsal import is_off_limits
+from arena.day.rehearsal import check_clock, is_off_limits
 from arena.facts.games import store_games
 from arena.facts.players import store_players
 from arena.facts.pregame import store_lineups, store_starters
@@ -42,6 +42,8 @@ def sync_schedule(
 
     `as_history` keeps no reply, claims no moment for what is long past, and leaves doubts to the day's own look.
     """
+    if not as_history:
+        check_clock(arena)
     # To a rehearsal the real schedule is history: it has the results of games that are still ahead.
     is_hindsight = is_off_limits(arena, arena.settings.arena_mlb_url)
     if is_hindsight and not as_history:

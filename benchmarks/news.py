@@ -2,8 +2,9 @@
 
 import json
 import time
+from bisect import bisect
 from collections import Counter
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 
@@ -16,7 +17,8 @@ from news.article_files import read_articles, read_labelled
 from news.articles import Article, as_item
 from news.claude import HAIKU, price
 from news.claude_judge import MEMORY_SHOWN, PROMPT, write_prompt
-from news.matchup import Matchup, Side
+from news.evaluation import as_question
+from news.feeds import poll_interval
 from news.replies import SCHEMA
 from news.rules import judge_by_rules
 from news.squads import Squads
@@ -72,9 +74,9 @@ def other_sports(cases: list[Case]) -> None:
 
 
 def notes_flagged(cases: list[Case]) -> None:
-    notes = [as_item(article, number) for number, article in enumerate(_corpus("cbs*"))]
-    for how, squads in (("no history", Squads()), ("history", cases[-1].squads)):
-        said = [judge_by_rules(Matchup(Side(note.club)), [note], squads).signal.action for note in notes if note.club]
+    notes = [(article, as_item(article, 0).club) for article in _corpus("cbs*")]
+    for how, squads in (("no history", Squads()), ("history", Squads(cases[-1].squads))):
+        said = [judge_by_rules(*as_question(note, club, squads)).signal.action for note, club in notes if club]
         flagged = len(said) - said.count("silent")
         print(
             f"Player notes flagged, each judged alone, with {how}: {flagged} of {len(said)} ({flagged / len(said):.1%})"
@@ -92,9 +94,25 @@ def cost(cases: list[Case]) -> None:
     print(f"The same with the longest prompt and reply, and a council on every call: ${30 * 8 * longest:.4f}")
 
 
+def polling() -> None:
+    """The notes come out at their published times, in a feed that holds only its newest few."""
+    notes = sorted(_corpus("cbs*"), key=lambda note: note.published_at)
+    times = [note.published_at for note in notes]
+    for size in (5, 10):
+        for how, wait in (("hourly", lambda *_: timedelta(hours=1)), ("at the feed's pace", poll_interval)):
+            now, seen, polls = times[0], set(), 0
+            while now < times[-1] + timedelta(hours=1):
+                held = range(bisect(times, now))[-size:]
+                seen.update(held)
+                now, polls = now + wait([notes[at] for at in held], now), polls + 1
+            daily = polls / ((now - times[0]) / timedelta(days=1))
+            print(f"A feed of {size}, polled {how}: {len(seen) / len(notes):.0%} of the notes, {daily:.0f} polls a day")
+
+
 def main() -> None:
     with database() as url:
         print("With no history:", measure(url, "news", "eval", LABELLED).output, sep="\n", end="")
+    polling()
     if not is_kept("news"):
         prepare()
     with database(like="news") as url:

@@ -16,10 +16,11 @@ from psycopg.rows import class_row
 
 from features.clubs import CLUBS
 from news.articles import ITEM_COLUMNS, Item
-from news.findings import Event
+from news.feeds import TRANSACTIONS
+from news.findings import Event, findings_of
 from news.matchup import Matchup, Side
 from news.names import ClubMention, clubs_named, name_key, people_named, players_placed
-from news.rules import clubs_of, findings_of
+from news.rules import clubs_of
 from news.sports import SHARED_NICKNAMES
 from news.squads import Player, Squads
 from news.vectors import similarities
@@ -53,15 +54,15 @@ class Newsstand:
                      ORDER BY known_at, article"""
         self._items = conn.cursor(row_factory=class_row(Item)).execute(recent, [first - RECENT, last]).fetchall()
         filed = conn.execute(
-            """SELECT player, club, title, known_at FROM articles
+            """SELECT player, club, title, known_at, source FROM articles
                WHERE known_at BETWEEN %s AND %s AND (sport = 'baseball' OR (sport = 'unsure' AND player IS NOT NULL))
                ORDER BY known_at, article""",
             [first - FILING_HOLDS, last],
         )
         self._filings = [
-            (*placed, known_at)
-            for player, club, title, known_at in filed
-            for placed in ([(player, club)] if player and club else players_placed(unaccented(title)))
+            (*placed, known_at, title if source == TRANSACTIONS else "")
+            for player, club, title, known_at, source in filed
+            for placed in filed_in(title, player, club)
         ]
 
     def squads_at(self, moment: datetime, players: Sequence[Player]) -> Squads:
@@ -71,8 +72,8 @@ class Newsstand:
         filings = [filing for filing in self._filings if oldest <= filing[2] <= moment]
         if not self._squads or self._squads[:2] != (players, filings):
             self._squads = players, filings, Squads(players)
-            for name, club, at in filings:
-                self._squads[2].place(name, club, at)
+            for filing in filings:
+                self._squads[2].place(*filing)
         return self._squads[2]
 
     def bundle(self, matchup: Matchup, moment: datetime, squads: Squads) -> list[Item]:
@@ -85,7 +86,7 @@ class Newsstand:
             (item, side): tie
             for side in matchup.sides.values()
             for item in items
-            if (tie := _tie(item, side, squads)) is not None
+            if (tie := tie_to(item, side, squads)) is not None
         }
         near = similarities(self._conn, self._model, [(item.article, side.club) for item, side in ties]) if ties else {}
         chosen: set[Item] = set()
@@ -97,6 +98,11 @@ class Newsstand:
             }
             chosen.update(sorted(scores, key=lambda item: (-scores[item], -item.article))[:PER_CLUB])
         return sorted(chosen, key=lambda item: (item.published_at, item.article), reverse=True)
+
+
+def filed_in(title: str, player: str | None, club: str | None) -> list[tuple[str, str]]:
+    """The names that an item puts with a club."""
+    return [(player, club)] if player and club else players_placed(unaccented(title))
 
 
 def _plain(moment: datetime) -> datetime:
@@ -116,7 +122,7 @@ def _names_in(item: Item) -> tuple[list[ClubMention], list[str], list[str]]:
     return clubs_named(title), [person.name for person in people_named(title)], below
 
 
-def _tie(item: Item, side: Side, squads: Squads) -> float | None:
+def tie_to(item: Item, side: Side, squads: Squads) -> float | None:
     """How closely the item is tied to the club, or None if it is not."""
     if item.club and item.player and item.club != side.club and not findings_of(item):
         return None

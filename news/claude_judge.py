@@ -34,12 +34,8 @@ class Hearing:
 
 def write_prompt(matchup: Matchup, bundle: Sequence[Item], memory: str) -> str:
     """Outside text goes in as JSON strings, so that it can't close a section or open one of its own."""
-    lines = ["What the model knows"]
-    if matchup.starts_at and matchup.game_date:
-        lines.append(f"Game: {matchup.game_date:%A %Y-%m-%d}, first pitch {matchup.starts_at:%Y-%m-%d %H:%M} UTC")
-    else:
-        lines.append("Game: this club's next one after the item. Take it as the home side; the opponent is not known.")
-    lines += team_sheets(matchup)
+    first_pitch = f", first pitch {matchup.starts_at:%Y-%m-%d %H:%M} UTC" if matchup.starts_at else ""
+    lines = ["What the model knows", f"Game: {matchup.game_date:%A %Y-%m-%d}{first_pitch}", *team_sheets(matchup)]
     if matchup.home_win_probability is not None:
         lines.append(f"Home win probability {matchup.home_win_probability:.1%}, {matchup.expected_total:.1f} runs")
     lines += ["", "Items"]

@@ -1,16 +1,39 @@
 """Scoring a judge on labelled items."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from agents.signals import Signal
-from news.article_files import Labelled
-from news.articles import Item, as_item
+from features.clubs import CLUBS
+from news.articles import Article, Item, as_item
+from news.bundles import filed_in, tie_to
 from news.matchup import Matchup, Side
+from news.names import clubs_named
+from news.rules import WRITER_S_DAY_STARTS
+from news.squads import Squads
+from news.wording import unaccented
+
+# From this hour, UTC, an item comes too late for that day's games.
+EVENING = 23
 
 
-def as_question(labelled: Labelled) -> tuple[Matchup, list[Item]]:
-    """The item alone, put to a judge about its club's next game."""
-    return Matchup(Side(labelled.club)), [as_item(labelled.article, 1)]
+def as_question(article: Article, club: str, squads: Squads) -> tuple[Matchup, list[Item], Squads]:
+    """The club's next game as a judge gets it on a real day, with the item in its bundle if retrieval finds it.
+
+    The visitor is the other club that the item names, if it names one. No starter or lineup is listed yet.
+    """
+    item = as_item(article, 1)
+    for name, his_club in (
+        filed_in(item.title, item.player, item.club) if item.sport == "baseball" or item.player else ()
+    ):
+        squads.place(name, his_club, item.known_at)
+    named = [mention.club for mention in clubs_named(unaccented(f"{item.title} {item.summary}"))]
+    visitor = next(other for other in (*named, *CLUBS) if other != club)
+    is_late = item.published_at.hour >= EVENING or item.published_at.hour < WRITER_S_DAY_STARTS.seconds // 3600
+    day = (item.published_at - WRITER_S_DAY_STARTS).date() + timedelta(days=is_late)
+    matchup = Matchup(Side(club), Side(visitor), day)
+    is_found = item.sport != "other" and any(tie_to(item, side, squads) is not None for side in matchup.sides.values())
+    return matchup, [item] if is_found else [], squads
 
 
 def answer_of(signal: Signal) -> str:

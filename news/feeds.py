@@ -20,6 +20,7 @@ DEFAULT_FEEDS = (
     "https://www.rotowire.com/rss/news.php?sport=MLB",
     "https://www.mlbtraderumors.com/feed",
 )
+TRANSACTIONS = "MLB transactions"
 MAX_FEED_BYTES = 4_000_000
 MAX_FEED_ITEMS = 1000
 FASTEST_POLL, SLOWEST_POLL = timedelta(minutes=5), timedelta(hours=1)

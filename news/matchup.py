@@ -18,18 +18,16 @@ class Side:
 
 @dataclass(frozen=True)
 class Matchup:
-    """A labelled item asks about one club's next game, of which nothing else is known: it has no visitor or date."""
-
     home: Side
-    away: Side | None = None
-    game_date: date | None = None
+    away: Side
+    game_date: date
     starts_at: datetime | None = None
     home_win_probability: float | None = None
     expected_total: float | None = None
 
     @property
     def sides(self) -> dict[Hurts, Side]:
-        return {"home": self.home, "away": self.away} if self.away else {"home": self.home}
+        return {"home": self.home, "away": self.away}
 
 
 @dataclass(frozen=True)

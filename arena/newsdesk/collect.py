@@ -11,11 +11,11 @@ from arena.sources import mlb, web
 from news.article_files import ArticleFileError, read_articles
 from news.articles import Article
 from news.embedder import EmbedderError, download_model
-from news.feeds import read_newsapi, read_transactions
+from news.feeds import TRANSACTIONS, read_newsapi, read_transactions
 from news.stories import Tally, store_articles
 from news.vectors import embed_pending
 
-TRANSACTIONS, NEWSAPI = "MLB transactions", "NewsAPI"
+NEWSAPI = "NewsAPI"
 # Its free plan has 100 requests a day and its articles come a day late, so asking every hour would bring nothing.
 NEWSAPI_REST = timedelta(hours=6)
 NEWSAPI_QUERY = '(MLB OR baseball) AND (injury OR "injured list" OR scratched OR postponed OR suspended)'

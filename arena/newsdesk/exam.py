@@ -1,17 +1,19 @@
 """A judge's answers to a file of labelled items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from agents.signals import Signal
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.reader import read_facts
 from arena.newsdesk.claude import open_claude
 from news.article_files import MAX_BYTES, ArticleFileError, Labelled, read_labelled
+from news.articles import Item
+from news.bundles import Newsstand
 from news.careers import Careers
 from news.claude_judge import ClaudeJudge
 from news.evaluation import answer_of, as_question
+from news.matchup import Matchup, Verdict, silent
 from news.rules import judge_by_rules
 from news.squads import Squads
 
@@ -28,34 +30,33 @@ def read_exam(arena: Arena, path: Path) -> list[Labelled]:
 
 def sit_exam(arena: Arena, items: list[Labelled], judge: str) -> list[str]:
     """The judge's action for each item. Claude is never stood in for here: the score would not be its own."""
-    ask = _claude(arena) if judge == "claude" else _rules(arena, items)
-    by_time = sorted(range(len(items)), key=lambda at: items[at].article.seen_at)
-    asked = arena.reporter.track(by_time, "Asking Claude") if judge == "claude" else by_time
-    answers = {at: answer_of(ask(items[at])) for at in asked}
-    return [answers[at] for at in range(len(items))]
-
-
-def _rules(arena: Arena, items: list[Labelled]) -> Callable[[Labelled], Signal]:
-    """As on a real day, the judge knows who is who from the box scores before the item, if there are any."""
+    ask = _claude(arena) if judge == "claude" else judge_by_rules
+    # As on a real day, who is who comes from the box scores, rosters and articles that were stored before the item.
     moments = [item.article.seen_at for item in items]
     seasons = sorted({moment.year - back for moment in moments for back in range(3)})
     careers = Careers(read_facts(arena.conn, seasons, max(moments)))
+    if not careers.players_at(max(moments)):
+        arena.reporter.say("No box scores of those years are stored, so an item that names no club is missed.")
+    stand = Newsstand(arena.conn, None, min(moments), max(moments))
+    by_time = sorted(range(len(items)), key=moments.__getitem__)
+    answers = {}
+    for at in arena.reporter.track(by_time, "Asking Claude") if judge == "claude" else by_time:
+        squads = Squads(stand.squads_at(moments[at], careers.players_at(moments[at])))
+        answers[at] = answer_of(ask(*as_question(items[at].article, items[at].club, squads)).signal)
+    return [answers[at] for at in range(len(items))]
 
-    def ask(item: Labelled) -> Signal:
-        return judge_by_rules(*as_question(item), Squads(careers.players_at(item.article.seen_at))).signal
 
-    return ask
-
-
-def _claude(arena: Arena) -> Callable[[Labelled], Signal]:
+def _claude(arena: Arena) -> Callable[[Matchup, Sequence[Item], Squads], Verdict]:
     claude = open_claude(arena)
     if not claude:
         raise ArenaError("Scoring Claude needs ANTHROPIC_API_KEY. Set it, or use --judge rules.")
 
-    def ask(item: Labelled) -> Signal:
-        hearing = ClaudeJudge(claude).hear(*as_question(item), purpose="eval")
+    def ask(matchup: Matchup, bundle: Sequence[Item], _: Squads) -> Verdict:
+        if not bundle:
+            return silent("No recent news of either club.")
+        hearing = ClaudeJudge(claude).hear(matchup, bundle, purpose="eval")
         if not hearing.verdict:
-            raise ArenaError(f"{hearing.failure} It was asked about {item.article.title[:60]!r}, so there is no score.")
-        return hearing.verdict.signal
+            raise ArenaError(f"{hearing.failure} It was asked about {bundle[0].title[:60]!r}, so there is no score.")
+        return hearing.verdict
 
     return ask

@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 
 from news.bundles import Newsstand
+from news.feeds import TRANSACTIONS
+from news.rules import judge_by_rules
 from news.squads import Player, Role
 from news.stories import store_articles
 from news.vectors import embed_pending
@@ -66,6 +68,19 @@ def test_a_player_is_found_at_his_new_club_once_an_article_has_put_him_there(con
     assert titles(conn, matchup("NYM")) == set()
     assert "Marsh placed on IL" in titles(conn, matchup("NYM"), hours=1)
     assert titles(conn, matchup("CHC"), hours=1) == set()
+
+
+def test_a_player_whom_a_transaction_listed_before_the_last_game_is_no_news_until_he_is_activated(conn):
+    def said_after(verb, hours):
+        move = f"Chicago Cubs {verb} the 10-day injured list."
+        filed = {"source": TRANSACTIONS, "club": "CHC", "player": "Abel Marsh"}
+        store_articles(conn, [article(move, hours=hours, **filed), article("Cubs' Marsh to get MRI on sore knee")])
+        stand = Newsstand(conn, None, NOON, NOON)
+        squads = stand.squads_at(NOON, PLAYERS)
+        return judge_by_rules(matchup(), stand.bundle(matchup(), NOON, squads), squads).signal.action
+
+    assert said_after("placed LF Abel Marsh on", -400) == "silent"
+    assert said_after("activated LF Abel Marsh from", -100) == "reduce"
 
 
 @pytest.mark.parametrize("is_embedded", [True, False])

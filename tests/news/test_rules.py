@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from news.matchup import Matchup, Side
 from news.rules import judge_by_rules
 from news.squads import Player, Role, Squads
 from tests.news.notes import LAST_NIGHT, item, matchup
@@ -101,6 +100,11 @@ SILENCES = [
     ("Frost (wrist) is out of the lineup for Tuesday's game against the Cubs.", ""),
     ("Mets-Phillies game postponed by rain", ""),
     ("Cubs vs. Reds picks: injuries, odds and best bets", ""),
+    ("Cubs drop the opener", "Marsh and the Cubs suffered a rout at the hands of the Reds on Monday."),
+    ("Injuries pile up as Cubs suffer another loss", ""),
+    (ARM + "Sits atop the league", "Ortega did not pitch Monday."),
+    (ARM + "Sidelined by sore elbow", ""),
+    (NOTE + "Scratched for load management", ""),
     ("Cubs scratch out a win in the ninth", ""),
     ("Marsh leaves eyes on stalks with leaping catch", ""),
     ("Cubs' Al Kidd: Steps away", "Kidd was placed on the paternity list Tuesday. He pitched two innings Monday."),
@@ -113,10 +117,8 @@ def said(items, game=None, squads=SQUADS):
 
 
 @pytest.mark.parametrize(("action", "notes"), [("veto", VETOES), ("reduce", TRIMS), ("silent", SILENCES)])
-@pytest.mark.parametrize("on_a_real_day", [True, False])
-def test_each_kind_of_item_gets_the_guides_answer_with_or_without_history(action, notes, on_a_real_day):
-    game, squads = (matchup(), SQUADS) if on_a_real_day else (Matchup(Side("CHC")), [])
-    assert [note for note in notes if said([item(*note)], game, squads)[0] != action] == []
+def test_each_kind_of_item_gets_the_guides_answer(action, notes):
+    assert [note for note in notes if said([item(*note)])[0] != action] == []
 
 
 def test_a_hitter_costs_more_than_a_reliever_and_no_number_of_them_more_than_a_quarter():
@@ -174,6 +176,14 @@ def test_a_surname_that_two_clubs_share_is_not_guessed():
     twins = [*SQUADS, Player("Ben Marsh", "PHI", Role.REGULAR)]
     assert said([item("Marsh placed on injured list")], squads=twins)[0] == "silent"
     assert said([item("Cubs' Marsh placed on injured list")], squads=twins)[0] == "reduce"
+
+
+def test_a_pitchers_injury_is_not_charged_to_a_hitter_of_his_name_nor_the_reverse():
+    both = [*SQUADS, Player("Abel Marsh", "CIN", Role.LATE_RELIEVER)]
+    arm, bat = (item(f"Abel Marsh placed on {days}-day injured list") for days in (15, 10))
+    assert said([arm])[0] == "silent"
+    assert said([arm], squads=both) == ("reduce", "away", 0.9)
+    assert said([bat], squads=both) == ("reduce", "home", 0.85)
 
 
 PIECES = [word for note in VETOES + TRIMS + SILENCES for word in " ".join(note).split()]

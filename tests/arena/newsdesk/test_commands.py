@@ -10,6 +10,7 @@ from arena.newsdesk.explain import find_game
 from arena.newsdesk.search import search_news
 from arena.newsdesk.signals import live_signals
 from news.evaluation import score
+from news.stories import store_articles
 from tests.arena.newsdesk.tuesday import CUBS, schedule, sitting
 from tests.news.newsroom import says
 from tests.news.notes import NOON, article
@@ -18,7 +19,7 @@ LABELS = [
     ("Cubs put Marsh on injured list", "Chicago Cubs", "reduce"),
     ("Cubs have a secret", "Chicago Cubs", "veto"),
     ("Cubs put Marsh on injured list", "Chicago White Sox", "silent"),
-    ("Reds' Dunn exits with a sore heel", "Cincinnati Reds", "silent"),
+    ("Reds' Dunn exits in the third inning with a sore heel", "Cincinnati Reds", "silent"),
     ("Reds win", "Cincinnati Reds", "silent"),
 ]
 
@@ -47,6 +48,18 @@ def test_claudes_score_is_its_own_or_there_is_none(arena, newsroom, labelled):
         sit_exam(arena, items, "claude")
 
 
+def test_eval_takes_the_live_path_and_so_needs_to_know_a_players_club(arena, tmp_path):
+    rows = [
+        {"title": "Abel Marsh placed on injured list", "team": team, "label": "reduce", "published": "2026-05-05T17:00"}
+        for team in ("Cubs", "Mets")
+    ]
+    (tmp_path / "a.jsonl").write_text(json.dumps(rows))
+    items = read_exam(arena, tmp_path / "a.jsonl")
+    assert sit_exam(arena, items, "rules") == ["silent", "silent"]
+    store_articles(arena.conn, [article("Cubs' Abel Marsh: Homers")])
+    assert sit_exam(arena, items, "rules") == ["reduce", "silent"]
+
+
 def test_a_missing_file_of_labels_is_named(arena, tmp_path):
     with pytest.raises(ArenaError, match=r"Can't read .*none\.jsonl \(No such file"):
         read_exam(arena, tmp_path / "none.jsonl")
@@ -56,7 +69,7 @@ def test_the_built_in_judge_keeps_its_score_on_the_model_labelled_items(arena, s
     items = read_exam(arena, shared_data / "news/labelled.jsonl")
     scored = score([item.label for item in items], sit_exam(arena, items, "rules"))
     assert (scored["material"], scored["silent"]) == (45, 75)
-    assert scored["caught"] >= 36 and scored["false_alarms"] <= 6
+    assert scored["caught"] >= 30 and scored["false_alarms"] <= 2  # with no box scores to say who is who
 
 
 def test_search_finds_by_meaning_and_by_name_and_nothing_from_the_future_or_another_sport(arena, newsroom):

@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from arena.context import Arena
+from arena.day.rehearsal import NotInRehearsal
 from arena.errors import ArenaError, SourceError
 from arena.newsdesk.polling import feed_addresses, lost_items, note_reading, pull_feed
 from arena.sources import mlb, web
@@ -29,14 +30,17 @@ def pull_news(arena: Arena) -> str:
     pulls[TRANSACTIONS] = partial(_pull_transactions, arena)
     if arena.settings.newsapi_key:
         pulls[NEWSAPI] = partial(_pull_newsapi, arena, arena.settings.newsapi_key.get_secret_value())
-    tallies, failures = [], []
+    tallies, failures, unasked = [], [], ""
     for pull in pulls.values():
         try:
             tallies.append(pull())
+        except NotInRehearsal:
+            unasked = " A rehearsal asks only stand-ins on this machine."
         except SourceError as error:
             failures.append(str(error))
     total = Tally(*map(sum, zip(*(vars(tally).values() for tally in tallies), strict=True)))
-    summary = f"Read {len(tallies)} of {len(pulls)} news sources: {total}.{lost_items(arena)}{embed_articles(arena)}"
+    remarks = unasked + lost_items(arena) + embed_articles(arena)
+    summary = f"Read {len(tallies)} of {len(pulls)} news sources: {total}.{remarks}"
     if failures:
         raise SourceError("News", f"{' '.join(failures)} {summary}")
     return summary

@@ -36,6 +36,12 @@ def test_broken_feeds_cost_only_themselves_and_are_named_without_their_keys(aren
     assert titles(arena) == ["Cubs win"]
 
 
+def test_a_source_that_a_rehearsal_may_not_ask_is_no_failure(arena, newsroom, monkeypatch):
+    monkeypatch.setattr("arena.day.rehearsal.is_off_limits", lambda *_: True)
+    assert pull_news(arena).endswith("0 known already. A rehearsal asks only stand-ins on this machine.")
+    assert newsroom.requests == []
+
+
 def test_transactions_and_newsapi_are_read_and_newsapi_only_every_six_hours(arena, newsroom):
     move = {"description": "Chicago Cubs recalled C Al Kidd.", "toTeam": {"id": 112, "name": "Chicago Cubs"}}
     story = {"title": "Reds win", "description": None, "source": {"id": None}, "publishedAt": "2026-05-04T10:00:00Z"}

@@ -32,13 +32,14 @@ def log(
     if context.invoked_subcommand:
         return
     from arena.audit.ledger import audit_ledger
+    from arena.audit.prices import audit_prices
     from arena.audit.sittings import audit_days, live_days
 
     with opened_arena() as arena:
         played = live_days(arena)
         if day and day.date() not in played:
             raise ArenaError(f"The live run decided nothing on {day.date()}. Leave out --day to audit its latest day.")
-        findings = audit_ledger(arena.conn)
+        findings = [*audit_ledger(arena.conn), *audit_prices(arena)]
         if played:
             findings.append(audit_days(arena, played if all_days else [day.date()] if day else played[-1:]))
         [(decisions,)] = arena.conn.execute("SELECT count(*) FROM decisions")

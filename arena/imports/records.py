@@ -14,7 +14,7 @@ from arena.imports.report import Report, counted
 class Kind(NamedTuple):
     """One kind of import. Its statements are given the import's row of `imports`."""
 
-    keys: str | None  # lists what is stored, so that what an import added can be told
+    stored: str | None  # each stored thing's key and a digest of it, to tell what an import added and changed
     refusals: dict[str, str]  # a reason, and the query that lists the games that it holds for
     undo: list[str]
 
@@ -30,7 +30,7 @@ FORECAST_SINCE = {
 
 def _lines(table: str, half: int, digest_left: str, stand_ins: str) -> Kind:
     return Kind(
-        f"SELECT game_id FROM games WHERE split_part(box_digest, ':', {half}) <> ''",
+        f"SELECT game_id, half FROM games, split_part(box_digest, ':', {half}) half WHERE half <> ''",
         FORECAST_SINCE,
         [
             f"DELETE FROM {table} WHERE {ADDED}",
@@ -41,7 +41,7 @@ def _lines(table: str, half: int, digest_left: str, stand_ins: str) -> Kind:
 
 
 GAMES = Kind(
-    "SELECT game_id FROM games",
+    "SELECT game_id, hash_record(g) FROM games g",
     FORECAST_SINCE
     | {
         "a run has decided its games": f"SELECT game_id FROM decisions WHERE {ADDED}",
@@ -71,12 +71,12 @@ KINDS = {
     "pitching lines": _lines("pitching_lines", 1, "':' || split_part(box_digest, ':', 2)", "starters"),
     "batting lines": _lines("batting_lines", 2, "split_part(box_digest, ':', 1) || ':'", "lineups"),
     "players": Kind(
-        "SELECT coalesce(retrosheet_id, player) FROM players",
+        "SELECT player, hash_record(p) FROM players p",
         FORECAST_SINCE,
-        ["DELETE FROM players WHERE coalesce(retrosheet_id, player) = ANY(%(added_keys)s)"],
+        ["DELETE FROM players WHERE player = ANY(%(added_keys)s)"],
     ),
     "articles": Kind(
-        "SELECT article::text FROM articles",
+        "SELECT article::text, 0 FROM articles",
         FORECAST_SINCE,
         ["DELETE FROM articles WHERE article::text = ANY(%(added_keys)s)"],
     ),
@@ -85,18 +85,17 @@ KINDS = {
 
 def recorded(arena: Arena, holds: str, read: Callable[[int], Report]) -> Report:
     """Read one file under its import's number. It is recorded if it changes anything. Hold `lock_stores`."""
-    conn, keys = arena.conn, KINDS[holds].keys
+    conn, stored = arena.conn, KINDS[holds].stored
     [(number,)] = conn.execute("SELECT coalesce(max(import_number), 0) + 1 FROM imports")
-    before = _listed(conn, keys)
+    before = dict(conn.execute(stored).fetchall()) if stored else {}
     report = read(number)
-    after = _listed(conn, keys)
-    # A key that went was changed into one that came, as when a player's two ids are joined.
-    added = len(after) - len(before) if keys else report.changed
     if report.changed:
+        after = dict(conn.execute(stored).fetchall()) if stored else {}
+        keys, replaced = sorted(after.keys() - before.keys()), len(before.items() - after.items())
         conn.execute(
             """INSERT INTO imports (import_number, imported_at, last_sitting, file, holds, added, replaced, added_keys)
                SELECT %s, %s, coalesce(max(sitting), 0), %s, %s, %s, %s, %s FROM sittings""",
-            [number, arena.now(), report.file, holds, added, max(report.changed - added, 0), sorted(after - before)],
+            [number, arena.now(), report.file, holds, len(keys) if stored else report.changed, replaced, keys],
         )
     return report
 
@@ -121,12 +120,12 @@ def undo_import(arena: Arena, number: int) -> dict[str, Any]:
         if it["undone_at"]:
             raise ArenaError(f"{named} has been undone already.")
         for reason, query in kind.refusals.items():
-            if games := sorted(_listed(conn, query, it)):
+            if games := sorted({game_id for (game_id,) in conn.execute(query, it)}):
                 raise ArenaError(f"{named} can't be undone: {reason} ({counted(len(games), 'game')}, from {games[0]}).")
         if it["replaced"]:
             raise ArenaError(
-                f"{named} can't be undone: it changed {it['replaced']:,} of the stored {it['holds']}, whose old values "
-                "are not kept. Import the right file over it."
+                f"{named} can't be undone: it changed what was stored before ({it['replaced']:,} in all), and the old "
+                "values are not kept. Import the right file over it."
             )
         for statement in kind.undo:
             conn.execute(statement, it)
@@ -140,10 +139,3 @@ def lock_stores(conn: Connection) -> None:
     """The stores' own locks, in the order that the live sources take them, so that neither deadlocks the other."""
     for store in ("games", "players", "box scores"):
         conn.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", [store])
-
-
-def _listed(conn: Connection, query: str | None, params: dict[str, Any] | None = None) -> set[str]:
-    if query is None:
-        return set()
-    [(keys,)] = conn.execute(f"SELECT ARRAY({query})", params, prepare=False)
-    return set(keys)

@@ -49,7 +49,9 @@ def read_quotes(
 ) -> pd.DataFrame:
     """An archive's open has no time, so nobody can say that it was on offer. It is left out unless asked for."""
     query = f"""
-        SELECT q.* FROM quotes q JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
+        SELECT game_id, book, market, line, first_price, second_price, known_at, quoted_at, stamp, source,
+               CASE WHEN stood_until > %(moment)s THEN %(moment)s ELSE stood_until END AS stood_until
+        FROM quotes JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
             AND (stamp <> 'morning' OR %(with_opens)s)
         ORDER BY known_at, game_id, market, book"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens})

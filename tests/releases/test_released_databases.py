@@ -5,6 +5,7 @@ import json
 import pytest
 
 from arena.audit.ledger import audit_ledger
+from arena.audit.prices import audit_prices
 from arena.audit.sittings import audit_days, live_days
 from arena.db.backup import restore
 from arena.workshop.boards import run_board
@@ -26,7 +27,7 @@ def test_a_released_database_opens_whole_and_plays_on(arena, release):
     assert ("late_joiner" in names, "one_shot" in names, paused(arena)) == (True, False, {"professor"})
     assert len(log(arena, "corrected_at IS NOT NULL")) > 0
     assert [len(run_board(arena, run).turns) for run in ("live", "backtest")] == [24, 24]
-    findings = [*audit_ledger(arena.conn), audit_days(arena, live_days(arena))]
+    findings = [*audit_ledger(arena.conn), *audit_prices(arena), audit_days(arena, live_days(arena))]
     assert len(live_days(arena)) == 3 and [finding for finding in findings if finding.differences] == []
 
     play_late(arena)

@@ -45,6 +45,7 @@ def test_a_price_stands_until_its_books_next_row_and_the_last_is_the_close(week)
     rows = [("12:00", "a", "+150,-160"), ("12:00", "b", "+145,-165"), ("16:00", "a", "+160,-200"), ("17:00", "b", ",")]
     read(week, changes(*rows), changes=True)
     assert len(read_quotes(week.conn, week.now(), game_ids=[CUBS])) == 3
+    assert read_quotes(week.conn, at("13:00"), game_ids=[CUBS])["stood_until"].tolist() == [at("13:00")] * 2
     assert [on_offer(week, clock) for clock in ("11:59", "15:00", "16:00", "17:00", "18:19")] == [
         {},
         {"a": 2.5, "b": 2.45},

@@ -14,7 +14,9 @@ FILES = {"a.csv": GAMEINFO, "b.csv": REGISTER, "c.csv": PITCHING, "d.csv": BATTI
 
 
 def stored(conn):
-    return {table: sorted(conn.execute(f"SELECT t::text FROM {table} t")) for table in TABLES}
+    """But for the games' lengths, which are read from pitching lines and stay."""
+    row = "(to_jsonb(t) - 'innings' - 'is_shortened')::text"
+    return {table: sorted(conn.execute(f"SELECT {row} FROM {table} t")) for table in TABLES}
 
 
 def test_each_kind_of_import_is_listed_and_undone_to_what_was_there_before(arena):

@@ -1,5 +1,8 @@
-# Needs only Python 3.11 or later. Everything is installed inside this folder.
+# Needs only Python 3 or uv. The libraries are installed inside this folder.
 PYTHON ?= python3
+# The libraries are built for Python 3.11 to 3.14, and for every Mac only up to 3.13. Failing that, uv finds or fetches 3.13.
+FITS := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13 if sys.platform == "darwin" else 14))
+VENV_PYTHON = $(shell $(PYTHON) -c '$(FITS)' 2>/dev/null && echo $(PYTHON) || echo 3.13)
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
@@ -40,9 +43,8 @@ pins: | $(UV)
 		--group dev pyproject.toml --output-file constraints.txt
 
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11+, as in: make PYTHON=python3.12")'
 	@echo "Installing the arena and its libraries into .venv..."
-	@$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
+	@$(BIN)/python -c '$(FITS)' 2>/dev/null || $(UV) venv --quiet --clear --python $(VENV_PYTHON) .venv
 	@$(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt --editable .
 	@touch $@
 

@@ -48,11 +48,13 @@ class Settings(BaseSettings):
     arena_public: bool = False
     arena_notify: SecretStr | None = None
     arena_heartbeat_url: SecretStr | None = None
+    arena_project_url: str | None = None
 
     arena_mlb_url: str = "https://statsapi.mlb.com"
     arena_odds_url: str = "https://api.the-odds-api.com"
     arena_espn_url: str = "https://site.api.espn.com"
     arena_weather_url: str = "https://api.open-meteo.com"
+    arena_past_weather_url: str | None = None  # unset, the real host is asked only if the one above is real too
     arena_newsapi_url: str = "https://newsapi.org"
     arena_retrosheet_url: str = "https://www.retrosheet.org"
     arena_register_url: str = "https://raw.githubusercontent.com/chadwickbureau/register/master/data"
@@ -69,6 +71,13 @@ class Settings(BaseSettings):
         if moment and moment.year < 2000:  # 20250601 would pass as seconds since 1970
             raise ValueError("write a moment such as 2025-06-01T15:00Z")
         return moment and (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+    @field_validator("arena_project_url")
+    @classmethod
+    def _fit_for_a_header(cls, address: str | None) -> str | None:
+        if address and not re.fullmatch(r"https?://[\w.:/~%+-]+", address, re.ASCII):
+            raise ValueError("write a plain public address, such as https://example.org/my-arena")
+        return address
 
     @field_validator("arena_home", "arena_postgres_bin", "arena_agents")
     @classmethod

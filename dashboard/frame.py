@@ -14,12 +14,12 @@ from arena.errors import ArenaError
 from arena.plain_text import printable
 from arena.settings import Settings, load_settings
 from arena.standings.runs import is_rehearsal
+from arena.trouble import machine_trouble
 from dashboard import access, pickers
 from dashboard.markup import Markup, notice, write
 from dashboard.visit import Visit
 
 HERE = Path(__file__).parent
-LOST_THE_DATABASE = "Lost the database. Reload the page; if that does not help, run `arena doctor`."
 OUT_OF_ORDER = "This page can't be shown just now. The owner will find the cause in the log, or with `arena doctor`."
 
 log = logging.getLogger("arena.dashboard")
@@ -92,7 +92,7 @@ def _draw_or_explain(screen: Screen) -> None:
         is_owner = access.is_owner(settings)
         _draw_screen(screen, settings, is_owner)
     except (ArenaError, psycopg.OperationalError) as error:
-        cause = str(error) if isinstance(error, ArenaError) else LOST_THE_DATABASE
+        cause = machine_trouble(error) or str(error)
         log.warning("The %s page failed: %s", screen.title, printable(cause))
         # A cause may name a host, a login or a path.
         notice(cause if is_owner else OUT_OF_ORDER, "bad")

@@ -145,7 +145,7 @@ def _errors(jobs: Sequence["Job"]) -> list[str]:
 def _try_sources(arena: "Arena", as_json: bool, as_csv: bool) -> None:
     from arena.sources.trial import try_sources
 
-    rows = [{"source": source, "ok": ok, "found": sentence} for source, ok, sentence in try_sources(arena)]
+    rows = [{"source": t.source, "ok": t.ok, "found": f"{t.sentence} {t.way_out}".strip()} for t in try_sources(arena)]
     print_table(rows, as_json, as_csv)
     if failed := [row["source"] for row in rows if not row["ok"]]:
         raise ArenaError(f"No answer worth using from {', '.join(map(str, failed))}. {TRY_AGAIN}")

@@ -34,11 +34,11 @@ def _run() -> None:
         say(" ".join(str(error).splitlines()))
         sys.exit(1)
     except Exception as error:
-        import psycopg
+        from arena.trouble import machine_trouble
 
-        if not isinstance(error, psycopg.OperationalError):
+        if not (trouble := machine_trouble(error)):
             raise
-        say(f"Lost the database ({str(error).splitlines()[0]}). Nothing is half written; run the command again.")
+        say(trouble)
         sys.exit(1)
 
 

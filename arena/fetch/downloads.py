@@ -24,6 +24,10 @@ class Download:
     name: str
 
     @property
+    def address(self) -> str:
+        return f"{self.folder.rstrip('/')}/{self.name}"
+
+    @property
     def subject(self) -> str:
         return f"download {self.name}"
 
@@ -43,9 +47,14 @@ def archive_season(arena: Arena, season: int) -> Download:
 
 def download(arena: Arena, wanted: Download) -> list[Report] | None:
     """Fetch and import one file, and remember having asked. None if its host has no such file."""
-    address = f"{wanted.folder.rstrip('/')}/{wanted.name}"
     reply = web.get(
-        arena, wanted.source, address, max_bytes=MAX_FILE_BYTES, keep=False, seconds=DOWNLOAD_SECONDS, is_live=False
+        arena,
+        wanted.source,
+        wanted.address,
+        max_bytes=MAX_FILE_BYTES,
+        keep=False,
+        seconds=DOWNLOAD_SECONDS,
+        is_live=False,
     )
     if reply.status == 404:
         note_lookup(arena, wanted.subject, found=False)

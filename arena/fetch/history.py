@@ -14,6 +14,7 @@ from arena.errors import ArenaError, SourceError
 from arena.fetch import downloads
 from arena.fetch.downloads import Download
 from arena.fetch.holdings import has_archive_prices, lacks_register, read_holdings
+from arena.fetch.past_weather import fetch_past_weather
 from arena.forecasts.fits import seasons_needed
 from arena.imports.importer import refresh_statistics
 from arena.imports.report import Report
@@ -59,7 +60,7 @@ class Errand:
 
 
 def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
-    """Games, box scores, player ids and the odds archive, for these seasons or for all since 2008."""
+    """Games, box scores, player ids, the odds archive and past forecasts, for these seasons or for all since 2008."""
     this_year = arena.today().year
     seasons = seasons or range(FIRST_USUAL_SEASON, this_year + 1)
     if future := [season for season in seasons if season > this_year]:
@@ -70,6 +71,7 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
         _fetch_games(errand, [season for season in seasons if season not in held.from_retrosheet], held.whole)
         _fetch_register(errand)
         _fetch_prices(errand, seasons)
+        errand.sentences += fetch_past_weather(arena, seasons)
     for sentence in errand.sentences:
         arena.reporter.say(sentence)
     errand.finish()
@@ -146,9 +148,16 @@ def _fetch_prices(errand: Errand, seasons: Sequence[int]) -> None:
     due = [
         s for s in seasons if s in downloads.ARCHIVE_SEASONS and s in whole and not has_archive_prices(arena.conn, s)
     ]
+    lacking = []
     for season in arena.reporter.track(due, "Odds archive"):
         wanted = downloads.archive_season(arena, season)
         if reports := errand.download(wanted):
             errand.sentences += [f"{wanted.name} {report.notes[0]}." for report in reports if report.matched]
-        elif wanted.source not in errand.failures:
-            errand.sentences.append(f"The odds archive has no workbook for {season}.")
+        else:
+            lacking.append(wanted.address)
+    if lacking:
+        # It has a workbook for each of these seasons, but answers 404 to some programs.
+        source = downloads.ODDS_ARCHIVE
+        cause = str(errand.failures.get(source, "answered 404 Not Found.")).removeprefix(f"{source}: ")
+        way_out = f"Download {' and '.join(lacking)} in a browser, then run `arena import` on what you saved."
+        errand.failures[source] = SourceError(source, f"{cause} A backtest needs its prices. {way_out}")

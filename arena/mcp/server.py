@@ -17,6 +17,7 @@ from arena.errors import ArenaError
 from arena.mcp import direct, join, observe
 from arena.mcp.answers import Answer
 from arena.settings import APP_NAME
+from arena.trouble import machine_trouble
 
 Tool = Callable[..., Answer]
 
@@ -73,8 +74,8 @@ def _bound(arena: Arena, tool: Tool) -> Tool:
                 result = tool(replace(arena, conn=conn, reporter=remarks), **arguments)
         except ArenaError as error:
             raise ToolError(arena.settings.without_keys(str(error))) from None
-        except psycopg.OperationalError:
-            raise ToolError("Lost the database. Nothing is half written; call again.") from None
+        except psycopg.OperationalError as error:
+            raise ToolError(machine_trouble(error)) from None
         notes = [SIMULATED] * arena.settings.arena_demo + remarks.said + result.notes
         return Answer(rows=result.rows, notes=[arena.settings.without_keys(note) for note in notes])
 

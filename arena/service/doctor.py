@@ -34,7 +34,7 @@ SETTINGS_BEHIND = {
     "ESPN": "ARENA_ESPN_URL",
     "Open-Meteo": "ARENA_WEATHER_URL",
     "News": "ARENA_FEEDS and NEWSAPI_KEY",
-    "Claude": "ANTHROPIC_API_KEY and ARENA_DAILY_SPEND",
+    "Claude": "ANTHROPIC_API_KEY, ANTHROPIC_WORKSPACE_ID and ARENA_DAILY_SPEND",
 }
 
 
@@ -98,9 +98,10 @@ def _database(arena: Arena) -> Finding:
 
 
 def _sources(arena: Arena) -> Iterator[Finding]:
-    for source, ok, sentence in try_sources(arena):
+    for source, ok, sentence, way_out, seems_down in try_sources(arena):
         behind = next(names for start, names in SETTINGS_BEHIND.items() if source.startswith(start))
-        mend = f"Check the network and {behind}; if they are right, the service is down, so try later."
+        then = "the service is down, so try later" if seems_down else "try later"
+        mend = way_out or f"Check the network and {behind}; if they are right, {then}."
         # Without rosters, only the morning's guess at a lineup is the poorer.
         state: Literal["warn", "fail"] = "warn" if source.endswith("rosters") else "fail"
         yield Finding(source, "ok", sentence) if ok else Finding(source, state, sentence, mend)

@@ -13,7 +13,7 @@ from arena.sources.box_scores import box_lines
 from arena.sources.credits import read_credits
 from arena.sources.events import Event
 from arena.sources.listings import status_of
-from arena.sources.web import NotFound
+from arena.sources.web import NotFound, Refused, may_pass
 from features.parks import PARKS
 from news.claude import ClaudeError
 
@@ -22,6 +22,8 @@ class Trial(NamedTuple):
     source: str
     ok: bool
     sentence: str
+    way_out: str = ""  # where the failure has one of its own
+    seems_down: bool = False
 
 
 def try_sources(arena: Arena) -> list[Trial]:
@@ -41,8 +43,9 @@ def try_sources(arena: Arena) -> list[Trial]:
         try:
             results.append(Trial(source, True, trial()))
         except SourceError as error:
-            cause = str(error).removeprefix(f"{error.source}: ")
-            results.append(Trial(source, False, cause[:1].upper() + cause[1:]))
+            way_out = error.way_out if isinstance(error, Refused) else ""
+            cause = str(error).removeprefix(f"{error.source}: ").removesuffix(way_out).strip()
+            results.append(Trial(source, False, cause[:1].upper() + cause[1:], way_out, may_pass(error)))
     return results
 
 

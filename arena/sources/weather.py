@@ -77,12 +77,14 @@ def fetch_forecasts(
 
     url = f"{arena.settings.arena_weather_url.rstrip('/')}/v1/forecast"
     hours = web.read(arena, web.get(arena, OPEN_METEO, url, params, keep=keep), read)
-    return [_at_first_pitch(park, hours[park], start) for (park, _), start in zip(games, starts, strict=True)]
+    return [at_first_pitch(park, hours[park], start) for (park, _), start in zip(games, starts, strict=True)]
 
 
-def _at_first_pitch(park: Park, hours: pd.DataFrame, start: datetime) -> dict[str, Any] | None:
+def at_first_pitch(park: Park, hours: pd.DataFrame, start: datetime) -> dict[str, Any] | None:
+    """The `weather` columns from a park's hourly figures, or None where they lack that hour."""
     during = hours.reindex(
-        pd.date_range(pd.Timestamp(start).tz_localize(None).round("h"), periods=GAME_HOURS + 1, freq="h")
+        pd.date_range(pd.Timestamp(start).tz_localize(None).round("h"), periods=GAME_HOURS + 1, freq="h"),
+        columns=list(Hours.model_fields),
     )
     first = during.iloc[0]
     if math.isnan(first["temperature_2m"]):

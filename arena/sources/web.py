@@ -27,6 +27,17 @@ ATTEMPTS = 3
 MOST_REDIRECTS = 5
 # A service that does not answer, or says to slow down, is left alone for this long: it delays a slate only once.
 REST = timedelta(minutes=2)
+# Refusals that waiting does not cure, as other projects report them: the likely cause, and the way out.
+KNOWN_REFUSALS = {
+    ("MLB Stats API", 406): (
+        "as it does to some hosting providers' addresses",
+        "Run the arena on another host, or set ARENA_MLB_URL to a proxy on one.",
+    ),
+    ("ESPN", 403): (
+        "as it does to some programs that call from a data centre",
+        "Set ARENA_PROJECT_URL to a page about your arena, or ODDS_API_KEY for other books.",
+    ),
+}
 
 # Both libraries would log each request's address, and The Odds API takes its key there.
 logging.getLogger("httpx2").setLevel(logging.WARNING)
@@ -59,7 +70,9 @@ class Refused(SourceError):
     """The service answered with an error status."""
 
     def __init__(self, reply: Reply) -> None:
-        super().__init__(reply.source, f"answered {reply.status} {responses.get(reply.status, 'Error')}.")
+        cause, self.way_out = KNOWN_REFUSALS.get((reply.source, reply.status), ("", ""))
+        answered = f"answered {reply.status} {responses.get(reply.status, 'Error')}"
+        super().__init__(reply.source, f"{answered}, {cause}. {self.way_out}" if cause else f"{answered}.")
         self.reply = reply
 
 
@@ -87,6 +100,7 @@ def get(
         raise SourceError(source, "the demo is simulated, and calls no service. Leave out --demo.")
     if is_live:
         check_source(arena, source, url)
+    headers = {"User-Agent": _user_agent(arena.settings.arena_project_url), **(headers or {})}
     try:
         request = _client().build_request("GET", httpx2.URL(url).copy_merge_params(params or {}), headers=headers)
     except (httpx2.InvalidURL, ValueError):
@@ -98,10 +112,10 @@ def get(
         if abs(arena.now() - failed_at) < REST and time.monotonic() - failed_tick < REST.total_seconds():
             raise Unreachable(source, cause)
     # A key in a header would follow a redirect to another host.
-    follow = not set(arena.settings.secrets()) & set((headers or {}).values())
+    follow = not set(arena.settings.secrets()) & set(headers.values())
     deadline = time.monotonic() + seconds
     try:
-        for attempt in stamina.retry_context(_may_pass, ATTEMPTS, timeout=SILENCE_SECONDS / 3, wait_jitter=0.3):
+        for attempt in stamina.retry_context(may_pass, ATTEMPTS, timeout=SILENCE_SECONDS / 3, wait_jitter=0.3):
             with attempt:
                 reply = _send(source, request, max_bytes, deadline, follow)
     except SourceError as error:
@@ -128,13 +142,16 @@ def read(arena: Arena, reply: Reply, reader: Callable[[Any], T]) -> T:
 
 @cache
 def _client() -> httpx2.Client:
-    client = httpx2.Client()
+    return httpx2.Client()
+
+
+def _user_agent(project_url: str | None) -> str:
     # ESPN is reported to answer 403 to a bare product name, and to accept a client that names its HTTP library first.
-    client.headers["User-Agent"] += " mlb-arena (paper betting; non-commercial)"
-    return client
+    address = f"+{project_url}; " if project_url else ""
+    return f"{_client().headers['User-Agent']} mlb-arena ({address}paper betting; non-commercial)"
 
 
-def _may_pass(error: BaseException) -> bool:
+def may_pass(error: BaseException) -> bool:
     return error.reply.status >= 500 if isinstance(error, Refused) else isinstance(error, Unreachable)
 
 

@@ -14,6 +14,7 @@ import pytest
 
 from arena.db.connection import connect
 from arena.errors import ArenaError, SourceError
+from arena.fetch import downloads
 from arena.fetch.history import ensure_history, fetch_history
 from arena.forecasts.fits import seasons_needed
 from tests.arena.imports import samples
@@ -64,7 +65,8 @@ class Publisher(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def publisher(arena):
+def publisher(arena, monkeypatch):
+    monkeypatch.setattr(downloads, "ARCHIVE_SEASONS", ())
     with ThreadingHTTPServer(("127.0.0.1", 0), Publisher) as server:
         server.asked, server.faults = [], {}
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -110,6 +112,19 @@ def test_trouble_at_retrosheet_is_named_once_and_sends_nobody_to_mlb(arena, publ
     with pytest.raises(SourceError, match=r"^Retrosheet: "):
         fetch_history(arena, [2018, 2019])
     assert publisher.asked == ["/retrosheet/downloads/2018/2018csvs.zip"]
+
+
+@pytest.mark.parametrize("status", [404, 403])
+def test_an_odds_archive_that_withholds_a_season_is_a_failure_that_gives_the_address(
+    arena, publisher, monkeypatch, status
+):
+    monkeypatch.setattr(downloads, "ARCHIVE_SEASONS", [2019])
+    publisher.faults = {"mlb-odds": (status, b"")}
+    with pytest.raises(SourceError, match=f"^Odds archive: answered {status}") as failure:
+        fetch_history(arena, [2019])
+    address = f"{arena.settings.arena_odds_archive_url}/mlb-odds-2019.xlsx"
+    assert f"Download {address} in a browser, then run `arena import`" in str(failure.value)
+    assert arena.conn.execute("SELECT count(*) FROM games").fetchone() == (820,)
 
 
 def test_a_season_that_retrosheet_lacks_is_asked_of_mlb(arena, publisher):

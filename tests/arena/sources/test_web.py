@@ -7,6 +7,7 @@ import pytest
 from pydantic import SecretStr
 
 from arena.errors import SourceError
+from arena.settings import Settings
 from arena.sources import web
 from arena.sources.health import source_states
 
@@ -26,6 +27,18 @@ def test_a_request_names_the_http_library_and_then_the_arena(arena, service):
     get(arena, service)
     library, product = service.requests[0].headers["User-Agent"].split()[:2]
     assert library.startswith("python-httpx") and product == "mlb-arena"
+
+
+def test_a_request_carries_the_projects_address_where_one_is_set(arena, service):
+    arena.settings.arena_project_url = "https://example.org/my-arena"
+    get(arena, service)
+    assert " mlb-arena (+https://example.org/my-arena; " in service.requests[0].headers["User-Agent"]
+
+
+@pytest.mark.parametrize("address", ["my arena", "https://a.org/\r\nX: y", "https://me:secret@a.org", "https://é.org"])
+def test_a_projects_address_that_is_unfit_for_a_header_is_refused(address):
+    with pytest.raises(ValueError, match="plain public address"):
+        Settings(arena_project_url=address)
 
 
 def test_a_servers_passing_error_is_tried_again(arena, service):

@@ -42,12 +42,13 @@ def backups(url: str, file: Path) -> None:
 
 
 def fetches() -> None:
+    seasons = "2008-2019,2021-2025"  # the replayed odds archive has no workbook for 2020
     with Replay() as replay, database() as url:
         replay.set(now="2026-01-15T15:00Z")
         for turn in ("First", "Second"):
             asked = len(replay.calls())
-            run = measure(url, "fetch", "--seasons", "2008-2025", ARENA_NOW="2026-01-15T15:00Z", **replay.environment)
-            print(f"{turn} fetch of 2008-2025 over loopback: {run}; {len(replay.calls()) - asked} requests")
+            run = measure(url, "fetch", "--seasons", seasons, ARENA_NOW="2026-01-15T15:00Z", **replay.environment)
+            print(f"{turn} fetch of {seasons} over loopback: {run}; {len(replay.calls()) - asked} requests")
 
 
 def main() -> None:

@@ -151,7 +151,7 @@ def fetch(
         str | None, typer.Option(metavar="S", help="2019, 2012-2019 or 2019,2021. By default, all since 2008.")
     ] = None,
 ) -> None:
-    """Download history: games, box scores, player ids and the odds archive.
+    """Download history: games, box scores, player ids, the odds archive and past weather forecasts.
 
     Past seasons come from Retrosheet, and those that it lacks from the MLB Stats API. What is loaded already is
     not asked for again, so an interrupted fetch resumes.

@@ -55,8 +55,7 @@ def try_agent(conn: Connection, track: Track, agent: Agent) -> Trial:
     turns = np.flatnonzero(decisions.picked[0])
     bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
     bets = bets.assign(stake_cents=decisions.stake_cents[0, turns], game_date=board.column("game_date")[turns])
-    quotes = track.quotes[track.quotes["market"] == agent.market]
-    graded = against_the_close(bets, track.results, quotes)
+    graded = against_the_close(bets, track.results, track.quotes)
     bets = bets.join(graded.drop(columns="outcome").astype(float).where(graded["outcome"] != "void"))
     days = pd.Index(np.unique(board.column("game_date")), name="game_date")
     so_far = bets.groupby("game_date")["profit_cents"].sum().reindex(days, fill_value=0).cumsum() / 100

@@ -125,3 +125,9 @@ def test_a_day_that_the_arena_slept_through_is_missed_only_by_those_who_were_pla
 def test_an_agent_that_was_given_a_flat_stake_can_be_edited_again(arena):
     edit(arena, "big_jake", {"sizing": "flat"})
     assert edit(arena, "big_jake", {"stake": 5}).stake == 5
+
+
+def test_a_trial_that_bets_nothing_has_no_figures(arena):
+    track = load_track(at(arena, 3), "live")
+    trial = try_agent(arena.conn, track, changed_agent(find_agent(arena, "big_jake"), {"trust": 0}))
+    assert (trial.picks, trial.profit, sum(trial.skips.values())) == (0, 0, 18)

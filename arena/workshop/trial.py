@@ -55,6 +55,7 @@ def try_agent(conn: Connection, track: Track, agent: Agent) -> Trial:
     turns = np.flatnonzero(decisions.picked[0])
     bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
     bets = bets.assign(stake_cents=decisions.stake_cents[0, turns], game_date=board.column("game_date")[turns])
+    bets["decided_at"] = board.turns["moment"].array[turns]
     graded = against_the_close(bets, track.results, track.quotes)
     bets = bets.join(graded.drop(columns="outcome").astype(float).where(graded["outcome"] != "void"))
     days = pd.Index(np.unique(board.column("game_date")), name="game_date")

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from agents.filters import RELATIVE, check_filter, parse_filter
+from agents.columns import check_condition
+from agents.conditions import MAX_LENGTH
 from agents.purse import STARTING_BANKROLL_CENTS
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
@@ -47,7 +48,7 @@ class Agent(BaseModel):
     sides: Sides = Field(default="any", description="The kind of side that it backs.")
     min_price: float = Field(default=1.0, ge=1, le=50, description="The shortest price that it takes, decimal.")
     max_price: float = Field(default=50.0, ge=1, le=50, description="The longest price that it takes, decimal.")
-    filter: str = Field(default="", max_length=500, description="Comparisons of features, joined by `and`.")
+    filter: str = Field(default="", max_length=MAX_LENGTH, description="A condition that a bet must meet.")
     picks_per_day: int = Field(default=30, ge=1, le=30, description="The most picks in a day.")
     needs_starters: bool = Field(default=True, description="Skip a game whose starters are not both announced.")
     memory: bool = Field(default=False, description="Heed recall and lessons.")
@@ -99,7 +100,7 @@ class Agent(BaseModel):
     @field_validator("filter")
     @classmethod
     def _readable(cls, text: str) -> str:
-        check_filter(text)
+        check_condition(text, with_features=True)
         return text.strip()
 
     @model_validator(mode="after")
@@ -111,13 +112,14 @@ class Agent(BaseModel):
 
 def contradiction(agent: Agent) -> str | None:
     """Why the agent could never bet as written, starting with the field to change."""
-    of_clubs = [n for c in parse_filter(agent.filter) for n in c.features if n.startswith(RELATIVE)]
     first_share = {"share": agent.share, "kelly": 0}.get(agent.sizing, agent.stake * 100 / STARTING_BANKROLL_CENTS)
     sized_by = SIZING_FIELDS[agent.sizing][0]
     if agent.sides != "any" and (agent.sides in ("over", "under")) != (agent.market == "total"):
         return f"sides: {agent.sides!r} is not a side of the {agent.market} market"
-    if of_clubs and agent.market == "total":
-        return f"filter: a total backs no club, so write {of_clubs[0]!r} with home_ or away_"
+    try:
+        check_condition(agent.filter, agent.market, with_features=True)
+    except ValueError as error:
+        return f"filter: {error}"
     if agent.window == "anticipate" and (agent.market != "moneyline" or agent.names_its_picks):
         return "window: 'anticipate' is for moneyline agents that pick by edge; choose 'morning' or 'late'"
     if agent.min_price > agent.max_price:

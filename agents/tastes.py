@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from agents.board import BOTH_SIDES, Board, Prices
+from agents.columns import COLUMNS, board_values, for_each_side
+from agents.conditions import holds, names_in
 from agents.definition import Agent
-from agents.filters import features_read, passes
 from models.arrays import Floats, Mask
+from models.prices import expected_return
 
 
 def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -> Floats:
@@ -29,9 +31,18 @@ def is_underdog(market: str, prices: Prices) -> Mask:
 
 def filter_fault(agent: Agent, board: Board) -> str | None:
     """Why a stored filter can't be played on this board, as after a feature was renamed."""
-    if gone := sorted(name for name in features_read(agent.filter) if name not in board.features):
-        return f"Its filter needs {gone[0]}, which is no longer a feature. Change it with `arena agents edit`."
+    for name in names_in(agent.filter):
+        if name not in COLUMNS and not all(feature in board.features for feature in for_each_side(name)):
+            return f"Its filter names {name}, which is no longer a feature. Change it with `arena agents edit`."
     return None
+
+
+def _passes_filter(agent: Agent, board: Board, prices: Prices) -> Any:
+    if not agent.filter or filter_fault(agent, board):
+        return np.bool_(not agent.filter)
+    probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
+    edge = expected_return(probability, prices.push_probability, prices.price)
+    return holds(agent.filter, board_values(board, agent.market, prices, edge))
 
 
 def tastes(agent: Agent, board: Board, prices: Prices) -> dict[str, Mask]:
@@ -52,5 +63,5 @@ def tastes(agent: Agent, board: Board, prices: Prices) -> dict[str, Mask]:
     return {
         "wrong_side": nowhere | ~backs,
         "price_range": (prices.price < agent.min_price) | (prices.price > agent.max_price),
-        "filtered": nowhere | (np.True_ if filter_fault(agent, board) else ~passes(agent.filter, board.feature)),
+        "filtered": nowhere | ~_passes_filter(agent, board, prices),
     }

@@ -1,6 +1,6 @@
 """Bets, made or passed on, as arrays by name: the one shape in which lessons, the lab and recall see them.
 
-It is built alike from a board, before deciding, and from the log, afterwards. Beside `agents.lessons.COLUMNS`:
+It is built alike from a board, before deciding, and from the log, afterwards. Beside `agents.columns.COLUMNS`:
 
     game_id, side   `side` is a position in SIDE_NAMES, or -1 where there was no price
     decided_at      seconds since 1970; rows are in this order
@@ -24,19 +24,15 @@ from numpy.typing import NDArray
 
 from agents.advice import MAX_EDGE_SHIFT
 from agents.board import Board
+from agents.columns import OVER, SIDE_NAMES, Array, Traits, game_columns
 from agents.custom import Answer
 from agents.definition import Agent
-from agents.lessons import CLUB_COLUMNS, draw_lots
+from agents.lessons import draw_lots
 from agents.reasons import PICK
 from agents.selection import lean
 from memory.frames import read_frame
-from memory.situations import TRAITS, TRAITS_SQL, Traits, situation_vectors
+from memory.situations import TRAITS, TRAITS_SQL, situation_vectors
 from models.arrays import Floats, Moments, moments
-
-SIDE_NAMES = ("home", "away", "over", "under")
-HOME, AWAY, OVER, UNDER = range(4)
-
-Array = NDArray[Any]
 
 # An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
 NOT_LIVE_AT_AN_OPEN = """NOT EXISTS (
@@ -76,30 +72,6 @@ class Bets:
         return self.where(slice(self["decided_at"].searchsorted(moment.timestamp())))
 
 
-def game_columns(traits: Traits, side: Array) -> dict[str, Array]:
-    """Each game as seen from one side of it. A total backs no club, so it has no own_ or opp_ values."""
-    is_home, is_away = side == HOME, side == AWAY
-
-    def backed(if_home: Any, if_away: Any) -> Array:
-        return np.where(is_home, if_home, np.where(is_away, if_away, np.nan)).astype(np.float32)
-
-    def mean(name: str) -> Array:
-        return (traits[f"home_{name}"] + traits[f"away_{name}"]) / 2
-
-    return {
-        "side": side,
-        **{f"own_{name}": backed(traits[f"home_{name}"], traits[f"away_{name}"]) for name in CLUB_COLUMNS},
-        **{f"opp_{name}": backed(traits[f"away_{name}"], traits[f"home_{name}"]) for name in CLUB_COLUMNS},
-        "at_home": backed(1, 0),
-        "over": np.where(side >= OVER, side == OVER, np.nan),
-        "win_chance": backed(traits["market_home"], 1 - traits["market_home"]),
-        "starters": mean("starter"),
-        "bullpens_tired": mean("bullpen_tired"),
-        "lineups": mean("lineup"),
-        **{name: traits[name] for name in ("total_line", "park", "temperature", "wind_out", "night", "month")},
-    }
-
-
 def prospects(
     agent: Agent, board: Board, traits: Traits, picks: Mapping[int, Answer] | None = None
 ) -> dict[str, Array]:
@@ -116,6 +88,7 @@ def prospects(
         **game_columns(its_traits, leaning.side[kept] + OVER * (agent.market == "total")),
         **_timing(board.column("game_id")[turn], board.column("game_date")[turn], board.column("moment")[turn]),
         "price": leaning.price[kept],
+        "line": board.prices(agent.market, agent.shopping).line[leaning.side[kept], turn],
         "edge": leaning.edge[kept],
         "late": board.is_late[turn],
         "shortfall": shortfall[kept],
@@ -134,6 +107,7 @@ def logged_columns(log: pd.DataFrame) -> dict[str, Array]:
     return {
         **game_columns(traits, pd.Index(SIDE_NAMES).get_indexer(log["side"])),
         "price": log["price"].to_numpy(float),
+        "line": log["line"].to_numpy(float),
         "edge": log["edge"].to_numpy(float),
         "late": (log["decision_window"] == "late").to_numpy(bool),
     }
@@ -143,7 +117,7 @@ def read_bets(conn: psycopg.Connection[Any], run: str, agent: Agent, moment: dat
     """The agent's decisions in its market that were settled by the moment, and have a close. Also has `reason`."""
     log = read_frame(
         conn,
-        f"""SELECT game_id, game_date, decided_at, decision_window, side, price, edge, reason, sized_cents, clv,
+        f"""SELECT game_id, game_date, decided_at, decision_window, side, line, price, edge, reason, sized_cents, clv,
                    recall_marks.agent IS NOT NULL AS is_marked, {TRAITS_SQL}
             FROM decisions JOIN situations USING (run, game_id, decision_window) JOIN games USING (game_id)
                  LEFT JOIN recall_marks USING (run, game_id, agent)

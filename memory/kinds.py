@@ -1,6 +1,7 @@
 """Kinds of bet, as a bettor names them. The miner tries them, the owner speaks them, and memories are told in them.
 
-Each is one clause with a fixed cut-off. Most mark off about a fifth of the games of 2012-19.
+Each is a condition that makes one comparison, with a fixed cut-off. Most mark off about a fifth of the
+games of 2012-19.
 """
 
 import calendar
@@ -8,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.lessons import Clause, Rule, clause
+from agents.conditions import as_comparison
+from agents.lessons import Rule
 from features.clubs import CLUBS
 
 Place = Literal["adjective", "noun", "tail"]
@@ -19,17 +21,17 @@ class Kind:
     """`words` are how code says it, and `also` is a pattern for the other ways in which people do."""
 
     words: str
-    clause: Clause
+    condition: str
     also: str = ""
     place: Place = "tail"
 
 
-def _club_kinds(column: str, comparison: str, value: float, words: str, also: str) -> list[Kind]:
+def _club_kinds(condition: str, words: str, also: str) -> list[Kind]:
     """The same thing said of the backed club, and of its opponent."""
     pattern = f"(?:(?:a|an|the|their|its) )?(?:{also})"
     return [
-        Kind(f"with {words}", clause(f"own_{column}", comparison, value), f"(?:(?:with|behind) )?{pattern}"),
-        Kind(f"against {words}", clause(f"opp_{column}", comparison, value), f"against {pattern}"),
+        Kind(f"with {words}", f"own_{condition}", f"(?:(?:with|behind) )?{pattern}"),
+        Kind(f"against {words}", f"opp_{condition}", f"against {pattern}"),
     ]
 
 
@@ -40,67 +42,65 @@ BULLPEN, LINEUP = "(?:bullpens?|pens?|relievers)", "(?:lineups?|offen[cs]es?)"
 TEAM = "(?:teams?|clubs?)"
 
 SIDED_KINDS = [
-    Kind("home", clause("at_home", "=", 1), "(?:playing )?at home|hosts", "adjective"),
+    Kind("home", "at_home = 1", "(?:playing )?at home|hosts", "adjective"),
     Kind(
         "road",
-        clause("at_home", "=", 0),
+        "at_home = 0",
         "(?:playing )?on the road|away(?: from home)?|visiting|visitors?",
         "adjective",
     ),
-    Kind("favourites", clause("win_chance", ">", 0.5), "favou?rites?|favs?|faves?|chalk", "noun"),
-    Kind("underdogs", clause("win_chance", "<", 0.5), "underdogs?|dogs?", "noun"),
-    Kind("heavy favourites", clause("win_chance", ">=", 0.6), "(?:heavy|big) (?:favou?rites?|favs?|chalk)", "noun"),
-    Kind("long shots", clause("win_chance", "<=", 0.4), "long ?shots?|(?:heavy|big) (?:under)?dogs?", "noun"),
-    *_club_kinds("starter", "<=", 0.05, "a strong starter", f"{GOOD} {STARTER}|aces?"),
-    *_club_kinds("starter", ">=", 0.85, "a weak starter", f"{BAD} {STARTER}"),
-    *_club_kinds("starter_rest", ">=", 7, "a well-rested starter", f"(?:well )?rested {STARTER}"),
-    *_club_kinds("bullpen_tired", ">=", 0.6, "a tired bullpen", f"{TIRED} {BULLPEN}"),
-    *_club_kinds("bullpen_tired", "<=", 0.2, "a fresh bullpen", f"(?:fresh|(?:well )?rested) {BULLPEN}"),
-    *_club_kinds("bullpen", "<=", -0.1, "a strong bullpen", f"{GOOD} {BULLPEN}"),
-    *_club_kinds("bullpen", ">=", 0.2, "a weak bullpen", f"{BAD} {BULLPEN}"),
-    *_club_kinds("lineup", ">=", 0.2, "a strong lineup", f"{GOOD} {LINEUP}"),
-    *_club_kinds("lineup", "<=", -0.35, "a weak lineup", f"{BAD} {LINEUP}"),
-    Kind("with a high rating", clause("own_rating", ">=", 0.4), f"{GOOD} {TEAM}"),
-    Kind("with a low rating", clause("own_rating", "<=", -0.4), f"{BAD} {TEAM}"),
-    Kind("against a good team", clause("opp_rating", ">=", 0.4), f"against (?:a )?{GOOD} {TEAM}"),
-    Kind("against a bad team", clause("opp_rating", "<=", -0.4), f"against (?:a )?{BAD} {TEAM}"),
-    Kind("in good form", clause("own_form", ">=", 0.45), f"hot {TEAM}|in form"),
-    Kind("in a slump", clause("own_form", "<=", -0.45), f"cold {TEAM}|slumping|in (?:bad|poor) form|out of form"),
-    Kind("against a hot team", clause("opp_form", ">=", 0.45), f"against (?:a )?hot {TEAM}"),
-    Kind("against a slumping team", clause("opp_form", "<=", -0.45), f"against (?:a )?(?:cold|slumping) {TEAM}"),
-    Kind("on a winning streak", clause("own_streak", ">=", 3), "on (?:a )?win(?:ning)? streaks?"),
-    Kind("on a losing streak", clause("own_streak", "<=", -3), "on (?:a )?(?:losing streaks?|skid)"),
-    Kind("after a long trip", clause("own_travel", ">=", 1000), "after (?:a )?long (?:trips?|flights?|travel)"),
+    Kind("favourites", "win_chance > 0.5", "favou?rites?|favs?|faves?|chalk", "noun"),
+    Kind("underdogs", "win_chance < 0.5", "underdogs?|dogs?", "noun"),
+    Kind("heavy favourites", "win_chance >= 0.6", "(?:heavy|big) (?:favou?rites?|favs?|chalk)", "noun"),
+    Kind("long shots", "win_chance <= 0.4", "long ?shots?|(?:heavy|big) (?:under)?dogs?", "noun"),
+    *_club_kinds("starter <= 0.05", "a strong starter", f"{GOOD} {STARTER}|aces?"),
+    *_club_kinds("starter >= 0.85", "a weak starter", f"{BAD} {STARTER}"),
+    *_club_kinds("starter_rest >= 7", "a well-rested starter", f"(?:well )?rested {STARTER}"),
+    *_club_kinds("bullpen_tired >= 0.6", "a tired bullpen", f"{TIRED} {BULLPEN}"),
+    *_club_kinds("bullpen_tired <= 0.2", "a fresh bullpen", f"(?:fresh|(?:well )?rested) {BULLPEN}"),
+    *_club_kinds("bullpen <= -0.1", "a strong bullpen", f"{GOOD} {BULLPEN}"),
+    *_club_kinds("bullpen >= 0.2", "a weak bullpen", f"{BAD} {BULLPEN}"),
+    *_club_kinds("lineup >= 0.2", "a strong lineup", f"{GOOD} {LINEUP}"),
+    *_club_kinds("lineup <= -0.35", "a weak lineup", f"{BAD} {LINEUP}"),
+    Kind("with a high rating", "own_rating >= 0.4", f"{GOOD} {TEAM}"),
+    Kind("with a low rating", "own_rating <= -0.4", f"{BAD} {TEAM}"),
+    Kind("against a good team", "opp_rating >= 0.4", f"against (?:a )?{GOOD} {TEAM}"),
+    Kind("against a bad team", "opp_rating <= -0.4", f"against (?:a )?{BAD} {TEAM}"),
+    Kind("in good form", "own_form >= 0.45", f"hot {TEAM}|in form"),
+    Kind("in a slump", "own_form <= -0.45", f"cold {TEAM}|slumping|in (?:bad|poor) form|out of form"),
+    Kind("against a hot team", "opp_form >= 0.45", f"against (?:a )?hot {TEAM}"),
+    Kind("against a slumping team", "opp_form <= -0.45", f"against (?:a )?(?:cold|slumping) {TEAM}"),
+    Kind("on a winning streak", "own_streak >= 3", "on (?:a )?win(?:ning)? streaks?"),
+    Kind("on a losing streak", "own_streak <= -3", "on (?:a )?(?:losing streaks?|skid)"),
+    Kind("after a long trip", "own_travel >= 1000", "after (?:a )?long (?:trips?|flights?|travel)"),
 ]
 TOTAL_KINDS = [
-    Kind("overs", clause("over", "=", 1), "over", "noun"),
-    Kind("unders", clause("over", "=", 0), "under", "noun"),
-    Kind("with strong starters", clause("starters", "<=", 0.15), f"(?:with )?(?:two )?(?:{GOOD} starters|aces)"),
-    Kind("with weak starters", clause("starters", ">=", 0.75), f"(?:with )?(?:two )?{BAD} starters"),
-    Kind("with tired bullpens", clause("bullpens_tired", ">=", 0.55), f"(?:with )?(?:two )?{TIRED} bullpens"),
-    Kind("with strong lineups", clause("lineups", ">=", 0.1), f"(?:with )?(?:two )?{GOOD} (?:lineups|offen[cs]es)"),
-    Kind("with weak lineups", clause("lineups", "<=", -0.3), f"(?:with )?(?:two )?{BAD} (?:lineups|offen[cs]es)"),
+    Kind("overs", "over = 1", "over", "noun"),
+    Kind("unders", "over = 0", "under", "noun"),
+    Kind("with strong starters", "starters <= 0.15", f"(?:with )?(?:two )?(?:{GOOD} starters|aces)"),
+    Kind("with weak starters", "starters >= 0.75", f"(?:with )?(?:two )?{BAD} starters"),
+    Kind("with tired bullpens", "bullpens_tired >= 0.55", f"(?:with )?(?:two )?{TIRED} bullpens"),
+    Kind("with strong lineups", "lineups >= 0.1", f"(?:with )?(?:two )?{GOOD} (?:lineups|offen[cs]es)"),
+    Kind("with weak lineups", "lineups <= -0.3", f"(?:with )?(?:two )?{BAD} (?:lineups|offen[cs]es)"),
 ]
 COMMON_KINDS = [
-    Kind("with a high total", clause("total_line", ">=", 9.5), "(?:with )?(?:a )?high totals?"),
-    Kind("with a low total", clause("total_line", "<=", 7.5), "(?:with )?(?:a )?low totals?"),
-    Kind("in a hitters' park", clause("park", ">=", 0.2), "(?:a )?hitter(?:s|'s|s'| friendly)? (?:ball)?parks?"),
-    Kind("in a pitchers' park", clause("park", "<=", -0.2), "(?:a )?pitcher(?:s|'s|s'| friendly)? (?:ball)?parks?"),
-    Kind("in hot weather", clause("temperature", ">=", 28), "hot (?:weather|days?)|the heat|when (?:it's|it is) hot"),
-    Kind(
-        "in cold weather", clause("temperature", "<=", 15), "cold (?:weather|days?)|the cold|when (?:it's|it is) cold"
-    ),
-    Kind("with the wind blowing out", clause("wind_out", ">=", 10), "wind (?:is blowing|blowing|blows) out"),
-    Kind("with the wind blowing in", clause("wind_out", "<=", -10), "wind (?:is blowing|blowing|blows) in"),
-    Kind("at night", clause("night", "=", 1), "night games?"),
-    Kind("in day games", clause("night", "=", 0), "(?:day|afternoon) games?|in the (?:daytime|afternoon)"),
-    Kind("early in the season", clause("month", "<=", 4), "early season"),
-    Kind("late in the season", clause("month", ">=", 9), "late season"),
-    Kind("with a small edge", clause("edge", "<", 0.03), "(?:a )?(?:small|thin) edges?"),
-    Kind("with a large edge", clause("edge", ">=", 0.08), "(?:a )?(?:large|big) edges?"),
-    Kind("in the late window", clause("late", "=", 1), "late window"),
+    Kind("with a high total", "total_line >= 9.5", "(?:with )?(?:a )?high totals?"),
+    Kind("with a low total", "total_line <= 7.5", "(?:with )?(?:a )?low totals?"),
+    Kind("in a hitters' park", "park >= 0.2", "(?:a )?hitter(?:s|'s|s'| friendly)? (?:ball)?parks?"),
+    Kind("in a pitchers' park", "park <= -0.2", "(?:a )?pitcher(?:s|'s|s'| friendly)? (?:ball)?parks?"),
+    Kind("in hot weather", "temperature >= 28", "hot (?:weather|days?)|the heat|when (?:it's|it is) hot"),
+    Kind("in cold weather", "temperature <= 15", "cold (?:weather|days?)|the cold|when (?:it's|it is) cold"),
+    Kind("with the wind blowing out", "wind_out >= 10", "wind (?:is blowing|blowing|blows) out"),
+    Kind("with the wind blowing in", "wind_out <= -10", "wind (?:is blowing|blowing|blows) in"),
+    Kind("at night", "night = 1", "night games?"),
+    Kind("in day games", "night = 0", "(?:day|afternoon) games?|in the (?:daytime|afternoon)"),
+    Kind("early in the season", "month <= 4", "early season"),
+    Kind("late in the season", "month >= 9", "late season"),
+    Kind("with a small edge", "edge < 0.03", "(?:a )?(?:small|thin) edges?"),
+    Kind("with a large edge", "edge >= 0.08", "(?:a )?(?:large|big) edges?"),
+    Kind("in the late window", "late = 1", "late window"),
 ]
-KINDS = {kind.clause: kind for kind in (*SIDED_KINDS, *TOTAL_KINDS, *COMMON_KINDS)}
+KINDS = {kind.condition: kind for kind in (*SIDED_KINDS, *TOTAL_KINDS, *COMMON_KINDS)}
 
 CLUB_NAMES = {float(club.mlb_id): club.nickname for club in CLUBS.values()}
 COMPARISON_WORDS = {"<": "below", "<=": "of at most", "=": "of exactly", ">=": "of at least", ">": "above"}
@@ -116,10 +116,10 @@ def kinds_of(market: str) -> list[Kind]:
     return [*(TOTAL_KINDS if market == "total" else SIDED_KINDS), *COMMON_KINDS]
 
 
-def describe(condition: Sequence[Clause]) -> str:
+def describe(condition: Sequence[str]) -> str:
     """The bets that meet a condition, in words.
 
-    >>> describe([clause("win_chance", "<", 0.5), clause("at_home", "=", 0), clause("month", "=", 4)])
+    >>> describe(["win_chance < 0.5", "at_home = 0", "month = 4"])
     'road underdogs in April'
     """
     kinds = [kind for part, kind in KINDS.items() if part in condition]
@@ -138,7 +138,9 @@ def sentence_of(rule: Rule) -> str:
     return f"Skip {bets}." if rule.action == "skip" else f"Trim {bets} by {points}%."
 
 
-def _in_words(part: Clause) -> str:
+def _in_words(condition: str) -> str:
+    if not (part := as_comparison(condition)):
+        return f"where {condition}"
     if part.comparison == "=" and part.column == "month" and part.value in range(1, 13):
         return f"in {calendar.month_name[int(part.value)]}"
     if part.comparison == "=" and part.column.endswith("_club") and part.value in CLUB_NAMES:

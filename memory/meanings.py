@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 import psycopg
 
-from agents.lessons import STYLE_COLUMNS
+from agents.columns import STYLE_COLUMNS
+from agents.conditions import holds, names_in
 from features.clubs import CLUBS
 from memory.bets import logged_columns
 from memory.frames import add_new_rows, read_frame
@@ -18,7 +19,7 @@ from news.vectors import as_vector
 KEY = ["game_id", "decision_window", "market", "side"]
 
 SETTLED = """
-    SELECT d.agent, d.game_id, d.decision_window, d.market, coalesce(d.side, '') AS side, d.price, d.edge,
+    SELECT d.agent, d.game_id, d.decision_window, d.market, coalesce(d.side, '') AS side, d.line, d.price, d.edge,
            d.sized_cents > 0 AS is_bet, d.decided_at
     FROM decisions d
     WHERE d.run = %(run)s AND d.settled_at <= %(moment)s AND NOT d.back_calculated
@@ -41,10 +42,10 @@ def read_memories(conn: psycopg.Connection[Any], run: str, moment: datetime, age
 def tell(memories: pd.DataFrame) -> list[str]:
     """Each memory in words: the kind of bet, the game and its news. The result is left out, as nobody asks by it."""
     columns = logged_columns(memories)
-    holds = {part: part.holds(columns) for part in KINDS if part.column not in STYLE_COLUMNS}
+    fits = {part: holds(part, columns.get) for part in KINDS if names_in(part)[0] not in STYLE_COLUMNS}
     texts = []
     for row, memory in enumerate(memories[["market", "side", "home", "away", "news"]].itertuples(index=False)):
-        met = [kind.clause for kind in kinds_of(memory.market) if kind.clause in holds and holds[kind.clause][row]]
+        met = [part for kind in kinds_of(memory.market) if (part := kind.condition) in fits and fits[part][row]]
         home, away = (CLUBS[club].name if club in CLUBS else club for club in (memory.home, memory.away))
         backed = {"home": f" on the {home}", "away": f" on the {away}", "": ", with no price"}.get(memory.side, "")
         kind, market = describe(met), memory.market.replace("_", " ")

@@ -13,9 +13,10 @@ import numpy as np
 import psycopg
 from numpy.typing import NDArray
 
+from agents.columns import SIDE_NAMES
 from agents.definition import Agent
 from agents.recall import MOST_SIMILAR, Recollection, Tally, recollect, similar_count
-from memory.bets import NOT_LIVE_AT_AN_OPEN, SIDE_NAMES, Bets
+from memory.bets import NOT_LIVE_AT_AN_OPEN, Bets
 
 SIMILAR_BETS = f"""
     SELECT game_id, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),

@@ -5,7 +5,6 @@ coordinates are small whole numbers: squared distances are then exact in 32-bit 
 neighbours identically.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,30 +14,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from agents.board import Board
-from features.clubs import CLUBS
+from agents.columns import FEATURES, Traits, board_traits
 
-Traits = Mapping[str, NDArray[np.float32]]
-
-CLUB_FEATURES = {
-    "rating": "rating",
-    "form": "recent_run_margin",
-    "streak": "streak",
-    "starter": "starter_runs",
-    "starter_rest": "starter_rest_days",
-    "bullpen": "bullpen_runs",
-    "bullpen_tired": "bullpen_tired_share",
-    "lineup": "lineup_runs",
-    "travel": "travel_km",
-}
-FEATURES = {
-    **{f"{side}_{name}": f"{side}_{feature}" for side in ("home", "away") for name, feature in CLUB_FEATURES.items()},
-    "park": "park_runs",
-    "temperature": "temperature_c",
-    "wind_out": "wind_out_kph",
-    "night": "night_game",
-}
 # Stored arrays are in this order, so a new trait goes at the end.
 TRAITS = ("home_club", "away_club", "month", "market_home", "total_line", "model_home", "model_total", *FEATURES)
+TRAITS += ("home_move", "total_move")
 TRAITS_SQL = ", ".join(f"traits[{place}] AS {name}" for place, name in enumerate(TRAITS, 1))
 
 # Each coordinate's centre, and the distance that counts as one step. The price and the model's quarrel with it have
@@ -58,31 +38,6 @@ SCALES = {
     "temperature": (22.0, 9.0),
 }
 UNITS_A_STEP, MOST_STEPS = 16, 4
-
-
-def game_traits(games: pd.DataFrame, market_home: Any, total_line: Any) -> dict[str, NDArray[np.float32]]:
-    """From turns that hold their features. A feature that is not there is a trait that is not known."""
-    club_ids = {name: club.mlb_id for name, club in CLUBS.items()}
-    known = games.reindex(columns=list(FEATURES.values()))
-    traits = {
-        "home_club": games["home"].map(club_ids),
-        "away_club": games["away"].map(club_ids),
-        "month": games["game_date"].dt.month,
-        "market_home": market_home,
-        "total_line": total_line,
-        "model_home": games["home_win_probability"],
-        "model_total": games["expected_total"],
-        **{name: known[feature] for name, feature in FEATURES.items()},
-    }
-    return {name: np.asarray(values, np.float32) for name, values in traits.items()}
-
-
-def board_traits(board: Board) -> dict[str, NDArray[np.float32]]:
-    """The traits of each turn, at the arena's own book."""
-    turns = board.turns[["home", "away", "game_date", "home_win_probability", "expected_total"]]
-    games = turns.join(board.features.filter(items=FEATURES.values()))
-    moneyline, total = board.prices("moneyline", False), board.prices("total", False)
-    return game_traits(games, moneyline.market_probability[0], total.line[0])
 
 
 def situation_vectors(traits: Traits) -> NDArray[np.float32]:

@@ -122,14 +122,18 @@ def list_words(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: arena lab words
     """
+    from agents.conditions import as_comparison
     from memory.kinds import KINDS
 
-    rows = [{"words": kind.words, **part.model_dump()} for part, kind in KINDS.items()]
+    rows = [
+        {"words": kind.words, **part._asdict()} for kind in KINDS.values() if (part := as_comparison(kind.condition))
+    ]
     print_table(rows, as_json, as_csv)
     say(
         "Also: a club ('on the Cubs', 'against the Mets'), a month, 'a price above +150', 'shorter than -200', "
         "'a total of 9 or more', 'an edge below 3%', 'below 50°F', 'wind blowing out above 10 mph'.\n"
-        "Actions: skip; halve; trim … by 30%; lower, or raise, the threshold by 1 point for …"
+        "Actions: skip; halve; trim … by 30%; lower, or raise, the threshold by 1 point for …\n"
+        "Any other condition follows an 'if': 'skip underdogs if own_form < 0 or move < -0.02'."
     )
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from agents.advice import Advice
 from agents.board import Board
+from agents.columns import board_traits
 from agents.decisions import Decisions
 from agents.definition import Agent
 from agents.lessons import Lesson
@@ -22,7 +23,6 @@ from arena.lab.counsel import counsel
 from arena.lab.notebook import Notebook, learns
 from memory.bets import Bets, prospects, seconds
 from memory.recall import recall_in_memory
-from memory.situations import board_traits
 from models.arrays import moments
 from models.market import closes
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.columns import Array
 from agents.figures import rate
 from agents.lessons import Rule
-from memory.bets import Array, Bets
+from memory.bets import Bets
 from models.arrays import Mask
 from models.sequential import MIN_DAYS, standard_errors_allowed
 

@@ -11,7 +11,7 @@ An agent's recall acts only while it passes both a shadow's test and an active l
 
 from typing import NamedTuple
 
-from agents.lessons import COLUMNS, Lesson, Stage
+from agents.lessons import Lesson, Stage
 from arena.lab.evidence import Evidence, against_random, weigh
 from memory.bets import Bets
 
@@ -32,7 +32,7 @@ def rule_on(lesson: Lesson, settled: Bets) -> Ruling | None:
     """The lesson's next stage, or None if it stays where it is. What the owner forced stays until he retires it."""
     if lesson.stage == "retired":
         return None
-    if gone := [part.column for part in lesson.rule.condition if part.column not in COLUMNS]:
+    if gone := lesson.rule.lost_names:
         return Ruling("retired", f"It names {gone[0]}, which the arena no longer knows. Propose it again.")
     if lesson.is_forced:
         return None

@@ -9,6 +9,7 @@ import pandas as pd
 
 from agents.advice import Advice
 from agents.board import Board
+from agents.columns import board_traits
 from agents.definition import Agent
 from agents.selection import Picks, picks_of
 from arena.context import Arena
@@ -25,7 +26,7 @@ from memory.frames import add_new_rows, copy_frame
 from memory.lessons import read_lessons
 from memory.log import LIVE
 from memory.recall import recall_stored
-from memory.situations import board_traits, situation_rows
+from memory.situations import situation_rows
 
 
 def live_advice(arena: Arena, agents: Sequence[Agent], board: Board, picks: Picks | None = None) -> Advice:

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.advice import MAX_EDGE_SHIFT
+from agents.conditions import all_hold, holds
 from agents.figures import rate
-from agents.lessons import Clause, Lesson, Rule, all_hold
+from agents.lessons import Lesson, Rule
 from arena.lab.evidence import LEAST_BETS, seasons_mean
 from memory.bets import Bets
 from memory.kinds import kinds_of
@@ -30,7 +31,7 @@ MOST_ROUNDS = 3
 
 
 class Standout(NamedTuple):
-    condition: tuple[Clause, ...]
+    condition: tuple[str, ...]
     bets: Bets
     score: float
 
@@ -40,36 +41,36 @@ def standouts(bets: Bets, market: str, above: float | None = None) -> Iterator[S
 
     With `above`, the kinds that are most surely better than that CLV.
     """
-    clauses = [kind.clause for kind in kinds_of(market)]
+    clauses = [kind.condition for kind in kinds_of(market)]
     if len(bets) < 2 * LEAST_BETS:
         return
-    holds = np.array([part.holds(bets) for part in clauses], np.float32)
+    fits = np.array([holds(part, bets.__getitem__) for part in clauses], np.float32)
     while len(bets) >= 2 * LEAST_BETS and (spread := bets["clv"].std()) > 0:
         clv = bets["clv"]
         scores = (seasons_mean(clv, bets["season"]) - clv if above is None else clv - above) / spread
-        chosen, score = _best_combination(holds, scores.astype(np.float32), is_relative=above is None)
+        chosen, score = _best_combination(fits, scores.astype(np.float32), is_relative=above is None)
         if not math.isfinite(score):
             return
-        met = holds[chosen].min(axis=0) > 0
+        met = fits[chosen].min(axis=0) > 0
         yield Standout(tuple(clauses[place] for place in chosen), bets.where(met), score)
-        bets, holds = bets.where(~met), holds[:, ~met]
+        bets, fits = bets.where(~met), fits[:, ~met]
 
 
 def _best_combination(
-    holds: NDArray[np.float32], scores: NDArray[np.float32], is_relative: bool
+    fits: NDArray[np.float32], scores: NDArray[np.float32], is_relative: bool
 ) -> tuple[list[int], float]:
     """Every kind and every pair in two matrix products; then the best pair with each third kind."""
-    everything, scored = len(scores), holds * scores
+    everything, scored = len(scores), fits * scores
 
     def standard_errors(totals: NDArray[np.float32], counts: NDArray[np.float32]) -> NDArray[np.float32]:
         enough = (counts >= max(LEAST_BETS, LEAST_SHARE * everything)) & (counts <= everything - LEAST_BETS)
         variance = counts * (1 - counts / everything) if is_relative else counts
         return np.where(enough, totals / np.sqrt(np.maximum(variance, 1)), -np.inf)
 
-    pairs = standard_errors(scored @ holds.T, holds @ holds.T) - COST_OF_A_CLAUSE * (1 - np.eye(len(holds)))
+    pairs = standard_errors(scored @ fits.T, fits @ fits.T) - COST_OF_A_CLAUSE * (1 - np.eye(len(fits)))
     first, second = map(int, np.unravel_index(pairs.argmax(), pairs.shape))
-    both = holds[first] * holds[second]
-    triples = standard_errors(scored @ both, holds @ both) - 2 * COST_OF_A_CLAUSE
+    both = fits[first] * fits[second]
+    triples = standard_errors(scored @ both, fits @ both) - 2 * COST_OF_A_CLAUSE
     if triples.max() > pairs[first, second]:
         return sorted({first, second, int(triples.argmax())}), float(triples.max())
     return sorted({first, second}), float(pairs[first, second])
@@ -103,8 +104,8 @@ def _first_new(bets: Bets, market: str, above: float | None, tried: Sequence[Rul
     for _, found in zip(range(MOST_ROUNDS), standouts(bets, market, above), strict=False):
         if found.score < WORTH_A_TRIAL:
             break
-        met = all_hold(found.condition, bets)
-        if not any(_overlap(met, all_hold(rule.condition, bets)) >= SAME_RULE for rule in tried):
+        met = all_hold(found.condition, bets.__getitem__)
+        if not any(_overlap(met, rule.fits(bets)) >= SAME_RULE for rule in tried):
             return found
     return None
 

@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.lab.live import live_notebook
 from arena.lab.notebook import can_follow, learns, takes_lessons
 from arena.lab.phrases import normal
-from arena.lab.plain_words import market_named, read_rule, tidy
+from arena.lab.plain_words import market_named, read_rule, split_condition, tidy
 from arena.workshop.roster import current_roster, find_agent
 from memory.kinds import sentence_of
 from news.wording import one_line
@@ -31,7 +31,8 @@ class Draft(NamedTuple):
 def read_proposal(arena: Arena, typed: str, agent: str | None = None) -> Draft:
     """For the agent that is given, or that the sentence begins with; otherwise for each learning agent that it fits."""
     roster = current_roster(arena)
-    text, named = _without_name(tidy(typed), roster)
+    words, condition = split_condition(typed)
+    text, named = _without_name(tidy(words), roster)
     given = find_agent(arena, agent) if agent else named
     if named and given and named != given:
         raise ArenaError(f"The sentence is about {named.name}, but the agent chosen is {given.name}. Name only one.")
@@ -39,10 +40,10 @@ def read_proposal(arena: Arena, typed: str, agent: str | None = None) -> Draft:
     if given:
         if not takes_lessons(given):
             raise ArenaError(f"{given.name} takes no lessons: controls and outside agents are deaf to the lab.")
-        rule, agents = read_rule(text, given.market), [given]
+        rule, agents = read_rule(text, given.market, condition), [given]
     else:
-        market = _market_meant(text, market)
-        rule = read_rule(text, market)
+        market = _market_meant(text, market, condition)
+        rule = read_rule(text, market, condition)
         agents = [one for one in roster if learns(one) and one.market == market]
     if not (agents := [one for one in agents if can_follow(one, rule)]):
         raise ArenaError("No agent with memory plays that market by a threshold. Name the agent that it is for.")
@@ -51,7 +52,7 @@ def read_proposal(arena: Arena, typed: str, agent: str | None = None) -> Draft:
 
 def in_columns(rule: Rule) -> str:
     """The condition just as code will test it."""
-    return " and ".join(f"{part.column} {part.comparison} {part.value:g}" for part in rule.condition)
+    return " and ".join(f"({part})" if " or " in part else part for part in rule.condition)
 
 
 def propose(arena: Arena, draft: Draft) -> list[Lesson]:
@@ -83,15 +84,15 @@ def _move(arena: Arena, number: int, stage: Stage, why: str) -> Lesson:
         return notebook.move(lesson, stage, "owner", now, why.strip())
 
 
-def _market_meant(text: str, named: str | None) -> str:
+def _market_meant(text: str, named: str | None, condition: str) -> str:
     """A sentence that names no market is about the moneyline, unless it can only be read of totals."""
     if named:
         return named
     try:
-        read_rule(text, "moneyline")
+        read_rule(text, "moneyline", condition)
     except ArenaError as refusal:
         try:
-            read_rule(text, "total")
+            read_rule(text, "total", condition)
         except ArenaError:
             raise refusal from None
         return "total"

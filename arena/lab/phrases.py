@@ -1,4 +1,4 @@
-"""Kinds of bet in plain words: each phrase that is known becomes clauses, and whatever is left over is handed back."""
+"""Kinds of bet in plain words: each known phrase becomes a comparison, and whatever is left over is handed back."""
 
 import calendar
 import re
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from agents.lessons import Clause, clause
+from agents.conditions import Comparison, as_comparison
 from arena.errors import ArenaError
 from features.clubs import CLUBS, find_club
 from features.parks import KPH_PER_MPH
@@ -34,14 +34,14 @@ SUFFIX = rf"(?: (?P<suffix>{'|'.join(SUFFIXES)}))?"
 MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_name) if 3 <= number <= 11}
 WARMEST_CELSIUS = 45
 
-Reader = Callable[[re.Match[str]], list[Clause]]
+Reader = Callable[[re.Match[str]], list[Comparison]]
 
 
 class Phrase(NamedTuple):
     start: int
     end: int
     words: str
-    clauses: list[Clause]
+    comparisons: list[Comparison]
 
 
 def normal(text: str) -> str:
@@ -69,15 +69,15 @@ def _readers(market: str) -> list[tuple[re.Pattern[str], Reader]]:
 
 
 def _patterns(market: str) -> Iterator[tuple[str, Reader]]:
-    def always(*clauses: Clause) -> Reader:
-        return lambda _: list(clauses)
+    def always(condition: str) -> Reader:
+        return lambda _: list(filter(None, [as_comparison(condition)]))
 
     for kind in kinds_of(market):
-        yield re.escape(normal(kind.words)), always(kind.clause)
-        yield kind.also, always(kind.clause)
+        yield re.escape(normal(kind.words)), always(kind.condition)
+        yield kind.also, always(kind.condition)
     yield (
         "|".join(MONTHS).replace("may", "(?:(?<=in )|(?<=and ))may"),
-        lambda found: [clause("month", "=", MONTHS[found[0]])],
+        lambda found: [Comparison("month", "=", MONTHS[found[0]])],
     )
     yield rf"(?:totals?|total line) {COMPARED}{NUMBER}(?: runs)?{SUFFIX}", _total
     yield rf"(?:(?:at )?(?:a )?(?P<named>prices?|priced|odds) )?{COMPARED}{NUMBER}{SUFFIX}", _price
@@ -103,47 +103,47 @@ def _comparison(found: re.Match[str]) -> str:
     return said[0]
 
 
-def _total(found: re.Match[str]) -> list[Clause]:
-    return [clause("total_line", _comparison(found), float(found["number"]))]
+def _total(found: re.Match[str]) -> list[Comparison]:
+    return [Comparison("total_line", _comparison(found), float(found["number"]))]
 
 
-def _edge(found: re.Match[str]) -> list[Clause]:
-    return [clause("edge", _comparison(found), round(float(found["number"]) / 100, 6))]
+def _edge(found: re.Match[str]) -> list[Comparison]:
+    return [Comparison("edge", _comparison(found), round(float(found["number"]) / 100, 6))]
 
 
-def _price(found: re.Match[str]) -> list[Clause]:
+def _price(found: re.Match[str]) -> list[Comparison]:
     number, is_signed = float(found["number"]), found["number"][0] in "+-"
     if is_signed and abs(number) >= 100:
         # To a bettor, "over -200" is a shorter price, though it is a smaller number.
         if number < 0 and not re.search("longer|shorter", found[0]):
             raise ArenaError(f"{found[0]!r} can be read both ways. Say longer than or shorter than {found['number']}.")
-        return [clause("price", _comparison(found), float(from_american(number)))]
+        return [Comparison("price", _comparison(found), float(from_american(number)))]
     if is_signed or not 1 < number < 50 or not (found["named"] or re.search("longer|shorter", found[0])):
         raise ArenaError(
             f"Can't tell what {found['number']} measures. Write it like 'a price above +150', 'odds below 1.8', "
             "'a total above 9', 'an edge below 3%' or 'below 50°F'."
         )
-    return [clause("price", _comparison(found), number)]
+    return [Comparison("price", _comparison(found), number)]
 
 
-def _temperature(found: re.Match[str]) -> list[Clause]:
+def _temperature(found: re.Match[str]) -> list[Comparison]:
     number, unit = float(found["number"]), (found["unit"] or found["bare"] or "")[:1]
     if not unit and number <= WARMEST_CELSIUS:
         raise ArenaError(f"Is {found['number']} degrees Celsius or Fahrenheit? Write {number:g}°C or {number:g}°F.")
-    return [clause("temperature", _comparison(found), number if unit == "c" else round((number - 32) / 1.8, 2))]
+    return [Comparison("temperature", _comparison(found), number if unit == "c" else round((number - 32) / 1.8, 2))]
 
 
-def _wind(found: re.Match[str]) -> list[Clause]:
+def _wind(found: re.Match[str]) -> list[Comparison]:
     speed, comparison = float(found["number"]) * (KPH_PER_MPH if found["unit"] == "mph" else 1), _comparison(found)
     if comparison[0] != ">":
         raise ArenaError(f"Can't use {found[0]!r}. Name the least wind, as in 'wind blowing out above 10 mph'.")
     if found["way"] == "in":
-        return [clause("wind_out", comparison.replace(">", "<"), -round(speed, 1))]
-    return [clause("wind_out", comparison, round(speed, 1))]
+        return [Comparison("wind_out", comparison.replace(">", "<"), -round(speed, 1))]
+    return [Comparison("wind_out", comparison, round(speed, 1))]
 
 
-def _club(found: re.Match[str]) -> list[Clause]:
+def _club(found: re.Match[str]) -> list[Comparison]:
     club = CLUBS[str(find_club(found["club"]))]
     if found["games"]:
         raise ArenaError(f"Say 'on the {club.nickname}' or 'against the {club.nickname}'; for both, propose each.")
-    return [clause("opp_club" if found["against"] else "own_club", "=", club.mlb_id)]
+    return [Comparison("opp_club" if found["against"] else "own_club", "=", club.mlb_id)]

@@ -7,7 +7,9 @@ from itertools import pairwise
 
 from pydantic import ValidationError
 
-from agents.lessons import MAX_CLAUSES, Clause, Rule
+from agents.columns import check_condition, short_names
+from agents.conditions import as_comparison, parts_of
+from agents.lessons import MAX_PARTS, Rule
 from arena.errors import ArenaError
 from arena.lab.phrases import Phrase, find_phrases, normal
 
@@ -51,12 +53,18 @@ def market_named(text: str) -> str | None:
     return next((market for market, words in MARKET_WORDS.items() if re.search(rf"\b(?:{words})\b", text)), None)
 
 
-def read_rule(sentence: str, market: str) -> Rule:
-    """The rule that the sentence states for an agent in this market.
+def split_condition(typed: str) -> tuple[str, str]:
+    """The plain words, and the condition that follows an `if`, where there is one."""
+    words, *rest = re.split(r"(?i)\bif\b", typed, maxsplit=1)
+    return words, "".join(rest).strip().removesuffix(".")
+
+
+def read_rule(sentence: str, market: str, condition: str = "") -> Rule:
+    """The rule that the sentence states for an agent in this market, for the bets that also meet the condition.
 
     >>> rule = read_rule("Halve the stake on home dogs", "moneyline")
-    >>> rule.action, rule.amount, [part.column for part in rule.condition]
-    ('trim', 0.5, ['at_home', 'win_chance'])
+    >>> rule.action, rule.amount, rule.condition
+    ('trim', 0.5, ('at_home = 1', 'win_chance < 0.5'))
     """
     text = re.sub(r"^(?:(?:please|always|should|must|,) )*", "", tidy(sentence))
     said = [(found, name) for name, words in ACTIONS.items() if (found := re.match(rf"(?:{words})(?!\S)", text))]
@@ -69,9 +77,9 @@ def read_rule(sentence: str, market: str) -> Rule:
     text = text[found.end() :]
     if amount := AMOUNT.search(text):
         text = text[: amount.start()] + text[amount.end() :]
-    condition = _condition(" ".join(text.split()), market)
+    parts = _condition(" ".join(text.split()), market, _read_condition(condition, market))
     try:
-        return Rule.model_validate({"condition": condition, **_action(verb, amount)})
+        return Rule.model_validate({"condition": parts, **_action(verb, amount)})
     except ValidationError as error:
         raise ArenaError(f"That is out of bounds: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
 
@@ -96,7 +104,15 @@ def _action(verb: str, amount: re.Match[str] | None) -> dict[str, object]:
     raise ArenaError(f"{amount[0]!r} does not fit. Write 'trim … by 30%' or 'lower the threshold by 1 point for …'.")
 
 
-def _condition(text: str, market: str) -> list[Clause]:
+def _read_condition(condition: str, market: str | None) -> list[str]:
+    try:
+        check_condition(condition, market)
+        return parts_of(short_names(condition)) if condition else []
+    except ValueError as error:
+        raise ArenaError(f"After 'if': {error}.") from None
+
+
+def _condition(text: str, market: str, written: list[str]) -> list[str]:
     phrases, unknown = find_phrases(text, market)
     own_market = {"total": "totals?", "run_line": "run|lines?|runlines?", "moneyline": "money|lines?|moneylines?"}[
         market
@@ -106,11 +122,12 @@ def _condition(text: str, market: str) -> list[Clause]:
             f"Can't read {' '.join(unknown)!r} for a {market.replace('_', ' ')} agent, and won't guess. "
             "`arena lab words` lists the phrases that it knows."
         )
-    clauses = list(dict.fromkeys(part for phrase in phrases for part in phrase.clauses))
+    clauses = list(dict.fromkeys(str(part) for phrase in phrases for part in phrase.comparisons))
+    clauses += [part for part in written if part not in clauses]
     if not clauses:
         raise ArenaError(f"Name the kind of bet, as in {EXAMPLE}.")
-    if len(clauses) > MAX_CLAUSES:
-        raise ArenaError(f"A lesson has at most {MAX_CLAUSES} conditions. Leave some out.")
+    if len(clauses) > MAX_PARTS:
+        raise ArenaError(f"A lesson has at most {MAX_PARTS} conditions. Leave some out.")
     if not can_all_hold(clauses):
         raise ArenaError("No bet can meet all of those conditions at once. Propose a lesson for each.")
     for before, after in pairwise(phrases):
@@ -134,16 +151,18 @@ def _is_a_list(before: Phrase, between: Sequence[str], after: Phrase) -> bool:
         "a",
     ]:
         return False
-    is_had = after.clauses[0].column.startswith("own_") and after.clauses[0].column != "own_club"
+    is_had = after.comparisons[0].column.startswith("own_") and after.comparisons[0].column != "own_club"
     return not (is_had and before.words.startswith("with "))
 
 
 def _is_setting(*phrases: Phrase) -> bool:
     """As in "in April and in cold weather", which may well mean either."""
-    return not any(phrase.clauses[0].column.startswith(("own_", "opp_")) for phrase in phrases)
+    return not any(phrase.comparisons[0].column.startswith(("own_", "opp_")) for phrase in phrases)
 
 
-def can_all_hold(clauses: Sequence[Clause]) -> bool:
+def can_all_hold(parts: Sequence[str]) -> bool:
+    """False where plain comparisons contradict each other."""
+    clauses = list(filter(None, map(as_comparison, parts)))
     for column in {part.column for part in clauses}:
         own = [part for part in clauses if part.column == column]
         low = max(
@@ -167,17 +186,22 @@ def can_all_hold(clauses: Sequence[Clause]) -> bool:
     return True
 
 
-def kinds_asked(question: str) -> tuple[str | None, list[Clause]]:
+def kinds_asked(question: str) -> tuple[str | None, list[str]]:
     """The market and the kinds of bet that a search names. Other words are left to the search by meaning.
 
     Where a word could turn a phrase round, or make it one of several, none is taken.
     """
+    words, condition = split_condition(question)
+    # In a search, an `if` may be plain English.
+    if re.search("[<>=_]", condition):
+        market, kinds = kinds_asked(words)
+        return market, list(dict.fromkeys([*kinds, *_read_condition(condition, market)]))
     text = tidy(question).replace("home run", "homer")
     market = market_named(text)
     try:
         phrases, unknown = find_phrases(text, market or "moneyline")
     except ArenaError:
         return market, []
-    clauses = list(dict.fromkeys(part for phrase in phrases for part in phrase.clauses))
+    clauses = list(dict.fromkeys(str(part) for phrase in phrases for part in phrase.comparisons))
     is_turned = any(re.fullmatch(r"or|no|not|non|never|without|except|but|against|\w+n't", word) for word in unknown)
     return market, [] if is_turned or not can_all_hold(clauses) else clauses

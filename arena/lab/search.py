@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from agents.lessons import all_hold
+from agents.conditions import all_hold
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.lab.plain_words import kinds_asked
@@ -58,7 +58,7 @@ def recall(
     memories = read_memories(arena.conn, run, moment or arena.now(), agent)
     if memories.empty:
         return Recollections(pd.DataFrame(columns=COLUMNS), ["Nothing was settled by then, so there are no memories."])
-    kept = all_hold(condition, logged_columns(memories)) if condition else np.ones(len(memories), bool)
+    kept = all_hold(condition, logged_columns(memories).get) if condition else np.ones(len(memories), bool)
     memories = memories[kept & ((memories["market"] == market) if market else True)]
     notes = [f"{len(memories):,} settled decisions are on {describe(condition)}."] if condition else []
 

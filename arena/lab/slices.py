@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from agents.columns import game_traits
 from arena.context import Arena
 from arena.facts.reader import read_quotes
 from memory.precedents import Precedent, games_like, read_precedent, stories_like
-from memory.situations import game_traits, situation_vectors
+from memory.situations import situation_vectors
 from models.market import offers
 from news.embedder import EmbedderError, load_embedder
 

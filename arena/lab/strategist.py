@@ -140,7 +140,7 @@ def _schema(agents: Sequence[Agent]) -> dict[str, Any]:
 
 def _rule(proposal: Proposal, agent: Agent) -> Rule | None:
     """None unless every part of it is one of those that were offered."""
-    offered = {kind.words: kind.clause for kind in kinds_of(agent.market)}
+    offered = {kind.words: kind.condition for kind in kinds_of(agent.market)}
     if proposal.action not in ACTIONS or not 1 <= len(proposal.kinds) <= 3 or set(proposal.kinds) - set(offered):
         return None
     rule = Rule.model_validate({"condition": [offered[words] for words in proposal.kinds], **ACTIONS[proposal.action]})

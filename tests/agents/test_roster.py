@@ -55,7 +55,7 @@ def test_a_roster_saved_on_windows_reads_the_same_and_gets_the_controls(roster):
         ("kelly = 0.5", 'kelly: a flat stake does not use it. Add sizing = "kelly".'),
         ('sides = "over"', "sides: 'over' is not a side of the moneyline market."),
         ('filter = "own_ratng > 1"', "filter: there is no feature 'own_ratng'. Did you mean 'own_rating'?"),
-        ('filter = "park_runs > 1 or night_game = 1"', "filter: can't read"),
+        ('filter = "park_runs > 1 xor night_game = 1"', "filter: can't read"),
         ('filter = "own_rating > 0"\nmarket = "total"', "filter: a total backs no club"),
         ('window = "anticipate"\nmarket = "total"', "window: 'anticipate' is for moneyline agents"),
         ("min_price = 3\nmax_price = 2", "min_price: 3 is over max_price, 2."),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.lessons import all_hold
+from agents.conditions import all_hold
 from agents.season import play
 from arena.lab.adviser import BacktestAdviser
 from arena.lab.notebook import Notebook
@@ -12,8 +12,8 @@ from memory.bets import Bets
 from memory.kinds import SIDED_KINDS
 from tests.arena.lab.league import LEARNERS, draw_league
 
-HEADS = [kind.clause for kind in SIDED_KINDS if kind.words in ("home", "road", "favourites", "underdogs")]
-TAILS = [kind.clause for kind in SIDED_KINDS if kind.place == "tail"]
+HEADS = [kind.condition for kind in SIDED_KINDS if kind.words in ("home", "road", "favourites", "underdogs")]
+TAILS = [kind.condition for kind in SIDED_KINDS if kind.place == "tail"]
 # A lesson is the planted one if, of the bets that either names, both name this share.
 SAME_LESSON = 2 / 3
 
@@ -38,7 +38,7 @@ def try_league(seed: int, cost: float, seasons: int = 3) -> Outcome:
 
     def is_planted(number: int, bets: Bets = adviser.prospects[LEARNERS[0].name]) -> bool:
         rule = notebook.lessons[number].rule
-        named, meant = all_hold(rule.condition, bets), all_hold(planted, bets)
+        named, meant = rule.fits(bets), all_hold(planted, bets.__getitem__)
         return not rule.takes_more and (named & meant).sum() >= SAME_LESSON * (named | meant).sum()
 
     def reached(stage: str) -> list:

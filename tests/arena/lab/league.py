@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from agents.board import Board
+from agents.columns import AWAY, HOME, game_columns, game_traits
+from agents.conditions import all_hold
 from agents.definition import Agent
 from agents.engine import decide
-from agents.lessons import all_hold, clause
 from agents.purse import Purse
 from agents.records import decision_rows
 from agents.season import play
@@ -23,14 +24,12 @@ from arena.lab.hooks import live_advice, record_backtest, record_live
 from arena.lab.live import review_live
 from arena.lab.notebook import Notebook
 from features.clubs import CLUBS
-from memory.bets import AWAY, HOME, game_columns
 from memory.frames import copy_frame
 from memory.log import add_decisions, add_outcomes
-from memory.situations import game_traits
 from models.market import offers
 
-ROAD, UNDERDOG = clause("at_home", "=", 0), clause("win_chance", "<", 0.5)
-TIRED_BULLPEN = clause("own_bullpen_tired", ">=", 0.6)
+ROAD, UNDERDOG = "at_home = 0", "win_chance < 0.5"
+TIRED_BULLPEN = "own_bullpen_tired >= 0.6"
 GAMES_A_DAY = 15
 # Means and spreads as in 2012-19.
 CLUB_FEATURES = {
@@ -142,7 +141,7 @@ def draw_league(seed, seasons=3, days=162, blind_spot=(), cost=0.03, windows=("m
     truth = opening + rng.normal(0, 0.023, count) + rng.normal(0, 0.005, day[-1] + 1)[day]
     if blind_spot:
         traits = game_traits(games.assign(**forecast).join(features), opening, np.full(count, np.nan))
-        home, away = (all_hold(blind_spot, game_columns(traits, np.full(count, side))) for side in (HOME, AWAY))
+        home, away = (all_hold(blind_spot, game_columns(traits, np.full(count, side)).get) for side in (HOME, AWAY))
         truth += cost * (away * (1 - opening) - home * opening)
     home_won = rng.random(count) < truth
     games = games.assign(home_runs=np.where(home_won, 5, 3), away_runs=4)

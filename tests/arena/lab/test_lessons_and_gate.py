@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from agents.lessons import COLUMNS, Rule, apply_lessons, clause, draw_lots
+from agents.columns import COLUMNS, FEATURES
+from agents.lessons import Rule, apply_lessons, draw_lots
 from agents.recall import Tally, recollect, similar_count
 from arena.lab.evidence import weigh
 from arena.lab.gate import recall_has_passed, rule_on
@@ -15,7 +16,6 @@ from arena.lab.miner import mine
 from arena.lab.notebook import Notebook
 from features.catalogue import FEATURE_NAMES
 from memory.bets import Bets
-from memory.situations import FEATURES
 from tests.arena.lab.league import ROAD, draw_league, learner
 
 START = datetime(2021, 4, 1, 15, tzinfo=UTC)
@@ -49,8 +49,8 @@ def lesson(rule=SKIP_ROAD, **changes):
     "change",
     [
         {"condition": []},
-        {"condition": [{"column": "clv", "comparison": "<", "value": 0}]},
-        {"condition": [{"column": "price", "comparison": "; DROP TABLE runs", "value": 0}]},
+        {"condition": ["clv < 0"]},
+        {"condition": ["price ; DROP TABLE runs 0"]},
         {"action": "double"},
         {"action": "trim", "amount": -0.5},
         {"action": "threshold", "amount": -0.021},
@@ -130,7 +130,7 @@ def test_skipping_bets_that_only_lose_the_vig_is_never_promoted():
 def test_a_season_with_more_vig_is_not_taken_for_a_lesson_about_its_months():
     season = np.repeat([51, 52], 400)
     late = bets(noisy(0, 0, 800) - 0.04 * (season == 51), season=season, month=np.where(season == 51, 9, 5))
-    assert weigh(Rule(condition=[clause("month", ">=", 9)], action="skip"), late).gain == pytest.approx(0)
+    assert weigh(Rule(condition=["month >= 9"], action="skip"), late).gain == pytest.approx(0)
 
 
 def test_bets_that_move_together_on_a_day_count_as_fewer():
@@ -201,7 +201,7 @@ def test_what_is_about_the_game_travels_once_to_agents_who_could_use_it_and_styl
     settled = {agent.name: bets(noisy(0, 0, 8)) for agent in agents}
     agents.append(learner("homer", sides="home"))
     settled["homer"], notebook = bets([0] * 8, at_home=[1] * 8), Notebook()
-    for rule in (SKIP_ROAD, Rule(condition=[ROAD, clause("edge", "<", 0.03)], action="skip")):
+    for rule in (SKIP_ROAD, Rule(condition=[ROAD, "edge < 0.03"], action="skip")):
         notebook.move(notebook.propose(BOLD, rule, "miner", START, ""), "active", "gate", START, "")
     notebook.review(agents, settled, START)
     [offered] = list(notebook.lessons.values())[2:]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from agents.columns import board_traits
 from arena.db.connection import connect
 from arena.lab import owner, shelf
 from arena.lab.hooks import live_advice
@@ -14,7 +15,6 @@ from arena.lab.live import review_live
 from memory.bets import Bets, prospects, read_bets
 from memory.frames import read_frame
 from memory.recall import recall_in_memory, recall_stored
-from memory.situations import board_traits
 from tests.arena.lab.conftest import FORGETFUL, PLAYERS, arena_at
 from tests.arena.lab.league import ROAD, draw_league
 

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents.conditions import as_comparison, names_in
 from agents.lessons import Rule
 from arena.errors import ArenaError
-from arena.lab.plain_words import can_all_hold, kinds_asked, read_rule
+from arena.lab.plain_words import can_all_hold, kinds_asked, read_rule, split_condition
 from memory.kinds import describe, kinds_of, sentence_of
 
 ROAD, HOME = ("at_home", "=", 0), ("at_home", "=", 1)
@@ -17,7 +18,7 @@ TIRED, NIGHT = ("own_bullpen_tired", ">=", 0.6), ("night", "=", 1)
 
 
 def parts(clauses):
-    return {(part.column, part.comparison, part.value) for part in clauses}
+    return set(map(as_comparison, clauses))
 
 
 @pytest.mark.parametrize(
@@ -107,9 +108,9 @@ def test_what_is_unknown_ambiguous_or_out_of_bounds_is_refused_by_name(sentence,
 
 @pytest.mark.parametrize("market", ["moneyline", "total"])
 def test_every_sentence_that_the_miner_can_write_reads_back_as_its_rule(market):
-    kinds = [kind.clause for kind in kinds_of(market)]
+    kinds = [kind.condition for kind in kinds_of(market)]
     for place, pair in enumerate([*combinations(kinds, 1), *combinations(kinds, 2)]):
-        if len({part.column for part in pair}) == len(pair):
+        if len({names_in(part) for part in pair}) == len(pair):
             action, amount = [("skip", 0), ("trim", 0.5), ("threshold", -0.02)][place % 3]
             rule = Rule(condition=pair, action=action, amount=amount)
             assert read_rule(sentence_of(rule), market) == rule
@@ -137,3 +138,15 @@ def test_a_search_takes_the_kinds_that_it_names_unless_a_word_could_turn_them_ro
     assert kinds_asked("underdogs without a tired bullpen") == (None, [])
     assert kinds_asked("a pitcher who may give up home runs") == (None, [])
     assert kinds_asked("overs or unders") == ("total", [])
+
+
+def test_a_condition_may_follow_an_if_in_a_lesson_and_in_a_search():
+    typed = "road teams IF opp_bullpen_tired_share > 0.5 and (price > 2.5 or move < -0.02)."
+    meant = ["at_home = 0", "opp_bullpen_tired > 0.5", "price > 2.5 or move < -0.02"]
+    words, condition = split_condition(f"skip {typed}")
+    rule = read_rule(words, "moneyline", condition)
+    assert list(rule.condition) == meant == kinds_asked(typed)[1]
+    assert sentence_of(rule) == "Skip road teams with opp_bullpen_tired above 0.5, where price > 2.5 or move < -0.02."
+    assert kinds_asked("underdogs if it rains")[1] == ["win_chance < 0.5"]
+    with pytest.raises(ArenaError, match="a total backs no club"):
+        read_rule("skip", "total", "own_form < 0")

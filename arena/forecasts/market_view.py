@@ -10,6 +10,7 @@ from arena.forecasts.fits import seasons_needed
 from arena.forecasts.walk_forward import played_forecasts
 from arena.forecasts.worked_out import cached, digest, facts_digest
 from models.closing import believe
+from models.moves import price_moves
 from models.price_record import market_looks, price_record
 from models.prices import MARKETS
 from models.trust import learned_trust
@@ -27,7 +28,7 @@ PRICED_SEASONS = """
 
 
 def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
-    """The turns with `market_looks`' columns, `trust_M` for each market, and the belief about the close.
+    """The turns with `market_looks`' columns, `trust_M` for each market, the belief about the close, and moves.
 
     A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
     from an archive's opens only where it is offered them.
@@ -42,7 +43,7 @@ def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame) ->
         record = pd.concat(known, ignore_index=True) if known else _blank_record(looks)
         trust = {f"trust_{market}": learned_trust(record, looks, market) for market in MARKETS}
         viewed.append(looks.assign(**trust).join(believe(record, looks)))
-    return pd.concat(viewed).loc[turns.index]
+    return pd.concat(viewed).loc[turns.index].join(price_moves(turns, quotes))
 
 
 def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:

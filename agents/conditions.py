@@ -103,7 +103,7 @@ def as_comparison(condition: str) -> Comparison | None:
     match _parse(condition):
         case ast.Compare(ast.Name(name), [sign], [ast.Constant() | ast.UnaryOp(operand=ast.Constant()) as number]):
             if not isinstance(sign, ast.NotEq):
-                return Comparison(name, COMPARISONS[type(sign)][0], _value(number, {}.get))
+                return Comparison(name, COMPARISONS[type(sign)][0], _value(number, lambda _: math.nan))
     return None
 
 

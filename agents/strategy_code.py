@@ -35,7 +35,9 @@ def _files(name: str, even_installed: bool) -> list[Path]:
         spec = find_spec(name)
     except (ImportError, ValueError):
         return []
-    places = [Path(place) for place in (spec.submodule_search_locations or [spec.origin]) if place] if spec else []
+    places = (
+        [Path(place) for place in (spec.submodule_search_locations or [spec.origin or ""]) if place] if spec else []
+    )
     own = [place for place in places if even_installed or not {"site-packages", "dist-packages"} & set(place.parts)]
     return [file for place in own for file in (sorted(place.rglob("*.py")) if place.is_dir() else [place])]
 

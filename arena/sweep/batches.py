@@ -11,8 +11,8 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from numpy.typing import NDArray
 
 from agents.board import Board
+from agents.columns import features_read
 from agents.definition import Agent
-from agents.filters import features_read
 from agents.season import Payouts, Totals, payouts_of, tally
 from agents.selection import alike
 from arena.errors import ArenaError
@@ -90,8 +90,10 @@ def _seasons(agents: Sequence[Agent], board: Board, results: pd.DataFrame) -> li
         board.offers.market.isin({agent.market for agent in agents})
         & board.offers.shopping.isin({agent.shopping for agent in agents})
     ]
-    read = {name for text in {agent.filter for agent in agents} for name in features_read(text)}
-    features = board.features if any(agent.strategy for agent in agents) else board.features[sorted(read)]
+    reads = [features_read(text) for text in {agent.filter for agent in agents}]
+    features = board.features.filter(sorted({name for read in reads for name in read or ()}))
+    if None in reads or any(agent.strategy for agent in agents):
+        offers, features = board.offers, board.features
     slim = Board.build(board.turns.drop(columns=["contributions", "news_reason"]), offers, features)
     return [(season, payouts_of(season, results)) for season in map(slim.part, slim.seasons)]
 

@@ -38,7 +38,8 @@ def test_a_filter_on_a_renamed_feature_costs_that_agent_alone_until_it_is_edited
     store_version(arena, OLD | {"name": "big_jake"})
     arena.conn.execute("INSERT INTO entrants VALUES ('old_hand', %s, false, %s)", [Jsonb(OLD), arena.now()])
     rows = play_morning(arena, 0)
-    assert ((rows.reason == "agent_error") == (rows.agent == "old_hand")).all()
+    assert set(rows[rows.reason == "agent_error"].agent) == {"old_hand"}
+    assert "old_hand" not in set(rows[rows.decision == "pick"].agent)
     assert "own_elo, which is no longer a feature" in log(arena, "agent = 'old_hand'").rationale.iloc[0]
     assert set(log(arena, "agent = 'big_jake'").agent_version) == {2}
     assert versions(arena.conn, "live", "big_jake")[-1].agent.filter == "own_elo > opp_elo"

@@ -64,7 +64,7 @@ def test_a_shadow_changes_no_bet_a_canary_about_half_and_an_active_lesson_all(pl
 def test_a_lessons_evidence_is_what_plain_sql_makes_of_the_later_games(played):
     lesson = shelf.lessons(played.conn, "backtest").query("sentence == 'Skip road teams.'").iloc[0]
     [(bets, clv, usual)] = played.conn.execute(
-        """SELECT count(*) FILTER (WHERE side = 'away'), avg(clv) FILTER (WHERE side = 'away'), avg(clv)
+        """SELECT count(clv) FILTER (WHERE side = 'away'), avg(clv) FILTER (WHERE side = 'away'), avg(clv)
            FROM decisions WHERE run = 'backtest' AND agent = %s AND sized_cents > 0 AND decided_at >= %s""",
         [lesson["agent"], lesson["proposed_at"]],
     )

@@ -76,6 +76,16 @@ def test_the_winner_is_chosen_on_earlier_seasons_however_the_later_ones_went(gri
     ]
 
 
+def test_a_filter_may_read_another_markets_price(grid_of):
+    games = [turn(market="run_line", line=-1.5, days_on=day) for day in (0, 1)]
+    board = board_of(
+        *(game | {"offers": game["offers"] + turn(days_on=day)["offers"]} for day, game in enumerate(games))
+    )
+    grid = grid_of('trust = 1\nmarket = "run_line"\nfilter = ["underdog", "favourite"]')
+    swept = sweep(grid, board, pd.DataFrame([result()]))
+    assert dict(swept.rows[["filter", "picks"]].to_numpy().tolist()) == {"underdog": 2, "favourite": 0}
+
+
 def test_never_betting_does_not_win(grid_of):
     board = board_of(turn(), turn(days_on=1))
     swept = sweep(grid_of("trust = 1\nmin_edge = [0.2, 0.02]"), board, pd.DataFrame([result("g0", 0, 1)]))

@@ -1,5 +1,6 @@
 """A Python strategy in the live run."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -49,6 +50,15 @@ def test_it_is_asked_once_a_game_and_the_audit_reads_its_stored_answers(arena, m
     module.write_text("raise SystemExit(255)")
     assert audit_days(arena, live_days(arena)).differences == 0
     assert agent_versions(arena.conn, [PLAYER]) == {"coded": 2}
+
+
+def test_inputs_that_were_stored_without_answers_are_audited_by_asking_again(arena, module):
+    enter(arena, PLAYER)
+    play_morning(arena, 0)
+    [(inputs,)] = arena.conn.execute("SELECT inputs FROM sittings")
+    arena.conn.execute("UPDATE sittings SET inputs = %b", [replace(Papers.from_bytes(inputs), picks=None).to_bytes()])
+    assert audit_days(arena, live_days(arena)).differences == 0
+    assert len(asked(module)) == 2 * 6
 
 
 def test_a_game_that_begins_while_it_thinks_gets_no_bet(arena, module):

@@ -36,8 +36,8 @@ WEEKS = {
 ELEVEN_BOOKS_FILE = DATA / "quotes/eleven-books-changes-2026.csv.gz"
 ELEVEN_BOOKS_OVER = datetime(2026, 8, 9, 10, tzinfo=UTC)
 CLV_WITHIN = 0.005
-PICKS = """SELECT agent, decision_window, clv FROM decision_log
-           WHERE run = %s AND decision = 'pick' AND NOT is_control AND clv IS NOT NULL"""
+PICKS = """SELECT agent, is_control, decision_window, clv FROM decision_log
+           WHERE run = %s AND decision = 'pick' AND clv IS NOT NULL"""
 HEARTBEAT = timedelta(minutes=15)
 
 
@@ -122,12 +122,13 @@ def compare_clv(arena: Arena, replay: Replay, start: datetime, days: int) -> boo
             run_backtest(other, [start.year], "file", current_roster(other))
             picks["the file"] = read_frame(other.conn, PICKS, ["file"])
     rows = pd.concat(picks, names=["run"]).reset_index("run")
-    rows = pd.concat([rows, rows.assign(agent="all " + rows["decision_window"]), rows.assign(agent="all")])
+    own = rows[~rows["is_control"]]
+    rows = pd.concat([rows, own.assign(agent="all agents, " + own["decision_window"]), own.assign(agent="all agents")])
     table = (100 * rows["clv"]).groupby([rows["agent"], rows["run"]]).agg(["count", "mean"])
     print("  picks with a close, and their mean CLV in percent:")
     print(table.unstack("run").reindex(columns=list(picks), level="run").round(2).to_string())
-    gap = picks["the file"]["clv"].mean() - picks["live"]["clv"].mean()
-    print(f"  the file's mean CLV less the live run's: {100 * gap:+.2f} points")
+    gap = own.loc[own["run"] == "the file", "clv"].mean() - own.loc[own["run"] == "live", "clv"].mean()
+    print(f"  the file's mean CLV less the live run's, controls aside: {100 * gap:+.2f} points")
     return bool(abs(gap) <= CLV_WITHIN)
 
 

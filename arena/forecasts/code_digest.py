@@ -19,7 +19,7 @@ def code_digest(module: str, root: Path = ROOT) -> str:
     It follows the imports as they are written, so no list of files has to be kept up.
     """
     ours = _distributions().get(__name__.partition(".")[0])
-    parts, seen, waiting = set(), set(), [module]
+    parts, seen, waiting = set[str](), set[str](), [module]
     while waiting:
         name = waiting.pop()
         if not name or name in seen:

@@ -50,10 +50,9 @@ CHECKS = {
         WHERE decision = 'pick' AND decided_at >= starts_at AND (run <> 'live' OR outcome IS DISTINCT FROM 'void')""",
     # The second half finds a game that nothing has put right yet, by the summary of the job that cancelled it.
     "Games logged as called off were called off": """
-        SELECT format('%s is %s, yet %s skips say that it was called off', game_id, status, count(*))
+        SELECT DISTINCT format('%s is %s, yet is logged as called off', game_id, status)
         FROM decisions JOIN games USING (game_id)
         WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')
-        GROUP BY game_id, status
         UNION ALL
         SELECT DISTINCT format('%s was cancelled by a schedule that listed no games at all', game_id)
         FROM jobs JOIN games ON status_seen_at BETWEEN started_at AND started_at + (seconds + 1) * interval '1 second'
@@ -63,12 +62,11 @@ CHECKS = {
         WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
                        FROM jobs),
              ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
-        SELECT format('%s had not begun, yet %s skips say that it was missed', game_id, count(*))
+        SELECT DISTINCT format('%s was logged as missed before it began', game_id)
         FROM decisions JOIN games USING (game_id)
         WHERE run = 'live' AND reason = 'missed' AND (status = 'scheduled' OR EXISTS (
             SELECT FROM ahead WHERE went_back_to < starts_at
-                AND decided_at BETWEEN started_at AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))
-        GROUP BY game_id""",
+                AND decided_at BETWEEN started_at AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
         WHERE decision = 'pick' AND NOT EXISTS (

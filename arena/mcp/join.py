@@ -12,7 +12,7 @@ from agents.definition import Agent, Market
 from agents.describe import rules_in_words
 from agents.selection import MAX_NOTE_LENGTH
 from arena.context import Arena
-from arena.day.due import LATE_WINDOW, slate_games
+from arena.day.due import slate_games
 from arena.day.jobs import the_day
 from arena.day.rehearsal import check_clock
 from arena.day.sitting import sit
@@ -26,6 +26,7 @@ from arena.sources.schedule import sync_schedule
 from arena.workshop.roster import checked_agent, enter, find_agent
 from memory.frames import read_frame
 from memory.log import LIVE
+from models.looks import LATE_WINDOW
 from models.market import STALE_AFTER, offers
 from models.prices import SIDES
 

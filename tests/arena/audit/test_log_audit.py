@@ -69,7 +69,7 @@ def wrong(arena):
 
 def test_games_that_an_empty_reply_called_off_are_caught_before_and_after_they_are_listed_again(arena):
     skip_a_later_game(arena, "called_off", "2025-04-20T11:00Z")
-    assert wrong(arena).endswith("is final, yet 1 skips say that it was called off")
+    assert wrong(arena).endswith("is final, yet is logged as called off")
     arena.conn.execute(
         "UPDATE games SET status = 'cancelled', status_seen_at = '2025-04-20T11:00Z' WHERE game_date = '2025-04-20'"
     )
@@ -84,4 +84,4 @@ def test_games_that_a_clock_running_ahead_marked_missed_are_caught_even_once_the
     skip_a_later_game(arena, "missed", "2025-05-04T15:00Z")
     assert wrong(arena) == ""
     arena.conn.execute(since) if since else ran_settle(arena, "2025-04-04T16:00Z")
-    assert wrong(arena).endswith("had not begun, yet 1 skips say that it was missed")
+    assert wrong(arena).endswith("was logged as missed before it began")

@@ -38,8 +38,11 @@ def test_a_rehearsal_on_history_asks_no_real_service_and_plays_what_is_stored(ar
         setattr(arena.settings, f"arena_{name}_url", f"https://{name}.invalid")
     arena.settings.arena_feeds = "https://feed.invalid"
     jobs = [steps.settle_job(at(arena, 0)), steps.news_job(arena), steps.morning_job(arena, on_request=True)]
+    for hours, late_bets in ((8, 0), (8.5, 6)):  # the stored close comes at 23:25
+        jobs.append(steps.late_job(at(arena, 0, hours), on_request=False))
+        assert len(log(arena, "agent = 'last_call' AND price IS NOT NULL")) == late_bets
     assert sent == []
-    assert [job.error for job in jobs] == [None] * 3
+    assert [job.error for job in jobs] == [None] * 5
     assert len(log(arena, "decision = 'pick'")) > 0
 
 

@@ -66,7 +66,8 @@ CHECKS = {
         FROM decisions JOIN games USING (game_id)
         WHERE run = 'live' AND reason = 'missed' AND (status = 'scheduled' OR EXISTS (
             SELECT FROM ahead WHERE went_back_to < starts_at
-                AND decided_at BETWEEN started_at AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))""",
+                AND decided_at BETWEEN started_at
+                    AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
         WHERE decision = 'pick' AND NOT EXISTS (

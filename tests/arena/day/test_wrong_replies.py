@@ -83,7 +83,8 @@ def test_a_day_with_one_wrong_reply_differs_from_a_calm_one_only_by_named_skips(
     assert lied and ((calm.decision == "pick") & ~calm.is_control).sum() > 5
     assert log.index.equals(calm.index)
     differs = log[((log != calm) & (log.notna() | calm.notna()))[BET].any(axis="columns")]
-    assert set(differs.reason) <= ({"no_price", *OFFER_RAILS} if (route, lie) == ("scoreboard", sides_swapped) else set())
+    may_skip = (route, lie) == ("scoreboard", sides_swapped)
+    assert set(differs.reason) <= ({"no_price", *OFFER_RAILS} if may_skip else set())
     assert day.failed_checks() == []
 
 

@@ -15,6 +15,8 @@ def machine_trouble(error: BaseException) -> str | None:
     """What to tell the user, or None for a failure that is the arena's own."""
     if type(error).__name__ == "XGBoostError" and "libomp" in str(error):  # by name, as XGBoost can't be imported
         return "XGBoost can't be loaded without the OpenMP library. On a Mac, run: brew install libomp"
+    if isinstance(error, MemoryError):
+        return "The arena ran out of memory. Nothing is half written; give it more, or split a large file by season."
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The disk is full. Free some space, then try again."
     if not isinstance(error, psycopg.OperationalError):

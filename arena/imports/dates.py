@@ -5,10 +5,11 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+from dateutil.parser import parse, parserinfo
+
 from arena.seasons import FIRST_SEASON, LAST_SEASON
 
 MONTH_FIRST, DAY_FIRST, YEAR_FIRST = ORDERS = ("month-first", "day-first", "year-first")
-MONTHS = "january february march april may june july august september october november december".split()
 ZONES: dict[str, tzinfo] = dict.fromkeys(["z", "utc", "gmt"], UTC) | {
     word: ZoneInfo(zone)
     for words, zone in [
@@ -24,11 +25,14 @@ CLOCK = re.compile(
     r"(?:(?P<half>[ap])(?:\.?m\.?|\b))?\s*(?P<zone>[a-z]+)?\s*(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
 )
 NOT_THE_DATE = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
+FORMATS = {MONTH_FIRST: "%m %d %Y", DAY_FIRST: "%d %m %Y", YEAR_FIRST: "%Y %m %d"}
+NAMES = parserinfo()
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 LONGEST_TEXT = 60
 ANY_LEAP_YEAR = 2000  # for asking whether a text with no year is a date at all
 
 
+@lru_cache(maxsize=4096)
 def read_day(text: str, order: str, year: int | None = None) -> date | None:
     """The day that is written. `order` applies where the text does not show one, and `year` where it has none.
 
@@ -96,29 +100,17 @@ def _parts(text: str) -> tuple[str, time | None]:
 
 def _day(text: str, order: str, year: int | None) -> date | None:
     words = re.findall(r"[^\W\d_]+|\d+", NOT_THE_DATE.sub(" ", text))
-    digits = [word for word in words if word.isdigit()]
-    if names := [word for word in words if not word.isdigit()]:
-        months = [n for n, month in enumerate(MONTHS, 1) if len(names[0]) >= 3 and month.startswith(names[0])]
-        if len(names) > 1 or not months or not digits:
-            return None
-        day, *rest = sorted(digits, key=lambda word: len(word) == 4)
-        digits, order = [str(months[0]), day, *rest], MONTH_FIRST
-    elif len(digits) == 1:
-        packed = digits[0]
+    if len(words) == 1 and (packed := words[0]).isdigit():
         if len(packed) == 5:
             return SPREADSHEET_EPOCH + timedelta(days=int(packed))
-        if len(packed) == 8 and packed.startswith(("19", "20")) and int(packed[4:6]) <= 12:
-            digits = [packed[:4], packed[4:6], packed[6:]]
-        elif len(packed) in (3, 4, 6, 8):
-            packed = packed.zfill(4)
-            digits = [part for part in (packed[:2], packed[2:4], packed[4:]) if part]
-    if len(digits) == 2 and year and order != YEAR_FIRST:
-        digits.append(str(year))
-    if len(digits) != 3:
+        parts = re.fullmatch(r"((?:19|20)..)(0.|1[0-2])(..)|(..?)(..)(..|....)?", packed.zfill(4))
+        words = list(filter(None, parts.groups())) if parts and len(packed) in (3, 4, 6, 8) else []
+    if len(words) == 2 and year and order != YEAR_FIRST:
+        words.append(str(year))
+    if len(words) != 3:
         return None
-    if len(digits[0]) == 4 or order == YEAR_FIRST:
-        written_year, month, day = digits
-    else:
-        month, day, written_year = digits if order == MONTH_FIRST else (digits[1], digits[0], digits[2])
-    century = 0 if len(written_year) != 2 else 2000 if int(written_year) < 70 else 1900
-    return date(century + int(written_year), int(month), int(day))
+    if names := [word for word in words if not word.isdigit()]:
+        return parse(" ".join(words), NAMES).date() if len(names) == 1 and NAMES.month(names[0]) else None
+    # Left to itself, dateutil would swap a day and a month that don't fit.
+    written = FORMATS[YEAR_FIRST if len(words[0]) == 4 else order]
+    return datetime.strptime(" ".join(words), written if max(map(len, words)) == 4 else written.lower()).date()  # noqa: DTZ007

@@ -92,7 +92,8 @@ def import_files(
         in_order = sorted(readings, key=lambda reading: reading.turn)
         reports = [recorded(arena, reading.holds, reading.read) for reading in track(in_order)]
         if not any(report.matched for report in reports):
-            commonest = max(reports[0].set_aside, key=lambda aside: aside.count, default="it has no rows to use")
+            cause = "it has no rows to use" if reports[0].holds else reports[0].notes[0].rstrip(".")
+            commonest = max(reports[0].set_aside, key=lambda aside: aside.count, default=cause)
             raise ArenaError(f"Nothing could be imported from {reports[0].file}: {commonest}.")
     return reports + passed_over
 
@@ -108,9 +109,20 @@ def _sort_out(
     """A reading for each table or list of articles in the file, and a report of each part that is passed over."""
 
     def odds(sheet: Sheet) -> Reading:
-        return Reading(ODDS_TURN, "prices", lambda number: import_odds(arena, sheet, schedule(), options, number))
+        def read(number: int) -> Report:
+            try:
+                return import_odds(arena, sheet, schedule(), options, number)
+            except NotATable as error:
+                if is_named and len(readings) <= 1:
+                    raise
+                return Report(
+                    sheet.name, "", notes=[f"passed over: {str(error).removeprefix(sheet.name).lstrip(': ')}"]
+                )
 
-    readings, strangers, refusal = [], [], None
+        return Reading(ODDS_TURN, "prices", read)
+
+    readings: list[Reading] = []
+    strangers, refusal = [], None
     others: list[Report] = []
     for file in unpack(packed):
         if _holds_articles(file):

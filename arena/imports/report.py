@@ -51,7 +51,12 @@ class Report:
             first = int(numbers.argmin())
             shown = str(aside[example].iloc[first]) if example else ""
             unit = unit or ("price" if "row" in aside else "row")
-            self.set_aside.append(SetAside(reason, len(aside), unit, int(numbers[first]), shown))
+            found = SetAside(reason, len(aside), unit, int(numbers[first]), shown)
+            if earlier := next((it for it in self.set_aside if (it.reason, it.unit) == (reason, unit)), None):
+                earlier.count += found.count
+                earlier.first_row, earlier.example = min((it.first_row, it.example) for it in (earlier, found))
+            else:
+                self.set_aside.append(found)
         return rows[~unfit]
 
 

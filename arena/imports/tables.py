@@ -13,10 +13,8 @@ from datetime import date, time
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from statistics import median_high
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
@@ -28,14 +26,14 @@ from arena.imports.packing import File, reading, too_large, unpack
 MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 500_000, 500, 20_000_000
 HEAD_ROWS, HEAD_BYTES = 50, 64_000  # the header is looked for this far down
 BATCH_CELLS = 100_000
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;|,"  # the comma last, as it is also a decimal mark
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d{1,9})"[^>]*(?<!/)>')
 
 Row = list[str]
 
 
 class NotATable(ArenaError):
-    """The file is of another kind altogether. In a folder it is passed over."""
+    """The file is empty, or of another kind altogether. In a folder it is passed over."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Sheet:
         """The rows from this position down, in numbered columns."""
         if width > MAX_COLUMNS:
             raise too_large(self.name, f"{MAX_COLUMNS} columns")
-        chunks: list[pa.Array] = []
+        chunks: list[pa.Table] = []
         pending: Row = []
         count = 0
         for count, row in enumerate(islice(self.rows(), start, None), 1):
@@ -78,12 +76,16 @@ class Sheet:
             if len(pending) >= BATCH_CELLS:
                 if count * width > MAX_CELLS:
                     raise too_large(self.name, f"{MAX_CELLS:,} cells")
-                chunks.append(pa.array(pending, pa.string()))
+                chunks.append(_in_columns(pending, width))
                 pending.clear()
-        flat = pyarrow.compute.utf8_trim_whitespace(pa.concat_arrays([*chunks, pa.array(pending, pa.string())]))
-        body = pa.table({str(n): flat.take(np.arange(n, len(flat), width)) for n in range(width)}).to_pandas()
+        body = pa.concat_tables([*chunks, _in_columns(pending, width)]).to_pandas()
         body = body.set_axis(range(width), axis=1).set_axis(range(start + 1, start + count + 1))
         return body[(body != "").any(axis=1)]
+
+
+def _in_columns(cells: Row, width: int) -> pa.Table:
+    columns = (pa.array(cells[n::width], pa.large_string()) for n in range(width))
+    return pa.table({str(n): pyarrow.compute.utf8_trim_whitespace(column) for n, column in enumerate(columns)})
 
 
 @lru_cache(maxsize=4096)
@@ -133,15 +135,22 @@ def read_sheets(file: File) -> list[Sheet]:
         return list(_workbook_sheets(file))
     if b"\0" in head:
         raise NotATable(f"{file.name} is neither UTF-8 text nor an xlsx workbook. Save it as CSV UTF-8 or as xlsx.")
-    heads = {mark: list(islice(_split(head, mark), HEAD_ROWS)) for mark in SEPARATORS}
-    separator = max(SEPARATORS, key=lambda mark: _breadth(heads[mark]))
-    return [Sheet(file.name, _stripped(heads[separator]), partial(_csv_rows, file, separator))]
+    separator = _separator(head.decode(errors="replace"))
+    rows = islice(_split(head, separator), HEAD_ROWS)
+    return [Sheet(file.name, _stripped(rows), partial(_csv_rows, file, separator))]
 
 
-def _breadth(rows: list[Row]) -> tuple[int, int]:
-    """The right separator gives the widest usual row, or, under a long preamble, the most cells."""
-    widths = [len(row) for row in rows if row] or [0]
-    return median_high(widths), sum(widths)
+def _separator(head: str) -> str:
+    """Sniffed from the table's own lines: titles and notes have fewer than half of their separators."""
+    lines = re.sub(r"\"[^\"]*\"|'", "", head).splitlines()[:HEAD_ROWS]
+    counts = [sum(map(line.count, SEPARATORS)) for line in lines]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        table = [line for line, count in zip(lines, counts, strict=True) if 2 * count >= max(counts)]
+        return sniffer.sniff("\n".join(table), SEPARATORS).delimiter
+    except csv.Error:  # its rows are of uneven length
+        return max(",;\t|", key="".join(lines).count)
 
 
 def _split(data: bytes, separator: str, strict: bool = False) -> Any:

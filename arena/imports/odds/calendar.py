@@ -14,7 +14,7 @@ import pandas as pd
 from arena.errors import ArenaError
 from arena.imports.cells import number, quoted
 from arena.imports.dates import ANY_LEAP_YEAR, ORDERS, is_on_24_hours, read_clock, read_day, shows_its_half
-from arena.imports.odds.phrases import game_number
+from arena.imports.odds.phrases import UNKNOWN_GAME, game_number
 from arena.imports.odds.schedule import Listing, Schedule
 from arena.imports.report import Report
 from arena.seasons import FIRST_SEASON, LAST_SEASON
@@ -49,7 +49,7 @@ class Calendar:
         for day, start, season, _, nth, away, home, *score, is_by_venue in listed.itertuples(index=False):
             on, starts_at, clock = when(day, start, season)
             runs = None if any(map(math.isnan, score)) else (score[0], score[1])
-            nth = int(game_number(nth)) if game_number(nth) in (1, 2, 3) else None
+            nth = int(game_number(nth)) if game_number(nth) in (1, 2, 3) else 0 if nth == UNKNOWN_GAME else None
             listings.append(Listing(on, clubs(away), clubs(home), runs, nth, starts_at, clock, is_by_venue))
         return listings
 

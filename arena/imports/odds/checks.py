@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from arena.db.connection import Connection
 from arena.imports.report import Report
+from memory.frames import read_frame
 from models.consensus import HIGHEST_TOTAL
 from models.prices import devig
 
@@ -17,9 +19,11 @@ LEAST_RUNS_AN_INNING = 0.55
 WIDEST_RUN_LINE = 4.5
 # Giving a run and a half costs a side 0.10 to 0.20 of its chance, and each further run about 0.10 more.
 LEAST_COST_OF_A_RUN, MOST_COST_OF_A_RUN = 0.01, 0.20
+STORED_CLOSES = """SELECT game_id, book, market, line, first_price, second_price FROM quotes JOIN games USING (game_id)
+                   WHERE game_id = ANY(%s) AND known_at >= late_at AND known_at < starts_at"""
 
 
-def check_quotes(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
+def check_quotes(conn: Connection, quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     """The quotes that pass. They have `game_id` and `scheduled_innings`, and their sides are the right way round."""
     market, size = quotes["market"], quotes["line"].abs()
     is_a_line = size.between(1, WIDEST_RUN_LINE).where(
@@ -30,20 +34,25 @@ def check_quotes(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     # Before the comparison of open and close, so that a corrupt open does not cost a game its honest close.
     is_lopsided = (quotes["market"] == "moneyline") & ~quotes["chance"].between(1 - SUREST_WIN, SUREST_WIN)
     quotes = report.keep(quotes, is_lopsided, "too lopsided for a game that has not started", "prices")
-    is_later = quotes["stamp"] != "morning"
-    moved = (quotes["chance"] - _beside(quotes, quotes[~is_later], "moneyline", "chance")).abs() > MOST_MOVE
-    reason = f"a close more than {MOST_MOVE} in probability from its open, so corrupt or in-play"
-    quotes = report.keep(quotes, is_later & (quotes["market"] == "moneyline") & moved, reason, "prices")
-    is_later = quotes["stamp"] != "morning"
-    moved = (quotes["line"] - _beside(quotes, quotes[~is_later], "total", "line")).abs() > MOST_TOTAL_MOVE
-    reason = f"a total more than {MOST_TOTAL_MOVE} runs from its open, so corrupt or in-play"
-    quotes = report.keep(quotes, is_later & (quotes["market"] == "total") & moved, reason, "prices")
+    stored = read_frame(conn, STORED_CLOSES, [quotes.loc[quotes["stamp"] == "late", "game_id"].unique().tolist()])
+    stored["chance"] = devig(stored["first_price"].astype(float), stored["second_price"].astype(float))
+    for kind, value, most, what in (
+        ("moneyline", "chance", MOST_MOVE, f"a close more than {MOST_MOVE} in probability"),
+        ("total", "line", MOST_TOTAL_MOVE, f"a total more than {MOST_TOTAL_MOVE} runs"),
+    ):
+        for others, stamps, whence in (
+            (quotes[quotes["stamp"] == "morning"], ["late", "fetched"], "its open, so corrupt or in-play"),
+            (stored, ["late"], "the game's stored closes, so one of them is corrupt, in-play or another game's"),
+        ):
+            moved = (quotes[value] - _beside(quotes, others, kind, value)).abs() > most
+            is_far = moved & (quotes["market"] == kind) & quotes["stamp"].isin(stamps)
+            quotes = report.keep(quotes, is_far, f"{what} from {whence}", "prices")
     return _without_clashes(_with_sound_run_lines(quotes, report), report)
 
 
 def _beside(quotes: pd.DataFrame, others: pd.DataFrame, market: str, value: str) -> pd.Series:
     """For each quote, a value from its game's other quotes: its own book's, or else the median book's."""
-    others = others[others["market"] == market]
+    others = others.loc[others["market"] == market, ["game_id", "book", value]].astype({value: float})
     own = quotes[["game_id", "book"]].join(others.groupby(["game_id", "book"])[value].median(), ["game_id", "book"])
     return own[value].fillna(quotes["game_id"].map(others.groupby("game_id")[value].median()).astype(float))
 

@@ -7,17 +7,9 @@ import pandas as pd
 
 from arena.errors import ArenaError
 from arena.imports.cells import each, is_nothing, number, quoted
-from arena.imports.odds.contents import RUN_LINES, by_content, mostly, settle
+from arena.imports.odds.contents import RUN_LINES, by_content, mostly, resemblance, settle
 from arena.imports.odds.header import Header, Renames, is_unnamed, meaning_of, rename_key, rows_under
-from arena.imports.odds.headings import (
-    CLUB,
-    MARKET,
-    OTHER_SIDE,
-    PRICE,
-    RANKS,
-    SIDE,
-    Heading,
-)
+from arena.imports.odds.headings import CLUB, MARKET, OTHER_SIDE, PRICE, RANKS, SIDE, Heading
 from arena.imports.odds.phrases import (
     is_a_date,
     line_number,
@@ -27,7 +19,8 @@ from arena.imports.odds.phrases import (
     split_matchup,
     split_pick,
 )
-from arena.imports.tables import Sheet
+from arena.imports.report import Report
+from arena.imports.tables import NotATable, Sheet
 
 MAP_EXAMPLE = "--map 'COLUMN=home closing moneyline'"
 SAMPLE = 2000
@@ -63,13 +56,14 @@ class Columns:
 
     def lacking(self, what: str, example: str) -> ArenaError:
         left = f" Not placed: {', '.join(map(quoted, self.unplaced[:12]))}." if self.unplaced else ""
-        return ArenaError(f"{self.where}: can't find {what}.{left} Name the column, as in --map 'COLUMN={example}'.")
+        return NotATable(f"{self.where}: can't find {what}.{left} Name the column, as in --map 'COLUMN={example}'.")
 
 
-def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading) -> Columns:
+def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading, report: Report) -> Columns:
     """`said` holds for each price that does not say otherwise."""
     table, asides = _without_asides(rows_under(header, sheet, renames), header)
     placed: list[Column] = []
+    samples: dict[int, pd.Series] = {}
     before: Heading | None = None
     has_markets = MARKET in header.meanings
     for position, written in enumerate(header.headings):
@@ -86,13 +80,38 @@ def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading)
             lowest = [*header.tiers[-1], *[""] * position][position]
             settled = (meaning and settle(meaning, sample)) or by_content(meaning_of(lowest, renames), sample)
             found = [Column(written, settled, cells)] if settled else []
+            samples[position] = cells[~each(cells, is_nothing, bool)].drop_duplicates().head(SAMPLE)
         before = found[-1].meaning if found else None
         placed += found
-    placed = _completed(_with_picks_read(_without_stray_ranks(placed, header)), said)
+    placed = _without_stray_ranks(placed, header)
+    for position, sample in samples.items():
+        written = header.headings[position]
+        if not any(column.cells.name == position for column in placed):
+            column = Column(written, meaning_of(written, renames) or Heading(), table[position])
+            placed += _left_over(column, sample, placed, report)
+    placed = _completed(_with_picks_read(placed), said)
     _check_markets(placed, sheet.name)
     used = {column.written for column in placed}
     unplaced = [written for written in header.headings if written not in used and not is_unnamed(written)]
     return Columns(sheet.name, table.index, _one_each(placed, sheet.name), unplaced, asides)
+
+
+def _left_over(column: Column, sample: pd.Series, placed: list[Column], report: Report) -> list[Column]:
+    """A column that may bear on the prices is used if it is plain, stops the import if it matters, or is named."""
+    known = {it.meaning for it in placed}
+    if column.meaning.part == "club" and column.meaning.side:  # of another league, or the All-Star game
+        return [] if column.meaning in known or each(sample, number, float).notna().any() else [column]
+    looks, meaning, matters = resemblance(column.written, sample)
+    if meaning and meaning not in known:
+        return [replace(column, meaning=meaning)]
+    if matters and not (looks == "a book" and any(it.book or it.fact == "book" for it in known)):
+        raise ArenaError(
+            f"{report.file}: {quoted(column.written)} looks like {looks}, and could change what its prices are. Say "
+            "what it is, as in --map 'COLUMN=book' or --map 'COLUMN=is live', or drop it with --map 'COLUMN=ignore'."
+        )
+    if looks:
+        report.notes.append(f"{quoted(column.written)} looks like {looks} and was not used; see --map")
+    return []
 
 
 def _without_asides(table: pd.DataFrame, header: Header) -> tuple[pd.DataFrame, pd.Series]:

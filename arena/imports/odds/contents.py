@@ -1,12 +1,13 @@
 """What a column's cells show it to be, where its heading leaves that open."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
 
 from arena.imports.cells import each, is_price, number
 from arena.imports.dates import read_clock
-from arena.imports.odds.headings import MARKET, MARKETS, SIDE, STAMPS, Heading
+from arena.imports.odds.headings import BOOKS, MARKET, MARKETS, SIDE, STAMPS, Heading, tokens_of
 from arena.imports.odds.phrases import (
     NOT_THE_MONEYLINE,
     game_number,
@@ -20,6 +21,9 @@ from arena.imports.tables import heading_key
 RUN_LINES = [0, 1, 1.5, 2, 2.5, 3, 3.5]
 GAME_NUMBERS = [0, 1, 2, 3]
 WEEKDAY = r"(?i)(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?"
+TRUE, FALSE = ["1", "1.0", "true", "t", "yes", "y"], ["0", "0.0", "false", "f", "no", "n"]
+OF_THE_PRICE = rf"{NOT_THE_MONEYLINE}|\b(?:pre|start|open|clos|alt|main|susp|boost)"
+OF_THE_RESULT = r"\b(?:win|won|cover|hit|result|push|starter|pitcher)"
 
 
 def mostly(is_so: pd.Series) -> bool:
@@ -83,3 +87,23 @@ def by_content(lowest: Heading | None, sample: pd.Series) -> Heading | None:
     if settled and (settled.fact or settled.part == "club"):
         return settled
     return MARKET if mostly(each(sample, heading_key).isin(MARKETS)) else None
+
+
+def resemblance(written: str, sample: pd.Series) -> tuple[str, Heading | None, bool]:
+    """For a column that its heading did not place: what it looks like, what it plainly is if anything, and whether
+    it could change a stored price."""
+    words, keys = " ".join(tokens_of(written)), each(sample, heading_key, "str")
+    if sample.str.casefold().isin(TRUE + FALSE).all():
+        if re.fullmatch(r"(is |was )?(live|in ?play)( \w| flag| odds)?", words):
+            return "a flag", Heading("is live"), True
+        return "a flag", None, bool(re.search(OF_THE_PRICE, words) and not re.search(OF_THE_RESULT, words))
+    if keys.isin(["live", "inplay", "inprogress"]).any():
+        return "a flag", Heading("status"), True
+    sizes = each(sample, number, float)
+    if mostly(keys.isin(BOOKS)) or (re.search("book", words) and sizes.isna().all()):
+        is_plain = keys.isin(BOOKS).any() and not re.search("home|away|over|under|best", words)
+        return "a book", Heading("book") if is_plain else None, True
+    is_american = mostly(sizes.abs().between(100, 1000)) and (sizes < 0).any()
+    if is_american or mostly(sizes.between(1.2, 4) & (sizes % 0.5 != 0)):
+        return "prices", None, False
+    return "times" if read_clock(sample.iloc[0]) else "", None, False

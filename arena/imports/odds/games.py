@@ -1,7 +1,8 @@
 """The game of each listing, and what the report says of those that have none or were found despite a slip."""
 
 import math
-from datetime import timedelta
+from collections.abc import Callable
+from datetime import UTC, date, timedelta, timezone
 
 import pandas as pd
 
@@ -12,8 +13,16 @@ from arena.imports.odds.listings import LISTING
 from arena.imports.odds.schedule import NO_GAME, Game, Listing, Schedule
 from arena.imports.report import Report
 
-# Rain-outs and omissions point to the day before as often as to the day after. This many deviations are no accident.
-BEYOND_CHANCE = 3
+DAY, EUROPE = timedelta(days=1), timezone(timedelta(hours=2))
+# The dates that a file may give a game in place of its own: the next day's, the day before's, or another clock's.
+MISDATINGS: list[Callable[[Game], date]] = [
+    lambda game: game.day + DAY,
+    lambda game: game.day - DAY,
+    lambda game: game.starts_at.astimezone(UTC).date(),
+    lambda game: game.starts_at.astimezone(EUROPE).date(),
+]
+RAINED_OUT = 0.02  # the chance that a rightly dated row has no game
+BEYOND_CHANCE = math.log(1000)
 
 
 def find_games(listed: pd.DataFrame, calendar: Calendar, schedule: Schedule, report: Report) -> pd.DataFrame:
@@ -30,11 +39,12 @@ def find_games(listed: pd.DataFrame, calendar: Calendar, schedule: Schedule, rep
         },
         index=listed.index,
     )
-    if (late := _first_a_day_late(listings, found, schedule)) is not None:
+    if misdated := _first_misdated(listings, found, schedule):
+        n, day = misdated
         raise ArenaError(
-            f"{report.file}, row {listed.index[late]}: {quoted(outcomes['game'].iloc[late])} was played the day "
-            "before, as many of its games seem to have been. If its dates are in UTC or from further east, add each "
-            "game's score, or its start as 2019-04-06T02:15Z."
+            f"{report.file}, row {listed.index[n]}: {quoted(outcomes['game'].iloc[n])} seems to be the game of {day}, "
+            "as the file fits the schedule better with such dates a day out. If they are in UTC or from further east, "
+            "add each game's score, or its start as 2019-04-06T02:15Z."
         )
     for why in filter(None, outcomes["why"].unique()):
         report.keep(outcomes, outcomes["why"] == why, why, "game", unit="game")
@@ -61,22 +71,32 @@ def find_games(listed: pd.DataFrame, calendar: Calendar, schedule: Schedule, rep
     )
 
 
-def _first_a_day_late(listings: list[Listing], found: list[Game | str], schedule: Schedule) -> int | None:
-    """A listing that shows the file's dates to run a day late, if they do. Most would find their series' next game."""
-    unscored = [(n, it) for n, it in enumerate(listings) if it.day and not it.score]
-    late, early = ([n for n, it in unscored if found[n] == NO_GAME and schedule.games(it, step)] for step in (-1, 1))
-    if not late:
+def _first_misdated(listings: list[Listing], found: list[Game | str], schedule: Schedule) -> tuple[int, date] | None:
+    """A listing and its true day, if a misdating explains the file far better than its dates as written do.
+
+    A misdated row mostly finds its series' next game, so games that no row lists count, as do rows with no game.
+    """
+    near = {
+        n: (it.day, [game for step in (-1, 0, 1) for game in schedule.games(it, step)])
+        for n, it in enumerate(listings)
+        if it.day and not it.score
+    }
+    days = {day for day, _ in near.values()}
+    unclaimed = {game for _, games in near.values() for game in games}
+    unclaimed -= {game for it, game in zip(listings, found, strict=True) if it.score}
+
+    def log_likelihood(dated: Callable[[Game], date]) -> float:
+        meetings = {(dated(game), game.home) for game in unclaimed if dated(game) in days}
+        listed = {(day, game.home) for day, games in near.values() for game in games if dated(game) == day}
+        gameless = {(day, games[0].home) for day, games in near.values() if games and day not in map(dated, games)}
+        counts = len(meetings & listed), len(meetings - listed)
+        return sum(n * math.log(n / len(meetings)) for n in counts if n) + len(gameless) * math.log(RAINED_OUT)
+
+    best = max(MISDATINGS, key=log_likelihood)
+    if log_likelihood(best) - log_likelihood(lambda game: game.day) < BEYOND_CHANCE:
         return None
-    days = {it.day for it in listings}
-    listed = {game for it in listings for game in schedule.games(it)}
-
-    def left_out(days_later: int) -> int:
-        """The games next to a listed one in its series, on a day that the file covers, that it does not list."""
-        near = (it for _, it in unscored if it.day and it.day + timedelta(days=days_later) in days)
-        return len({game for it in near for game in schedule.games(it, days_later)} - listed)
-
-    before, after = len(late) + left_out(-1), len(early) + left_out(1)
-    return late[0] if before - after > BEYOND_CHANCE * math.sqrt(before + after) else None
+    moved = [(n, game.day) for n, (day, games) in near.items() for game in games if best(game) == day != game.day]
+    return min(moved, key=lambda it: found[it[0]] != NO_GAME, default=None)
 
 
 def _why_not(listing: Listing, found: Game | str, schedule: Schedule) -> str:

@@ -1,22 +1,23 @@
 """What is written once for a group of rows, above it or beside it, as merged cells leave it."""
 
 import re
+from calendar import month_name
 from dataclasses import replace
 
 import pandas as pd
 
 from arena.imports.cells import each, is_price, number
-from arena.imports.dates import MONTHS
+from arena.imports.dates import read_clock
 from arena.imports.odds.columns import Column, Columns
 from arena.imports.odds.contents import WEEKDAY, mostly
 from arena.imports.odds.headings import CLUB, MARKET, SIDE, STAMPS, Heading, read_heading
-from arena.imports.odds.phrases import NOT_THE_MONEYLINE, is_a_date
+from arena.imports.odds.phrases import NOT_THE_MONEYLINE, UNKNOWN_GAME, is_a_date
 from arena.imports.report import Report
 from arena.imports.tables import heading_key
 
 DATE, START, DAY_OF_MONTH, MONTH = (Heading(fact) for fact in ("date", "start", "day of month", "month"))
 OF_THE_GAME = ("date", "start", "season", "game id", "game number", "matchup", "status", "game type", "is live")
-BOOK, STAMP, QUOTED_AT = (Heading(fact) for fact in ("book", "open or close", "quoted at"))
+BOOK, STAMP, QUOTED_AT, NUMBER = (Heading(fact) for fact in ("book", "open or close", "quoted at", "game number"))
 OF_THE_BET = [BOOK, MARKET, STAMP, Heading("period")]
 SUMS = r"(?i)(?:totals?|sum|average|avg|mean)\W*"
 # Where fewer of a column's values stand over a blank, the blanks are omissions.
@@ -38,7 +39,7 @@ def _with_month_and_day_joined(columns: Columns) -> Columns:
         return columns
     if season := columns.find(Heading("season")):
         columns = columns.having(replace(season, cells=_repeated(season.cells)))
-    names = {float(n): name for n, name in enumerate(MONTHS, 1)}
+    names = {float(n): name for n, name in enumerate(month_name)}
     months = each(_repeated(month.cells), lambda text: names.get(number(text), text), "str")
     days = day.cells.str.removesuffix(".0")
     return columns.having(
@@ -64,6 +65,11 @@ def _with_dates_repeated(columns: Columns, report: Report) -> Columns:
     if filled.equals(dates):
         return columns
     report.understood.append("a date stands for the rows below it, down to the next")
+    # A time that is written once is the first game's, and a row that names its clubs anew may be of the second.
+    numbers = columns.cells(NUMBER)
+    is_lent = (dates == "") & each(filled, read_clock).notna() & (columns.cells(START) == "") & (numbers == "")
+    is_lent &= (columns.cells(Heading(side="home", part="club")) + columns.cells(Heading("matchup"))) != ""
+    columns = columns.having(Column("", NUMBER, numbers.mask(is_lent, UNKNOWN_GAME)))
     return columns.having(Column("the date above", DATE, filled) if not written else replace(written, cells=filled))
 
 
@@ -115,7 +121,7 @@ def _with_games_repeated(columns: Columns, report: Report) -> Columns:
 
     # With a date, time or number of its own it is the same clubs' next game, whose score is not the one above.
     begins = names_a_game.copy()
-    for cells in map(columns.cells, [DATE, START, Heading("game number"), Heading("game id")]):
+    for cells in map(columns.cells, [DATE, START, NUMBER, Heading("game id")]):
         begins |= follows & (cells != "") & (cells != above(cells, cells != "").shift(fill_value=""))
     for column in of_the_game:
         lent = above(column.cells, names_a_game if any(column.cells is it for it in clubs) else begins)

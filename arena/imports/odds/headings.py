@@ -51,8 +51,8 @@ SIDES = _by_spelling(
     {
         "home": "home h host",
         "away": "away a v vis visit visitor visitors visiting road guest",
-        "over": "over o",
-        "under": "under u",
+        "over": "over ovr ov o",
+        "under": "under und undr un u",
         "opponent": "opponent opp opposing",
         "first": "1",
         "second": "2",
@@ -133,7 +133,7 @@ def read_heading(text: str) -> Heading | None:
     """
     if len(text) > LONGEST_HEADING:
         return None
-    tokens = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", text).casefold())
+    tokens = tokens_of(text)
     zone = next((ZONES[token] for token in tokens if token in ZONES), None)
     if fact := FACTS.get("".join(token for token in tokens if token not in ZONES and token != "local")):
         return Heading(fact, zone)
@@ -165,6 +165,10 @@ def read_heading(text: str) -> Heading | None:
     if is_a_clubs_total or (said["part"] == "score" and is_bet) or not any(said.values()):
         return None
     return Heading("", None, **said)
+
+
+def tokens_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)", " ", text).casefold())
 
 
 def _words(key: str, edges: set[int]) -> list[str] | None:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from arena.imports.cells import each, number
 from arena.imports.odds.columns import Columns
+from arena.imports.odds.contents import FALSE, TRUE
 from arena.imports.odds.headings import CLUB, OTHER_SIDE, RANKS, SIDE, Heading
 from arena.imports.odds.phrases import bare_club, split_game_mark, split_matchup, split_pick
 from arena.imports.report import Report
@@ -17,7 +18,6 @@ VENUES = {
     **dict.fromkeys(["h", "home", "vs"], "home"),
     **dict.fromkeys(["v", "a", "away", "visitor", "road", "at"], "away"),
 }
-TRUE, FALSE = ["1", "1.0", "true", "t", "yes", "y"], ["0", "0.0", "false", "f", "no", "n"]
 SCORE = Heading(part="score")
 # Where so many of a file's games name the home club in the same place, the others are likely to be relocated.
 USUAL_ORDER = 0.9

@@ -8,6 +8,7 @@ from features.clubs import clubs_meant
 
 # "Phillies (G2)", "Phillies Game 2" and "2023-04-18 (2)".
 GAME_MARK = re.compile(r"(?i)(?:\s*\(|\s(?=g))(?:game|gm|g)?\s?([12])\)?$")
+UNKNOWN_GAME = "?"
 PART_OF_A_GAME = (
     r"\b(?:f[357](?:ml|rl|ou)?|1h|[ny]rfi|(?:first|1st).?(?:[357]|five|half|inning)|(?:5|five).?inn(?:ings?)?)\b"
 )

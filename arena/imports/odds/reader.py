@@ -7,7 +7,6 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.db.connection import Connection
-from arena.errors import ArenaError
 from arena.facts.quotes import store_quotes
 from arena.imports.cells import price_pairs, quoted
 from arena.imports.odds.calendar import choose_calendar
@@ -25,13 +24,16 @@ from arena.imports.odds.schedule import Schedule
 from arena.imports.odds.timing import before_first_pitch, quoted_moments
 from arena.imports.odds.titles import period_named, said_of_prices
 from arena.imports.report import Report, counted
-from arena.imports.tables import Sheet
+from arena.imports.tables import NotATable, Sheet
 from memory.frames import read_frame
 from models.prices import SIDES, american_text
 
 UNNAMED_BOOK = "archive"
 NOT_FOR_REAL = r"s|a|e|spring.*|pre.?season|exhibition|all.?star.*"
 WHOLE_GAME = r"|0|fg|ft|game|match|full.*|whole.*"
+BATCH_CELLS, BATCH_GAMES = 400_000, 500
+STORED = ["game_id", "book", "market", "known_at", "line", "first_price", "second_price"]
+KEPT = [*STORED, "stamp", "starts_at", "row", "kind"]
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,9 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     report = Report(sheet.name, "prices")
     header = find_header(sheet, options.renames)
     said = said_of_prices(sheet, header, names_books=options.book == UNNAMED_BOOK)
-    columns = place_columns(sheet, header, options.renames, said)
+    columns = place_columns(sheet, header, options.renames, said, report)
     if columns.rows.empty:
-        raise ArenaError(f"{sheet.name} has a header and no rows below it.")
+        raise NotATable(f"{sheet.name} has a header and no rows below it.")
     report.understood += [f"{column.written}: {column.meaning}" for column in columns.placed]
     if columns.unplaced:
         report.understood.append(f"not used: {', '.join(columns.unplaced)}")
@@ -85,9 +87,21 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     games = find_games(listed, calendar, schedule, report)
 
     rows = rows[rows["listing"].isin(games.index)].join(games, on="listing")
-    quotes, entries = pair_prices(columns, with_sides(rows, columns), options.book, report)
-    quotes = _in_decimal(quotes.join(games, on="listing"), report)
-    quotes = check_quotes(before_first_pitch(arena, _right_way_round(quotes), columns, calendar, report), report)
+    rows = with_sides(rows, columns)
+    parts, all_entries = [], []
+    # A few games at a time, as pairing takes many times the memory of the table. No check looks beyond one game.
+    sizes = rows["game_id"].value_counts(sort=False)
+    batches = rows["game_id"].map(sizes.cumsum() * len(columns.placed) // BATCH_CELLS)
+    for _, batch in rows.groupby(batches) if len(rows) else [(0, rows)]:
+        quotes, entries = pair_prices(columns, batch, options.book, report)
+        quotes = _right_way_round(_in_decimal(quotes.join(games, on="listing"), report))
+        quotes = check_quotes(arena.conn, before_first_pitch(arena, quotes, columns, calendar, report), report)
+        parts.append(quotes[KEPT])
+        all_entries.append(entries if options.changes else entries[:0])
+    quotes, entries = pd.concat(parts, ignore_index=True), pd.concat(all_entries, ignore_index=True)
+    del parts, all_entries, rows
+    if len(quotes):
+        report.understood.append(f"prices are {' and '.join(quotes['kind'].value_counts().index)}")
     if options.changes:
         looks = quoted_moments(columns, calendar, columns.cells(Heading("quoted at")), strict=False)
         if looks.isna().all():
@@ -104,10 +118,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
 
 def _in_decimal(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     quotes = quotes.join(price_pairs(quotes["first"], quotes["second"]))
-    quotes = report.keep(quotes, quotes["kind"].isna(), "impossible as American, decimal or fractional", "prices")
-    if len(quotes):
-        report.understood.append(f"prices are {' and '.join(quotes['kind'].value_counts().index)}")
-    return quotes
+    return report.keep(quotes, quotes["kind"].isna(), "impossible as American, decimal or fractional", "prices")
 
 
 def _right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
@@ -120,8 +131,11 @@ def _right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
-    quotes = quotes.assign(quoted_at=quotes["known_at"], source=PurePath(report.file).name)
-    report.matched, report.changed = len(quotes), store_quotes(conn, quotes)
+    report.matched = len(quotes)
+    for _, batch in quotes.groupby(pd.factorize(quotes["game_id"], sort=True)[0] // BATCH_GAMES):
+        report.changed += store_quotes(
+            conn, batch.assign(quoted_at=batch["known_at"], source=PurePath(report.file).name)
+        )
     for quote in quotes.drop_duplicates("market").itertuples():
         first, second = SIDES[quote.market]
         line = "" if quote.market == "moneyline" else f" {quote.line:g}"
@@ -130,17 +144,19 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
             f"{american_text(quote.first_price)}, {second} at {american_text(quote.second_price)}"
         )
     game_ids = quotes["game_id"].unique().tolist()
-    query = """SELECT season, count(*) FILTER (WHERE game_id = ANY(%(ids)s)), count(*) FROM games
-               WHERE NOT is_postseason AND status = 'final' GROUP BY season
-               HAVING bool_or(game_id = ANY(%(ids)s)) ORDER BY season"""
-    report.notes[:0] = [
-        f"prices {priced:,} of {season}'s {played:,} regular-season games ({priced / played:.1%})"
-        for season, priced, played in conn.execute(query, {"ids": game_ids}, prepare=False)
-    ]
+    games = read_frame(conn, "SELECT game_id, season FROM games WHERE NOT is_postseason AND status = 'final'")
+    played = games["season"].value_counts()
+    priced = quotes[["game_id", "market"]].drop_duplicates().merge(games, on="game_id")
+    for season, its in priced.groupby("season"):
+        count, markets = its["game_id"].nunique(), its["market"].value_counts()
+        by_market = ", ".join(f"{market.replace('_', ' ')} {markets.get(market, 0):,}" for market in SIDES)
+        share = f"{count / played[season]:.1%}"
+        report.notes.append(
+            f"prices {count:,} of {season}'s {played[season]:,} regular-season games ({share}): {by_market}"
+        )
     if report.changed < report.matched:
-        same = ["game_id", "book", "market", "known_at", "line", "first_price", "second_price"]
-        stored = read_frame(conn, f"SELECT {', '.join(same)} FROM quotes WHERE game_id = ANY(%s)", [game_ids])
-        if differ := len(quotes) - len(quotes.merge(stored, on=same)):
+        stored = read_frame(conn, f"SELECT {', '.join(STORED)} FROM quotes WHERE game_id = ANY(%s)", [game_ids])
+        if differ := len(quotes) - len(quotes[STORED].merge(stored, on=STORED)):
             report.notes.append(
                 f"{counted(differ, 'price')} unlike the same book's stored one, which stays; see --book"
             )

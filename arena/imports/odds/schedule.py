@@ -43,13 +43,19 @@ class Listing:
     away: tuple[str, ...]
     home: tuple[str, ...]
     score: tuple[float, float] | None  # away, home
-    number: int | None
+    number: int | None  # 0 where its time is another row's, and so can't tell a doubleheader's games apart
     starts_at: datetime | None  # where the file gives a zone
     clock: time | None
     score_is_by_venue: bool = False  # the file says what the home club scored, but not which club that was
 
     def is_reversed(self, game: Game) -> bool:
         return not (game.home in self.home and game.away in self.away)
+
+    def has_time_of(self, game: Game) -> bool:
+        """Whether its time of day, if it has one, could be the game's. With no zone, only the minutes can tell."""
+        if self.starts_at:
+            return (self.starts_at - game.starts_at + NEAR_START) % timedelta(days=1) <= 2 * NEAR_START
+        return not self.clock or (self.clock.minute - game.starts_at.minute + 10) % 60 <= 20
 
     def has_score_of(self, game: Game) -> bool:
         runs = (game.away_runs, game.home_runs)
@@ -122,7 +128,7 @@ class Schedule:
         """Each listing's game, or why it has none. Surer evidence claims its games first:
 
         1. the day, with the score, the game number, the start time, or nothing to say otherwise;
-        2. the score, a day before or after, for a listing that is misdated;
+        2. the score, a day before or after, for a listing that is misdated, unless its time shows a resumption;
         3. the day's one unclaimed game, for a listing whose score is wrong.
         """
         clocks: dict[tuple[object, ...], set[time]] = defaultdict(set)
@@ -142,7 +148,8 @@ class Schedule:
                 else:
                     games = self.games(listing)
                 if len(free := [game for game in games if game not in claimed]) == 1:
-                    found[position] = free[0]
+                    is_later = listing.day and listing.day > free[0].day and not listing.has_time_of(free[0])
+                    found[position] = RESUMED if is_later else free[0]
         return found
 
     def _scored(self, listing: Listing) -> list[Game]:
@@ -175,7 +182,7 @@ class Schedule:
             return "its score is not that day's, and another row's is" if is_contradicted else games[0]
         if not is_one_meeting:
             return unsure
-        if listing.number:
+        if listing.number is not None:
             games = [game for game in games if game.number == listing.number]
         elif listing.starts_at:
             games = [game for game in games if abs(game.starts_at - listing.starts_at) <= NEAR_START]

@@ -11,8 +11,8 @@ from arena.imports.cells import each, is_nothing, quoted
 from arena.imports.dates import read_clock, read_day
 from arena.imports.odds.calendar import Calendar
 from arena.imports.odds.columns import Columns
+from arena.imports.odds.contents import TRUE
 from arena.imports.odds.headings import Heading
-from arena.imports.odds.listings import TRUE
 from arena.imports.odds.schedule import NEAR_START
 from arena.imports.report import Report
 from memory.frames import read_frame

@@ -47,7 +47,7 @@ def _said_by(name: str) -> Heading:
 
 def _has_its_own_column(kind: str, heading: str) -> bool:
     """Beside "Home F5 ML" a plain price is the whole game's. Beside "Home F5 Runs" it need not be."""
-    words = heading.replace("_", " ")
+    words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", heading)
     return bool(re.search(kind, words, re.IGNORECASE)) and not re.search(r"(?i)score|runs|result|winner", words)
 
 

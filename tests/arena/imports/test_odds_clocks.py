@@ -55,7 +55,7 @@ def test_the_schedule_settles_the_day_of_a_time_with_no_zone(series, zone, writt
 
 
 def test_dates_alone_that_run_a_day_late_are_named_and_a_rain_out_is_not(series):
-    with pytest.raises(ArenaError, match=r"row 12: '2019-06-10 BOS at NYY' was played the day before"):
+    with pytest.raises(ArenaError, match=r"row 12: '2019-06-10 BOS at NYY' seems to be the game of 2019-06-09"):
         read(series, odds("Australia/Sydney", "%Y-%m-%d"))
     report = read(series, odds("America/New_York", "%Y-%m-%d", GAMES[3:]) + "\n2019-06-10,BOS,NYY,100,-130")
     assert (report.matched, str(report.set_aside[0]).endswith("no such game on that day")) == (27, True)

@@ -11,6 +11,8 @@ from arena.errors import ArenaError
 def main() -> None:
     # Our matrices are small. On a busy machine BLAS threads wait on each other, and triple a backtest's time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator reserves a gigabyte at once, which counts against a cap on memory.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as `nohup` leaves a hang-up
             signal.signal(stop, _leave)

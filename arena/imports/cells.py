@@ -86,7 +86,7 @@ def _american(text: str) -> float:
 
 
 def _decimal(text: str) -> float:
-    return 2.0 if text.casefold() in EVENS else number(text)
+    return 2.0 if text.casefold() in EVENS else number(text.upper().removesuffix("ML"))
 
 
 def _fractional(text: str) -> float:

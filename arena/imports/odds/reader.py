@@ -132,7 +132,8 @@ def _right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
 
 def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
     report.matched = len(quotes)
-    for _, batch in quotes.groupby(pd.factorize(quotes["game_id"], sort=True)[0] // BATCH_GAMES):
+    batches = pd.factorize(quotes["game_id"], sort=True)[0] // BATCH_GAMES
+    for batch in (quotes[batches == n] for n in sorted(set(batches))):
         report.changed += store_quotes(
             conn, batch.assign(quoted_at=batch["known_at"], source=PurePath(report.file).name)
         )

@@ -1,7 +1,7 @@
 """The one language of conditions, for filters, lessons and searches: `underdog and not (price > 3 or own_form < 0)`.
 
 A condition is text. Python's parser reads it, and the tree is walked here; nothing is ever run as code. This module
-knows the grammar, and `agents.columns` the names.
+knows the grammar, and `agents.engine.columns` the names.
 """
 
 import ast

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from agents.columns import check_condition
 from agents.conditions import MAX_LENGTH
-from agents.purse import STARTING_BANKROLL_CENTS
+from agents.engine.bankroll import STARTING_BANKROLL_CENTS
+from agents.engine.columns import check_condition
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 

@@ -11,11 +11,11 @@ from typing import Any, Literal, get_args, get_origin
 import tomli_w
 from pydantic import ValidationError
 
-from agents.controls import CONTROLS
 from agents.definition import SIZING_FIELDS, Agent, Contradiction
+from agents.engine.controls import CONTROLS
 from agents.spelling import likeliest
-from agents.strategy_code import code_digest
-from agents.strategy_process import why_missing
+from agents.strategies.code import code_digest
+from agents.strategies.process import why_missing
 
 MAX_FILE_BYTES = 1_000_000
 MAX_AGENTS = 100

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from agents.definition import Agent
-from arena.backtest import load_board, replay
 from arena.context import open_arena
+from arena.research.tried import count_trials
+from arena.roster.entrants import checked_agent, current_roster
+from arena.run.backtest import load_board, replay
 from arena.seasons import parse_seasons
-from arena.standings.trials import count_trials
-from arena.workshop.roster import checked_agent, current_roster
 
 __all__ = ["Agent", "backtest"]
 

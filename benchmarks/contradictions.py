@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from arena.facts.reader import read_games, read_quotes
-from arena.imports.importer import import_paths
-from arena.imports.odds.reader import OddsOptions
+from arena.ingest.files.importer import import_paths
+from arena.ingest.files.odds.reader import OddsOptions
 from benchmarks.harness import DATA, arena_on, database
-from models.market import judged_quotes
-from models.prices import devig, from_american
+from models.markets.offers import judged_quotes
+from models.markets.prices import devig, from_american
 
 HOURS_AHEAD = (0.25, 1, 3, 6, 9)
 

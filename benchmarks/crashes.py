@@ -11,9 +11,9 @@ from datetime import UTC, datetime, timedelta
 
 import psycopg
 
-from arena.day.tick import tick
 from arena.db.connection import connect
 from arena.db.embedded import EmbeddedPostgres
+from arena.run.day.tick import tick
 from benchmarks import harness
 from benchmarks.rehearsal import fetched
 from tests.shared import Replay

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arena.db.backup import backup, restore
 from arena.errors import ArenaError
-from arena.imports.importer import import_paths
-from arena.imports.odds.reader import OddsOptions
+from arena.ingest.files.importer import import_paths
+from arena.ingest.files.odds.reader import OddsOptions
 from benchmarks.harness import arena_on, backtested, database, measure
 from tests.shared import Replay
 

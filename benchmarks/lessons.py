@@ -8,7 +8,7 @@ import sys
 import numpy as np
 from joblib import Parallel, delayed
 
-from tests.arena.lab.blind_spots import Outcome, try_league
+from tests.memory.lessons.blind_spots import Outcome, try_league
 
 # The lab's thresholds were chosen on seeds below this.
 FIRST_SEED = 1000

@@ -4,10 +4,10 @@ The eleven books have real closes. The two-hourly files end at 18:55 UTC, so the
 within half an hour of a look; in 2021 the odds archive's close stands in for the rest.
 """
 
-from arena.backtest import load_board
+from arena.run.backtest import load_board
 from benchmarks.harness import DATA, arena_on, show
 from benchmarks.rehearsal import ELEVEN_BOOKS, eleven_books_imported, fetched
-from models.prices import MARKETS
+from models.markets.prices import MARKETS
 from tests.shared import Replay
 
 SEASONS = (2021, 2022, 2025, 2026)

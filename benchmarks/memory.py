@@ -9,11 +9,11 @@ import numpy as np
 
 from agents.roster import agent_toml, load_roster
 from arena.context import Arena
-from arena.lab.notebook import learns
 from benchmarks.harness import arena_on, backtested, measure, show
 from memory.bets import Bets
-from memory.recall import recall_stored
-from memory.situations import SCALES, UNITS_A_STEP
+from memory.lessons.review import learns
+from memory.recall.similar import recall_stored
+from memory.recall.situations import SCALES, UNITS_A_STEP
 
 RUNS, QUESTIONS = 10, 30
 TABLES = ("situations", "recalls", "lessons", "lesson_changes", "lesson_marks")

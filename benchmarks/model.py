@@ -18,7 +18,7 @@ def main() -> None:
     with backtested() as url:
         measure(url, "import", DATA / "odds-other/consensus-2025.xlsx")
         with connect(url) as conn:
-            conn.execute("DELETE FROM worked_out")
+            conn.execute("DELETE FROM cache")
         print("Features of 2008-2025, built and written:", measure(url, "features", "--seasons", "2008-2025", "--csv"))
         for arguments in SCORED:
             show(url, "model", "eval", "--seasons", *arguments)

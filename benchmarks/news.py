@@ -8,20 +8,20 @@ from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 
+from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts
-from arena.forecasts.inputs import lookback
-from arena.newsdesk.cases import Case, cases_for
+from arena.run.news.cases import Case, cases_for
 from benchmarks.harness import DATA, arena_on, database, is_kept, keep_as, measure, show
 from memory.frames import read_frame
-from news.article_files import read_articles, read_labelled
-from news.articles import Article, as_item
 from news.claude import HAIKU, price
-from news.claude_judge import MEMORY_SHOWN, PROMPT, write_prompt
-from news.evaluation import as_question
-from news.feeds import poll_interval
-from news.replies import SCHEMA
-from news.rules import judge_by_rules
-from news.squads import Squads
+from news.judges.claude_judge import MEMORY_SHOWN, PROMPT, write_prompt
+from news.judges.evaluation import as_question
+from news.judges.replies import SCHEMA
+from news.judges.rules import judge_by_rules
+from news.players.rosters import Squads
+from news.sources.article_files import read_articles, read_labelled
+from news.sources.articles import Article, as_item
+from news.sources.feeds import poll_interval
 from tests.shared import Replay
 
 NOW = datetime(2026, 5, 25, 12, tzinfo=UTC)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from arena.context import Arena
-from arena.day.slate import play_slate
+from arena.run.day.slate import play_slate
 from benchmarks.harness import arena_on, database, keep_as
 from features.clubs import CLUBS
 from tests.shared import Replay
@@ -49,7 +49,7 @@ class Slate:
 
 
 def next_morning(arena: Arena) -> datetime:
-    [(day,)] = arena.conn.execute("SELECT max(game_date) FROM sittings")
+    [(day,)] = arena.conn.execute("SELECT max(game_date) FROM decision_rounds")
     return datetime.combine(day + timedelta(days=1), FIRST_DAY.timetz())
 
 

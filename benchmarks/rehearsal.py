@@ -16,13 +16,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from arena.audit.ledger import audit_ledger
-from arena.audit.sittings import audit_days, live_days
-from arena.backtest import run_backtest
 from arena.context import Arena
-from arena.day.tick import next_job, tick
-from arena.sources.health import closing_coverage
-from arena.workshop.roster import current_roster
+from arena.ingest.sources.health import closing_coverage
+from arena.reports.audit.decision_rounds import audit_days, live_days
+from arena.reports.audit.regrade import audit_log
+from arena.roster.entrants import current_roster
+from arena.run.backtest import run_backtest
+from arena.run.day.tick import next_job, tick
 from benchmarks.harness import DATA, arena_on, database, is_kept, keep_as, measure, show
 from memory.frames import read_frame
 from tests.shared import Replay
@@ -99,7 +99,7 @@ def report(arena: Arena, replay: Replay, days: int) -> bool:
     )
     credits = sum(len(call["query"]["markets"].split(",")) for call in replay.calls() if call["service"] == "odds")
     print(f"  Odds API credits: {credits}\n  {closing_coverage(arena, days + 1).sentence}")
-    findings = [*audit_ledger(arena.conn), audit_days(arena, live_days(arena))]
+    findings = [*audit_log(arena.conn), audit_days(arena, live_days(arena))]
     print("  audit:", [finding for finding in findings if finding.differences] or "clean")
     run_backtest(arena, [arena.today().year], "again", current_roster(arena))
     print(

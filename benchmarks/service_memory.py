@@ -16,7 +16,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect as open_socket
 
-from arena.sources.health import closing_coverage, odds_credits
+from arena.ingest.sources.health import closing_coverage, odds_credits
 from benchmarks.harness import arena_on, database, environment
 from dashboard.frame import SCREENS
 from tests.shared import Replay

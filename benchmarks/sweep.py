@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from agents.board import Board
-from arena.backtest import load_board
-from arena.sweep.contest import sweep
-from arena.sweep.grid import Grid, read_grid
+from agents.engine.board import Board
+from arena.research.sweep.contest import sweep
+from arena.research.sweep.grid import Grid, read_grid
+from arena.run.backtest import load_board
 from benchmarks.harness import arena_on, backtested, show
 from benchmarks.peers import plain
 

@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 
 from arena.facts.reader import read_facts
-from arena.sources.box_scores import fetch_season
+from arena.ingest.sources.box_scores import fetch_season
 from benchmarks.harness import DATA, arena_on, database, measure
 from features.facts import Facts
 from tests.features.sources import features_but_for_weather

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.stats import norm
 
-from models.sequential import ALPHA, confidence_sequence
+from models.stats import ALPHA, confidence_sequence
 
 AGENTS, SEASON_DAYS, CLV_SPREAD = 15, 186, 0.06
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.figures import dollars
+from agents.explain.figures import dollars
 from dashboard.visit import CONTROL_GREY, Visit
 
 Spec = dict[str, Any]

@@ -12,8 +12,8 @@ import streamlit as st
 from arena.context import open_arena
 from arena.errors import ArenaError
 from arena.plain_text import printable
+from arena.reports.standings.runs import is_rehearsal
 from arena.settings import Settings, load_settings
-from arena.standings.runs import is_rehearsal
 from arena.trouble import machine_trouble
 from dashboard import access, pickers
 from dashboard.markup import Markup, notice, write

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from arena.standings.runs import NOTHING_YET, Period, Run, played_runs
+from arena.reports.standings.runs import NOTHING_YET, Period, Run, played_runs
 from dashboard.markup import notice
 from dashboard.visit import Visit
 

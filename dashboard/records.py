@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from agents.figures import dollars, gain, margin, rate
+from agents.explain.figures import dollars, gain, margin, rate
 from arena.reports.curves import bankroll_curves, spans_seasons
-from arena.standings.runs import Period
-from arena.standings.table import BEATING, LOSING, verdict_in_words
+from arena.reports.standings.runs import Period
+from arena.reports.standings.table import BEATING, LOSING, verdict_in_words
 from dashboard import charts
 from dashboard.markup import Column, Markup, Tone, address, chip, faint, joined, notice, small_print, table, toned
 from dashboard.visit import Visit, day_text

@@ -10,12 +10,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import pandas as pd
 import streamlit as st
 
-from agents.figures import MISSING
+from agents.explain.figures import MISSING
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.reports.entrants import Entrant, entrants
 from dashboard.markup import Markup, address, link, tag
-from models.prices import american_text
+from models.markets.prices import american_text
 
 T = TypeVar("T")
 

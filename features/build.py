@@ -3,17 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from features.bullpen import bullpen_features
 from features.catalogue import FEATURE_NAMES
-from features.conditions import condition_features, has_designated_hitter
 from features.facts import Facts
-from features.form import form_features
-from features.lineup import lineup_features
-from features.matchup import matchup_features
+from features.groups.bullpen import bullpen_features
+from features.groups.environment import condition_features, has_designated_hitter
+from features.groups.form import form_features
+from features.groups.lineup import lineup_features
+from features.groups.matchup import matchup_features
+from features.groups.starter import announced_starters, starter_features
+from features.groups.travel import travel_features
 from features.past import Asked, Past
-from features.starter import announced_starters, starter_features
 from features.talent import Talent
-from features.travel import travel_features
 
 LOOKBACK_SEASONS = 3
 # What is left of a difference of equals depends on the processor, and a tree would split on it.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from features import bullpen, conditions, form, lineup, matchup, starter, travel
+from features.groups import bullpen, environment, form, lineup, matchup, starter, travel
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ _SIDED = {
 
 # Each of these is two features, `home_` and `away_`.
 SIDED_NAMES = [name for meanings in _SIDED.values() for name in meanings]
-SHARED_NAMES = list(conditions.SHARED)
+SHARED_NAMES = list(environment.SHARED)
 
 FEATURES = [
     Feature(f"{side}_{name}", f"{meaning} ({side} club)", group)
     for group, meanings in _SIDED.items()
     for name, meaning in meanings.items()
     for side in ("home", "away")
-] + [Feature(name, meaning, "conditions") for name, meaning in conditions.SHARED.items()]
+] + [Feature(name, meaning, "conditions") for name, meaning in environment.SHARED.items()]
 FEATURE_NAMES = [feature.name for feature in FEATURES]

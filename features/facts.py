@@ -30,8 +30,8 @@ class Facts:
 
     games     game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
               is_postseason, scheduled_innings, status, and RESULT_COLUMNS, which are null until it is final
-    pitching  game_id, is_home, turn (1 started), player, PITCHING_COUNTS; known with the game's result
-    batting   game_id, is_home, slot, turn (1 started), player, BATTING_COUNTS; known with the game's result
+    pitching  game_id, is_home, sequence (1 started), player, PITCHING_COUNTS; known with the game's result
+    batting   game_id, is_home, slot, sequence (1 started), player, BATTING_COUNTS; known with the game's result
     starters  game_id, is_home, player (null: withdrawn), known_at
     lineups   game_id, is_home, players (nine ids in order, with spaces between), known_at, is_observed
     weather   game_id, temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed (1, 0 or NaN), known_at,

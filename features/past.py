@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from features.facts import BATTING_COUNTS, PITCHING_COUNTS, RESULTS_ARRIVE, Facts
-from features.ledger import Ledger, Reading, When
+from features.running_totals import Reading, RunningTotals, When
 
 # A year counts as this many playing days: the season's 187, and a winter that ages form as much as a hundred do.
 DAYS_A_YEAR = 287
@@ -81,12 +81,12 @@ class Past:
         self.runs = games[["away_runs", "home_runs"]].to_numpy(float).ravel()
         self.side_known = When(both(self.known.second), both(day))
         self.side_before = When(both(self.before.second), both(day))
-        self.by_club = Ledger(self.club, self.side_known)
-        self.pitching = self._lines(facts.pitching, ["turn"], PITCHING_COUNTS)
-        self.batting = self._lines(facts.batting, ["slot", "turn"], BATTING_COUNTS)
+        self.by_club = RunningTotals(self.club, self.side_known)
+        self.pitching = self._lines(facts.pitching, ["sequence"], PITCHING_COUNTS)
+        self.batting = self._lines(facts.batting, ["slot", "sequence"], BATTING_COUNTS)
 
-    def by_player(self, lines: Lines) -> Ledger:
-        return Ledger(lines["player"], self.side_known[lines["side"]])
+    def by_player(self, lines: Lines) -> RunningTotals:
+        return RunningTotals(lines["player"], self.side_known[lines["side"]])
 
     def side_totals(self, lines: Lines, values: np.ndarray) -> np.ndarray:
         """The lines' values added up by side; zero for a side that has no box score."""
@@ -99,7 +99,7 @@ class Past:
         """For each batting line, whether a pitcher took it. A two-way player who leads the order counts as a batter."""
         pitched = self.pitching["side"] * len(self.players) + self.pitching["player"]
         batted = pd.Index(self.batting["side"] * len(self.players) + self.batting["player"])
-        return batted.isin(pitched) & ((self.batting["slot"] >= 7) | (self.batting["turn"] > 1))
+        return batted.isin(pitched) & ((self.batting["slot"] >= 7) | (self.batting["sequence"] > 1))
 
     def age(self, players: np.ndarray) -> np.ndarray:
         """In years, at the middle of the asked season; NaN where the player or his birthday is not known."""
@@ -157,5 +157,5 @@ class Asked:
 def latest_rows(owners: np.ndarray, known_at: pd.Series, asking: np.ndarray, when: When) -> np.ndarray:
     """For each asker, the position of his latest row known by then, or -1. Rows with a negative owner are nobody's."""
     rows = np.flatnonzero(owners >= 0)
-    ledger = Ledger(owners[rows], When(seconds(known_at)[rows], np.zeros(len(rows), int)))
-    return ledger.read(asking, when).latest(rows, -1)
+    running_totals = RunningTotals(owners[rows], When(seconds(known_at)[rows], np.zeros(len(rows), int)))
+    return running_totals.read(asking, when).latest(rows, -1)

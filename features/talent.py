@@ -15,8 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from features.events import HITS, USUAL_RATES, Tally, batting_tally, pitching_tally
-from features.ledger import Ledger, Reading, When
 from features.past import Past, across, both
+from features.running_totals import Reading, RunningTotals, When
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Shrinkage:
 
 
 class Record:
-    """A tally kept in a ledger."""
+    """A tally kept in a running total."""
 
-    def __init__(self, shrinkage: Shrinkage, ledger: Ledger, tally: Tally) -> None:
-        self.shrinkage, self.ledger, self.tally = shrinkage, ledger, tally
+    def __init__(self, shrinkage: Shrinkage, running_totals: RunningTotals, tally: Tally) -> None:
+        self.shrinkage, self.running_totals, self.tally = shrinkage, running_totals, tally
         self._half_lives = np.array(shrinkage.half_lives, float)
-        self._counts = ledger.running_sums(tally.counts, self._half_lives)
-        self._chances = ledger.running_sums(tally.chances, self._half_lives)
+        self._counts = running_totals.running_sums(tally.counts, self._half_lives)
+        self._chances = running_totals.running_sums(tally.chances, self._half_lives)
 
     def rates(self, reading: Reading) -> np.ndarray:
         return self.rates_and_weights(reading)[0]
@@ -77,15 +77,15 @@ class Talent:
         thrown = pitching_tally(pitching)
         allowed = Tally(past.side_totals(pitching, thrown.counts), past.side_totals(pitching, thrown.chances))
         games = Tally(allowed.counts[::2] + allowed.counts[1::2], allowed.chances[::2] + allowed.chances[1::2])
-        self.by_date = Ledger(np.zeros(len(past.games), int), past.known)
+        self.by_date = RunningTotals(np.zeros(len(past.games), int), past.known)
         self._league = Record(LEAGUE, self.by_date, games)
         league = self.league(past.before)
 
         games = games.above(league)
-        by_visitor = Ledger(past.club[::2], past.known)
+        by_visitor = RunningTotals(past.club[::2], past.known)
         road = Record(ROAD, by_visitor, games).rates(by_visitor.read(past.club[1::2], past.before))
         in_park = past.park >= 0
-        self.by_park = Ledger(past.park[in_park], past.known[in_park])
+        self.by_park = RunningTotals(past.park[in_park], past.known[in_park])
         self._parks = Record(PARK, self.by_park, games.above(road)[in_park])
         setting = both(league + self.park(past.park, past.before))
 
@@ -98,12 +98,14 @@ class Talent:
         batted = batting_tally(batters).above((setting + across(staff))[batters["side"]])
         self.batting = Record(BATTER, past.by_player(batters), batted)
 
-        each = self.batting.rates(self.batting.ledger.read(batters["player"], past.side_before[batters["side"]]))
+        each = self.batting.rates(
+            self.batting.running_totals.read(batters["player"], past.side_before[batters["side"]])
+        )
         turns, all_turns = batters["plate_appearances"][:, None], batting["plate_appearances"][:, None]
         above_pitchers = past.side_totals(batters, (each - PITCHER_AT_BAT) * turns)
         lineup = PITCHER_AT_BAT + above_pitchers / np.maximum(past.side_totals(batting, all_turns), 1)
         defence = staff * (np.arange(6) == HITS)
-        role = np.where(pitching["turn"][:, None] == 1, AS_STARTER, IN_RELIEF)
+        role = np.where(pitching["sequence"][:, None] == 1, AS_STARTER, IN_RELIEF)
         pitched = thrown.above((setting + across(lineup) + defence)[pitching["side"]] + role)
         self.pitching = Record(PITCHER, past.by_player(pitching), pitched)
 
@@ -114,16 +116,16 @@ class Talent:
         return self._parks.rates(self.by_park.read(parks, when))
 
     def batter(self, players: np.ndarray, when: When) -> tuple[Reading, np.ndarray]:
-        """Each batter's page of the ledger, and the rates to expect of him."""
+        """Each batter's page of the running total, and the rates to expect of him."""
         return self._projected(self.batting, BATTER_AGEING, players, when)
 
     def pitcher(self, players: np.ndarray, when: When) -> tuple[Reading, np.ndarray]:
-        """Each pitcher's page of the ledger, and the rates to expect of him in no particular role."""
+        """Each pitcher's page of the running total, and the rates to expect of him in no particular role."""
         return self._projected(self.pitching, PITCHER_AGEING, players, when)
 
     def _projected(
         self, record: Record, ageing: np.ndarray, players: np.ndarray, when: When
     ) -> tuple[Reading, np.ndarray]:
-        reading = record.ledger.read(players, when)
+        reading = record.running_totals.read(players, when)
         rates, weights = record.rates_and_weights(reading)
         return reading, rates + np.nan_to_num(self.past.age(players) - USUAL_AGE)[:, None] * weights * ageing

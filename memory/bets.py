@@ -1,12 +1,12 @@
 """Bets, made or passed on, as arrays by name: the one shape in which lessons, the lab and recall see them.
 
-It is built alike from a board, before deciding, and from the log, afterwards. Beside `agents.columns.COLUMNS`:
+It is built alike from a board, before deciding, and from the log, afterwards. Beside `agents.engine.columns.COLUMNS`:
 
     game_id, side   `side` is a position in SIDE_NAMES, or -1 where there was no price
     decided_at      seconds since 1970; rows are in this order
     day, season     the slate, in days and in years since 1970
     shortfall       the agent's threshold less its edge
-    lot             see `agents.lessons.draw_lots`
+    lot             see `memory.lessons.rule.draw_lots`
     is_bet          it passed the rails, whatever lessons, recall and news then did to its stake
     is_short        it was skipped for want of edge, and for nothing else
     is_marked       recall trimmed or skipped it, or would have had it passed its test
@@ -22,16 +22,16 @@ import pandas as pd
 import psycopg
 from numpy.typing import NDArray
 
-from agents.advice import MAX_EDGE_SHIFT
-from agents.board import Board
-from agents.columns import OVER, SIDE_NAMES, Array, Traits, game_columns
 from agents.custom import Answer
 from agents.definition import Agent
-from agents.lessons import draw_lots
-from agents.reasons import PICK
-from agents.selection import lean
+from agents.engine.advice import MAX_EDGE_SHIFT
+from agents.engine.board import Board
+from agents.engine.columns import OVER, SIDE_NAMES, Array, Traits, game_columns
+from agents.engine.reasons import PICK
+from agents.engine.selection import select
 from memory.frames import read_frame
-from memory.situations import TRAITS, TRAITS_SQL, situation_vectors
+from memory.lessons.rule import draw_lots
+from memory.recall.situations import TRAITS, TRAITS_SQL, situation_vectors
 from models.arrays import Floats, Moments, moments
 
 # An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
@@ -79,24 +79,24 @@ def prospects(
 
     The table also has `turn`, `offer` and `situation`.
     """
-    leaning = lean(agent, board, np.ones(len(board.turns), bool), picks=picks)
-    shortfall = _shortfall(agent, leaning.edge)
-    kept = (leaning.reason == PICK) & (shortfall <= MAX_EDGE_SHIFT)
-    turn = leaning.turn[kept]
+    candidates = select(agent, board, np.ones(len(board.turns), bool), picks=picks)
+    shortfall = _shortfall(agent, candidates.edge)
+    kept = (candidates.reason == PICK) & (shortfall <= MAX_EDGE_SHIFT)
+    turn = candidates.turn[kept]
     its_traits = {name: values[turn] for name, values in traits.items()}
     return {
-        **game_columns(its_traits, leaning.side[kept] + OVER * (agent.market == "total")),
+        **game_columns(its_traits, candidates.side[kept] + OVER * (agent.market == "total")),
         **_timing(board.column("game_id")[turn], board.column("game_date")[turn], board.column("moment")[turn]),
-        "price": leaning.price[kept],
-        "line": board.prices(agent.market, agent.shopping).line[leaning.side[kept], turn],
-        "edge": leaning.edge[kept],
+        "price": candidates.price[kept],
+        "line": board.prices(agent.market, agent.shopping).line[candidates.side[kept], turn],
+        "edge": candidates.edge[kept],
         "late": board.is_late[turn],
         "shortfall": shortfall[kept],
         "is_bet": np.zeros(len(turn), bool),
         "is_short": np.zeros(len(turn), bool),
         "is_marked": np.zeros(len(turn), bool),
         "turn": turn,
-        "offer": leaning.offer[kept],
+        "offer": candidates.offer[kept],
         "situation": situation_vectors(its_traits),
     }
 

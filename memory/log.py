@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from psycopg.types.json import Jsonb
 
 from agents.definition import Agent
-from agents.strategy_code import code_digest
+from agents.strategies.code import code_digest
 from features.catalogue import FEATURE_NAMES
 from memory.frames import copy_frame
 

@@ -1,0 +1,4 @@
+"""Probabilities and prices: forecasters, markets and their scores. No database, network or clock.
+
+Public names: `runs.chances`, `markets`, `forecasters`, `evaluation`, `stats`.
+"""

@@ -117,7 +117,7 @@ def league_url(new_database):
 @pytest.fixture(scope="session")
 def three_days_url(new_database, league_url):
     """That league, with its first three days played live in both windows, and settled."""
-    from arena.day.settlement import settle
+    from arena.run.settlement import settle
     from tests.league import at, play_late, play_morning
 
     url = new_database(league_url)

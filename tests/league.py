@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from arena.day.missed import mark_missed
-from arena.day.settlement import settle
-from arena.day.sitting import sit
+from arena.run.day.decision_round import decide_round
+from arena.run.day.missed import mark_missed
+from arena.run.settlement import settle
 from memory.frames import read_frame
 
 OPENING_DAY = datetime(2025, 4, 1, 15, tzinfo=UTC)
@@ -25,13 +25,13 @@ def todays_games(arena):
 def play_morning(arena, day):
     mark_missed(at(arena, day))
     settle(arena)
-    return sit(arena, todays_games(arena), "morning")
+    return decide_round(arena, todays_games(arena), "morning")
 
 
 def play_late(arena):
     query = "SELECT min(late_at) FROM games WHERE game_date = %s"
     [(arena.settings.arena_now,)] = arena.conn.execute(query, [arena.today()])
-    return sit(arena, todays_games(arena), "late")
+    return decide_round(arena, todays_games(arena), "late")
 
 
 def log(arena, where="true", run="live"):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from arena.settings import Settings
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
 
 
 def closed_environment():

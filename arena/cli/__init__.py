@@ -1,1 +1,4 @@
-"""The command line. A command imports its work inside its function, so that `--help` is quick."""
+"""The command line. A command imports its work inside its function, so that `--help` is quick.
+
+Public names: `main.main`.
+"""

@@ -26,8 +26,8 @@ def list_agents(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: arena agents list
     """
-    from arena.workshop.pauses import paused
-    from arena.workshop.roster import current_roster
+    from arena.roster.entrants import current_roster
+    from arena.roster.pauses import paused
 
     with opened_arena() as arena:
         held = paused(arena)
@@ -51,9 +51,9 @@ def show(name: Name, as_toml: Annotated[bool, typer.Option("--toml", help="As a 
 
     Example: arena agents show big_jake --toml > mine.toml
     """
-    from agents.describe import rules_in_words
+    from agents.explain.describe import rules_in_words
     from agents.roster import agent_toml
-    from arena.workshop.roster import find_agent
+    from arena.roster.entrants import find_agent
 
     with opened_arena() as arena:
         agent = find_agent(arena, name)
@@ -72,8 +72,8 @@ def add(
 
     Example: arena agents add dog_days --like steady_eddie sides=underdogs min_edge=0.03
     """
-    from arena.workshop.joiners import join
-    from arena.workshop.roster import changed_agent, checked_agent, find_agent, read_roster
+    from arena.roster.entrants import changed_agent, checked_agent, find_agent, read_roster
+    from arena.run.joiners import join
 
     is_file = name.lower().endswith(".toml")
     if is_file and (fields or like):
@@ -95,13 +95,13 @@ def edit(name: Name, fields: Fields = None) -> None:
 
     Example: arena agents edit big_jake kelly=0.25 daily_cap=0.1
     """
-    from arena.workshop import roster
+    from arena.roster import entrants
     from memory.log import agent_versions
 
     if not fields:
         raise ArenaError(f"Say what to change, such as `arena agents edit {name} min_edge=0.03`.")
     with opened_arena() as arena:
-        agent = roster.edit(arena, name, _read_fields(fields))
+        agent = entrants.edit(arena, name, _read_fields(fields))
         say(f"{agent.name} plays version {agent_versions(arena.conn, [agent])[agent.name]} from its next decision.")
 
 
@@ -111,10 +111,10 @@ def retire(name: Name) -> None:
 
     Example: arena agents retire big_jake
     """
-    from arena.workshop import roster
+    from arena.roster import entrants
 
     with opened_arena() as arena:
-        say(f"{roster.retire(arena, name).name} is retired. Its open bets will still be settled.")
+        say(f"{entrants.retire(arena, name).name} is retired. Its open bets will still be settled.")
 
 
 @agents.command()
@@ -123,7 +123,7 @@ def pause(name: Anyone = None) -> None:
 
     Example: arena agents pause big_jake
     """
-    from arena.workshop import pauses
+    from arena.roster import pauses
 
     with opened_arena() as arena:
         pauses.pause(arena, name)
@@ -136,7 +136,7 @@ def resume(name: Anyone = None) -> None:
 
     Example: arena agents resume
     """
-    from arena.workshop import pauses
+    from arena.roster import pauses
 
     with opened_arena() as arena:
         pauses.resume(arena, name)

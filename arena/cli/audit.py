@@ -31,15 +31,15 @@ def log(
     """
     if context.invoked_subcommand:
         return
-    from arena.audit.ledger import audit_ledger
-    from arena.audit.prices import audit_prices
-    from arena.audit.sittings import audit_days, live_days
+    from arena.reports.audit.decision_rounds import audit_days, live_days
+    from arena.reports.audit.prices import audit_prices
+    from arena.reports.audit.regrade import audit_log
 
     with opened_arena() as arena:
         played = live_days(arena)
         if day and day.date() not in played:
             raise ArenaError(f"The live run decided nothing on {day.date()}. Leave out --day to audit its latest day.")
-        findings = [*audit_ledger(arena.conn), *audit_prices(arena)]
+        findings = [*audit_log(arena.conn), *audit_prices(arena)]
         if played:
             findings.append(audit_days(arena, played if all_days else [day.date()] if day else played[-1:]))
         [(decisions,)] = arena.conn.execute("SELECT count(*) FROM decisions")
@@ -63,7 +63,7 @@ def lookahead(
 
     Example: arena audit lookahead --seasons 2012-2019 --days 8
     """
-    from arena.audit.lookahead import audit_lookahead
+    from arena.reports.audit.lookahead import audit_lookahead
 
     with opened_arena() as arena:
         audited = audit_lookahead(arena, parse_seasons(seasons) if seasons else None, days, seed)

@@ -30,9 +30,9 @@ def backtest(
         raise ArenaError("Give either --seasons, such as 2012-2019, or --delete.")
     years = [] if seasons is None else parse_seasons(seasons)
 
-    from arena.backtest import delete_backtest, run_backtest
     from arena.cli.standings import print_standings
-    from arena.workshop.roster import current_roster, read_roster
+    from arena.roster.entrants import current_roster, read_roster
+    from arena.run.backtest import delete_backtest, run_backtest
 
     given = read_roster(agents) if agents else None
     with opened_arena() as arena:

@@ -38,10 +38,10 @@ def closing(
 
     Example: arena model closing --seasons 2026
     """
-    from arena.backtest import load_board
-    from arena.forecasts.closing_report import calibration, closing_errors, scored_beliefs, waiting_gains
+    from arena.research.closing import calibration, closing_errors, scored_beliefs, waiting_gains
+    from arena.roster.entrants import current_roster
+    from arena.run.backtest import load_board
     from arena.seasons import parse_seasons
-    from arena.workshop.roster import current_roster
 
     years = parse_seasons(seasons)
     with opened_arena() as arena:

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 
 if TYPE_CHECKING:
     from arena.context import Arena
-    from arena.day.jobs import Job
+    from arena.run.day.jobs import Job
 
 commands = typer.Typer()
 TRY_AGAIN = "Try again in a few minutes; `arena doctor` checks each source."
@@ -29,7 +29,7 @@ def slate(
 
     Example: arena slate --window late
     """
-    from arena.day.slate import play_slate, what_is_left
+    from arena.run.day.slate import play_slate, what_is_left
 
     with opened_arena() as arena:
         if arena.settings.arena_demo:
@@ -60,7 +60,7 @@ def settle() -> None:
 
     Example: arena settle
     """
-    from arena.day.slate import play_settle
+    from arena.run.day.slate import play_settle
 
     _refuse_the_demo()
     with opened_arena() as arena:
@@ -81,8 +81,8 @@ def tick(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: */5 * * * * arena tick
     """
-    from arena.day.tick import next_job
-    from arena.day.tick import tick as run_due_jobs
+    from arena.run.day.tick import next_job
+    from arena.run.day.tick import tick as run_due_jobs
 
     _refuse_the_demo()
     with opened_arena() as arena:
@@ -98,7 +98,7 @@ def tick(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
 def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> int:
     """Today's picks, then why each agent skipped the rest. Returns how many decisions that is."""
-    from arena.day.slate import slate_decisions
+    from arena.run.day.slate import slate_decisions
 
     decisions = slate_decisions(arena)
     if as_json or as_csv:
@@ -143,7 +143,7 @@ def _errors(jobs: Sequence["Job"]) -> list[str]:
 
 
 def _try_sources(arena: "Arena", as_json: bool, as_csv: bool) -> None:
-    from arena.sources.trial import try_sources
+    from arena.service.source_checks import try_sources
 
     rows = [{"source": t.source, "ok": t.ok, "found": f"{t.sentence} {t.way_out}".strip()} for t in try_sources(arena)]
     print_table(rows, as_json, as_csv)

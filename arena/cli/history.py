@@ -11,7 +11,7 @@ from arena.cli.terminal import AsCsv, AsJson, opened_arena, print_table, say
 from arena.errors import ArenaError
 
 if TYPE_CHECKING:
-    from arena.imports.report import Report
+    from arena.ingest.files.report import Report
 
 commands = typer.Typer()
 imports = typer.Typer(no_args_is_help=True)
@@ -54,12 +54,12 @@ def import_(
 
     Example: arena import 2019csvs.zip mlb-odds-2019.xlsx
     """
-    from arena.fetch.results import fetch_results
-    from arena.imports.importer import import_paths
-    from arena.imports.odds.header import parse_renames
-    from arena.imports.odds.reader import OddsOptions
-    from arena.imports.report import in_brief
-    from models.prices import book_key
+    from arena.ingest.downloads.results import fetch_results
+    from arena.ingest.files.importer import import_paths
+    from arena.ingest.files.odds.header import parse_renames
+    from arena.ingest.files.odds.reader import OddsOptions
+    from arena.ingest.files.report import in_brief
+    from models.markets.prices import book_key
 
     if as_json and as_csv:
         raise ArenaError("Choose one of --json and --csv.")
@@ -83,7 +83,7 @@ def import_(
 
 
 def _print_reports(reports: list["Report"], dry_run: bool, as_json: bool, as_csv: bool) -> None:
-    from arena.imports.report import counted
+    from arena.ingest.files.report import counted
 
     def remarks(report: "Report") -> list[str]:
         mended = [f"{counted(count, 'game')} found {how}" for how, count in report.mended.items()]
@@ -116,7 +116,7 @@ def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: arena imports list --csv
     """
-    from arena.imports.records import LISTED, list_imports
+    from arena.ingest.files.records import LISTED, list_imports
 
     with opened_arena() as arena:
         rows = list_imports(arena.conn)
@@ -135,7 +135,7 @@ def undo(
 
     Example: arena imports undo 3
     """
-    from arena.imports.records import undo_import
+    from arena.ingest.files.records import undo_import
 
     if as_json and as_csv:
         raise ArenaError("Choose one of --json and --csv.")
@@ -158,7 +158,7 @@ def fetch(
 
     Example: arena fetch --seasons 2008-2019
     """
-    from arena.fetch.history import fetch_history
+    from arena.ingest.downloads.history import fetch_history
     from arena.seasons import parse_seasons
 
     chosen = None if seasons is None else parse_seasons(seasons)

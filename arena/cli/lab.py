@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agents.figures import rate
+from agents.explain.figures import rate
 from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Row, Run, Seasons, opened_arena, print_table, say
 from arena.errors import ArenaError
 
@@ -39,12 +39,13 @@ def recall(
 
     Example: arena recall "road underdogs with a tired bullpen" --agent big_jake
     """
-    from arena.lab import search, shelf
-    from models.prices import american_text
+    from arena.reports import lesson_log
+    from arena.run.memory import search
+    from models.markets.prices import american_text
 
     with opened_arena() as arena:
-        run = shelf.chosen_run(arena.conn, run)
-        name = shelf.agent_of(arena, run, agent).name if agent else None
+        run = lesson_log.chosen_run(arena.conn, run)
+        name = lesson_log.agent_of(arena, run, agent).name if agent else None
         found = search.recall(arena, " ".join(words), run, name, before and before.replace(tzinfo=UTC), limit, embed)
     shown = {
         "Game": lambda row: row["game_id"],
@@ -68,24 +69,24 @@ def list_lessons(run: Run = None, agent: OneAgent = None, as_json: AsJson = Fals
 
     Example: arena lab list --run backtest
     """
-    from arena.lab import shelf
+    from arena.reports import lesson_log
 
     with opened_arena() as arena:
-        run = shelf.chosen_run(arena.conn, run)
-        table = shelf.lessons(arena.conn, run)
+        run = lesson_log.chosen_run(arena.conn, run)
+        table = lesson_log.lessons(arena.conn, run)
         if agent:
-            table = table[table["agent"] == shelf.agent_of(arena, run, agent).name]
+            table = table[table["agent"] == lesson_log.agent_of(arena, run, agent).name]
     shown = {
         "No.": lambda row: row["lesson"],
         "Stage": lambda row: "forced" if row["is_forced"] else row["stage"],
         "Agent": lambda row: row["agent"],
         "Lesson": lambda row: row["sentence"],
-        "From": shelf.origin,
+        "From": lesson_log.origin,
         "Bets": lambda row: row["bets"],
         "CLV gain over random": lambda row: _within(row, "gain", "gain_low", "gain_high"),
     }
     if table.empty:
-        say(shelf.NO_LESSONS)
+        say(lesson_log.NO_LESSONS)
     if len(table) or as_json or as_csv:
         print_table(
             table.to_dict("records"), as_json, as_csv, columns=list(table), shown=shown, title=f"Lessons of {run}"
@@ -102,7 +103,7 @@ def propose(
 
     Example: arena lab propose "skip road underdogs with a tired bullpen" --agent big_jake
     """
-    from arena.lab import owner
+    from arena.run.memory import owner
 
     with opened_arena() as arena:
         draft = owner.read_proposal(arena, " ".join(words), agent)
@@ -123,10 +124,10 @@ def list_words(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
     Example: arena lab words
     """
     from agents.conditions import as_comparison
-    from memory.kinds import KINDS
+    from memory.lessons.segments import SEGMENTS
 
     rows = [
-        {"words": kind.words, **part._asdict()} for kind in KINDS.values() if (part := as_comparison(kind.condition))
+        {"words": kind.words, **part._asdict()} for kind in SEGMENTS.values() if (part := as_comparison(kind.condition))
     ]
     print_table(rows, as_json, as_csv)
     say(
@@ -143,7 +144,7 @@ def force(number: Number, why: Why = "") -> None:
 
     Example: arena lab force 3 --why "I have seen enough"
     """
-    from arena.lab import owner
+    from arena.run.memory import owner
 
     with opened_arena() as arena:
         lesson = owner.force(arena, number, why)
@@ -156,7 +157,7 @@ def retire(number: Number, why: Why = "") -> None:
 
     Example: arena lab retire 3
     """
-    from arena.lab import owner
+    from arena.run.memory import owner
 
     with opened_arena() as arena:
         lesson = owner.retire(arena, number, why)
@@ -169,12 +170,12 @@ def regrets(run: Run = None, agent: OneAgent = None, as_json: AsJson = False, as
 
     Example: arena lab regrets --agent big_jake
     """
-    from arena.lab import shelf
-    from arena.lab.regrets import regrets as find_regrets
+    from arena.reports import lesson_log
+    from arena.run.memory.regrets import regrets as find_regrets
 
     with opened_arena() as arena:
-        run = shelf.chosen_run(arena.conn, run)
-        agents = [shelf.agent_of(arena, run, agent)] if agent else shelf.agents_of(arena, run)
+        run = lesson_log.chosen_run(arena.conn, run)
+        agents = [lesson_log.agent_of(arena, run, agent)] if agent else lesson_log.agents_of(arena, run)
         table = find_regrets(arena, run, [one for one in agents if not one.is_control])
     shown = {
         "Agent": lambda row: row["agent"],
@@ -200,11 +201,11 @@ def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = Fa
 
     Example: arena lab ablation --seasons 2026
     """
-    from arena.backtest import load_board
-    from arena.lab.ablation import ablation as compare
+    from arena.reports.standings.table import FOR_CLV, WHAT_IF
+    from arena.research.ablation import ablation as compare
+    from arena.roster.entrants import current_roster
+    from arena.run.backtest import load_board
     from arena.seasons import parse_seasons
-    from arena.standings.table import FOR_CLV, WHAT_IF
-    from arena.workshop.roster import current_roster
 
     years, is_what_if = parse_seasons(seasons), at == ArchivePrice.open
     with opened_arena() as arena:

@@ -83,8 +83,8 @@ def evaluate_model(
 
     Example: arena model eval --seasons 2016-2019 --against fivethirtyeight.csv
     """
-    from arena.forecasts.scoring import evaluate
-    from arena.forecasts.scoring_peers import read_peer
+    from arena.ingest.files.forecasts import read_peer
+    from arena.research.scoring import evaluate
 
     chosen = parse_seasons(seasons)
     with opened_arena() as arena:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from agents.figures import percent
+from agents.explain.figures import percent
 from arena.cli.terminal import AsCsv, AsJson, Run, opened_arena, print_table, say
 from arena.errors import ArenaError
 from arena.plain_text import printable
@@ -30,7 +30,7 @@ def pull() -> None:
 
     Example: arena news pull
     """
-    from arena.newsdesk.collect import pull_news
+    from arena.ingest.articles import pull_news
 
     with opened_arena() as arena:
         print(printable(pull_news(arena)))
@@ -42,7 +42,7 @@ def embed() -> None:
 
     Example: arena news embed
     """
-    from arena.newsdesk.collect import download_and_embed
+    from arena.ingest.articles import download_and_embed
 
     with opened_arena() as arena:
         print(download_and_embed(arena))
@@ -59,7 +59,7 @@ def search(
 
     Example: arena news search "Dodgers closer elbow"
     """
-    from arena.newsdesk.search import search_news
+    from arena.reports.news.search import search_news
 
     with opened_arena() as arena:
         stories = search_news(arena, " ".join(text), limit)
@@ -85,8 +85,8 @@ def explain(
 
     Example: arena news explain 2026-05-01-CIN-CHC-1
     """
-    from arena.newsdesk.explain import as_text, find_game, judgements
-    from arena.standings.runs import find_run
+    from arena.reports.news.judgements import as_text, find_game, judgements
+    from arena.reports.standings.runs import find_run
 
     with opened_arena() as arena:
         if run:
@@ -113,12 +113,12 @@ def evaluate(
 
     Example: arena news eval labelled.jsonl --judge rules
     """
-    from arena.newsdesk.exam import read_exam, sit_exam
-    from news.evaluation import score
+    from arena.research.judge_scores import read_labelled_items, score_judge
+    from news.judges.evaluation import score
 
     with opened_arena() as arena:
-        items = read_exam(arena, file)
-        answers = sit_exam(arena, items, judge.value)
+        items = read_labelled_items(arena, file)
+        answers = score_judge(arena, items, judge.value)
     scored = score([item.label for item in items], answers)
     if as_csv:
         print_table([scored], as_json, as_csv)
@@ -145,7 +145,7 @@ def report(
 
     Example: arena news report --run backtest --from 2026-04-18 --to 2026-05-23
     """
-    from arena.newsdesk.report import Figure, news_report
+    from arena.reports.news.summary import Figure, news_report
 
     with opened_arena() as arena:
         name, figures = news_report(arena, run, first.date() if first else date.min, last.date() if last else date.max)

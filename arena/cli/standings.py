@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agents.figures import dollars, gain, margin, percent, points, rate, record
+from agents.explain.figures import dollars, gain, margin, percent, points, rate, record
 from arena.cli.terminal import AsCsv, AsJson, Row, Run, opened_arena, print_table, say
 
 if TYPE_CHECKING:
@@ -48,9 +48,9 @@ def print_standings(
 ) -> None:
     """The table and its notes. Beside JSON or CSV, the notes go to standard error."""
     from arena.plain_text import printable
-    from arena.standings.runs import NOTHING_YET, Period, find_run
-    from arena.standings.table import footnotes, lacks_clv, price_note, summary
-    from arena.standings.table import standings as read_standings
+    from arena.reports.standings.runs import NOTHING_YET, Period, find_run
+    from arena.reports.standings.table import footnotes, lacks_clv, price_note, summary
+    from arena.reports.standings.table import standings as read_standings
     from memory.log import LIVE
 
     found = find_run(arena.conn, run)
@@ -85,7 +85,7 @@ def _name(row: Row) -> str:
 
 
 def _race(bankroll: str, is_what_if: bool, has_clv: bool) -> dict[str, Callable[[Row], Any]]:
-    from arena.standings.table import verdict_in_words
+    from arena.reports.standings.table import verdict_in_words
 
     return {
         "Agent": _name,

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agents.figures import gain
+from agents.explain.figures import gain
 from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Seasons, console, opened_arena, print_table, say
 from arena.errors import ArenaError
 from arena.seasons import name_seasons, parse_seasons
 
 if TYPE_CHECKING:
-    from arena.sweep.contest import Sweep
+    from arena.research.sweep.contest import Sweep
 
 commands = typer.Typer()
 
@@ -45,13 +45,13 @@ def sweep(
         raise ArenaError(f"--winner: {winner} is there already, or its folder is not. Name a new file.")
 
     from agents.roster import agent_toml
-    from arena.backtest import load_board, replay
-    from arena.standings.trials import count_trials
-    from arena.sweep import contest
-    from arena.sweep.batches import on_cluster
-    from arena.sweep.grid import read_grid
-    from arena.sweep.surface import named_axes, telling_axes
-    from arena.sweep.verdict import verdict
+    from arena.research.sweep import contest
+    from arena.research.sweep.batches import on_cluster
+    from arena.research.sweep.grid import read_grid
+    from arena.research.sweep.surface import named_axes, telling_axes
+    from arena.research.sweep.verdict import verdict
+    from arena.research.tried import count_trials
+    from arena.run.backtest import load_board, replay
 
     combinations = read_grid(grid)
     shown_axes = axes and named_axes(axes, combinations.varied)
@@ -89,7 +89,7 @@ def sweep(
 
 
 def _print_leaders(swept: "Sweep", varied: list[str], axes: list[str], is_what_if: bool) -> None:
-    from arena.sweep.surface import draw_surface
+    from arena.research.sweep.surface import draw_surface
 
     def figures(period: str, row: dict) -> str:
         picks = row[f"{period}_picks"]

@@ -17,8 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.db.connection import Connection
 from arena.db.migrate import applied_migrations, migrate, migrations, run_in_scratch_schema
-from arena.errors import ArenaError
-from arena.imports.packing import reading
+from arena.errors import ArenaError, reading
 
 MANIFEST = "manifest.json"
 SCRATCH = "arena_restoring"

@@ -42,13 +42,13 @@ class Cards:
     season: Ints  # [game], counted from the league's first
     club: Ints  # [game, side]
     lineup: Ints  # [game, side, slot], places on the roster
-    pitchers: Ints  # [game, side, turn]: the starter, and then one reliever an inning
+    pitchers: Ints  # [game, side, sequence]: the starter, and then one reliever an inning
     depth: Ints  # [game, side], the starter's innings
     setting: Floats  # [game, side], what the park, the weather and being at home add to the batters' talents
 
 
 def play_games(random: np.random.Generator, players: Players, cards: Cards) -> pd.DataFrame:
-    """A row for each plate appearance: game, side, inning, slot, batter, turn, pitcher, event, outs, runs."""
+    """A row for each plate appearance: game, side, inning, slot, batter, sequence, pitcher, event, outs, runs."""
     games = len(cards.club)
     usual, growth = np.array(list(EVENTS.values())).T
     after = np.array([[[_after(event, bases, outs) for outs in range(3)] for bases in range(8)] for event in EVENTS])
@@ -64,9 +64,9 @@ def play_games(random: np.random.Generator, players: Players, cards: Cards) -> p
                 if not len(game):
                     break
                 slot = batted[game, side] % 9
-                turn = (inning - cards.depth[game, 1 - side]).clip(0, cards.pitchers.shape[2] - 1)
+                sequence = (inning - cards.depth[game, 1 - side]).clip(0, cards.pitchers.shape[2] - 1)
                 batter = cards.club[game, side], cards.lineup[game, side, slot]
-                pitcher = cards.club[game, 1 - side], cards.pitchers[game, 1 - side, turn]
+                pitcher = cards.club[game, 1 - side], cards.pitchers[game, 1 - side, sequence]
                 talent = players.talent[cards.season[game], *batter] + players.talent[cards.season[game], *pitcher]
                 shares = usual * np.exp(np.outer(talent + cards.setting[game, side], growth))
                 swapped = shares[:, STRIKEOUT] * np.tanh(players.whiff[batter] + players.whiff[pitcher]) / 2
@@ -79,11 +79,11 @@ def play_games(random: np.random.Generator, players: Players, cards: Cards) -> p
                 score[game, side] += runs
                 batted[game, side] += 1
                 who = [np.ravel_multi_index(player, players.ids.shape) for player in (batter, pitcher)]
-                plays.append(np.broadcast_arrays(game, side, inning, slot, who[0], turn, who[1], event, made, runs))
+                plays.append(np.broadcast_arrays(game, side, inning, slot, who[0], sequence, who[1], event, made, runs))
         playing = playing[(inning < 9) | (score[playing, 0] == score[playing, 1])]
         if not len(playing):
             break
-    columns = "game side inning slot batter turn pitcher event outs runs".split()
+    columns = "game side inning slot batter sequence pitcher event outs runs".split()
     return pd.DataFrame(np.concatenate(plays, axis=1).T, columns=columns)
 
 
@@ -140,4 +140,6 @@ def box_scores(plays: pd.DataFrame, players: Players, game_ids: pd.Series) -> tu
         }
         return pd.DataFrame(named).join(summed[counts])
 
-    return lines("pitcher", "turn", PITCHING_COUNTS, 0), lines("batter", "slot", BATTING_COUNTS, 1).assign(turn=1)
+    return lines("pitcher", "sequence", PITCHING_COUNTS, 0), lines("batter", "slot", BATTING_COUNTS, 1).assign(
+        sequence=1
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Floats
-from models.prices import MARKETS, from_american
+from models.markets.prices import MARKETS, from_american
 from models.runs import chances
 
 VIGS = {"simbook": 0.045, "mockbet": 0.04, "fauxodds": 0.05}

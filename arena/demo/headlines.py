@@ -7,7 +7,7 @@ import pandas as pd
 
 from arena.demo.players import Players
 from features.clubs import CLUBS
-from news.articles import Article
+from news.sources.articles import Article
 
 NOISE_A_DAY = 0.7  # for each club
 NOISE = [

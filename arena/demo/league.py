@@ -14,7 +14,7 @@ from arena.demo.players import BENCH, BULLPEN, REGULARS, ROTATION, SPOT_STARTER,
 from arena.facts.games import make_game_id
 from features.clubs import CLUBS
 from features.parks import PARKS, home_park
-from news.articles import Article
+from news.sources.articles import Article
 
 HOME_EDGE = 0.04
 RAINOUTS, SCRATCHED_STARTERS, SCRATCHED_BATTERS = 0.01, 0.015, 0.06

@@ -6,20 +6,20 @@ from datetime import datetime
 
 import pandas as pd
 
-from arena.backtest import run_backtest
 from arena.context import Arena
-from arena.day.jobs import job
-from arena.day.settlement import settle
-from arena.day.sitting import sit
 from arena.demo.league import League, simulate_league
 from arena.demo.store import store_league
 from arena.errors import ArenaError
 from arena.forecasts.beliefs import update_beliefs
-from arena.lab.live import review_live
-from arena.lab.owner import propose, read_proposal
-from arena.newsdesk.collect import add_articles
+from arena.ingest.articles import add_articles
+from arena.roster.entrants import current_roster
+from arena.run.backtest import run_backtest
+from arena.run.day.decision_round import decide_round
+from arena.run.day.jobs import job
+from arena.run.memory.live import review_live
+from arena.run.memory.owner import propose, read_proposal
+from arena.run.settlement import settle
 from arena.settings import DEMO_NOW
-from arena.workshop.roster import current_roster
 
 SEED = 9  # of the first ten, one whose luck is near the average: with some, most agents win for two seasons
 SEASONS = range(DEMO_NOW.year - 2, DEMO_NOW.year + 1)
@@ -58,11 +58,11 @@ def _play_day(arena: Arena, games: pd.DataFrame, *, is_today: bool) -> None:
     morning = _at(arena, games["morning_at"].min())
     _step(morning, "settle", lambda: settle(morning))
     _step(morning, "lab", lambda: review_live(morning))
-    _step(morning, "morning", lambda: f"Logged {len(sit(morning, game_ids, 'morning'))} decisions.")
+    _step(morning, "morning", lambda: f"Logged {len(decide_round(morning, game_ids, 'morning'))} decisions.")
     update_beliefs(morning)
     if not is_today:
         late = _at(arena, games["late_at"].min())
-        _step(late, "late", lambda: f"Logged {len(sit(late, game_ids, 'late'))} decisions.")
+        _step(late, "late", lambda: f"Logged {len(decide_round(late, game_ids, 'late'))} decisions.")
 
 
 def _at(arena: Arena, moment: pd.Timestamp) -> Arena:

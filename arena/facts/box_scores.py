@@ -8,8 +8,8 @@ from arena.db.connection import Connection
 from features.facts import BATTING_COUNTS, PITCHING_COUNTS
 from memory.frames import copy_frame, read_frame
 
-PITCHING_PLACE = ["is_home", "turn"]
-BATTING_PLACE = ["is_home", "slot", "turn"]
+PITCHING_PLACE = ["is_home", "sequence"]
+BATTING_PLACE = ["is_home", "slot", "sequence"]
 
 # In history the actual starter stands in for the probable one, and the actual lineup for the posted one.
 # A side whose announcements were fetched has the real thing, and gets no stand-in.
@@ -17,14 +17,14 @@ STAND_IN_STARTERS = """
 INSERT INTO starters (game_id, is_home, player, known_at, stamp)
 SELECT game_id, p.is_home, p.player, g.morning_at, 'morning'
 FROM pitching_lines p JOIN games g USING (game_id)
-WHERE game_id = ANY(%s) AND p.turn = 1
+WHERE game_id = ANY(%s) AND p.sequence = 1
   AND NOT EXISTS (SELECT FROM starters s WHERE s.game_id = p.game_id AND s.is_home = p.is_home)
 ON CONFLICT DO NOTHING"""
 STAND_IN_LINEUPS = """
 INSERT INTO lineups (game_id, is_home, players, known_at, stamp)
 SELECT game_id, b.is_home, string_agg(b.player, ' ' ORDER BY b.slot), g.late_at, 'late'
 FROM batting_lines b JOIN games g USING (game_id)
-WHERE game_id = ANY(%s) AND b.turn = 1
+WHERE game_id = ANY(%s) AND b.sequence = 1
   AND NOT EXISTS (SELECT FROM lineups l WHERE l.game_id = b.game_id AND l.is_home = b.is_home)
 GROUP BY game_id, b.is_home, g.late_at HAVING count(*) = 9
 ON CONFLICT DO NOTHING"""

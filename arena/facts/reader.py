@@ -14,8 +14,8 @@ CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR game_id = ANY(%(game_i
 GAME_COLUMNS = """game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
     is_postseason, scheduled_innings"""
 LINE_COLUMNS = {
-    "pitching_lines": ["game_id", "is_home", "turn", "player", *PITCHING_COUNTS],
-    "batting_lines": ["game_id", "is_home", "slot", "turn", "player", *BATTING_COUNTS],
+    "pitching_lines": ["game_id", "is_home", "sequence", "player", *PITCHING_COUNTS],
+    "batting_lines": ["game_id", "is_home", "slot", "sequence", "player", *BATTING_COUNTS],
 }
 
 # Box scores are most of what is read, and a past season's never change. They are kept under their content's digest.

@@ -9,8 +9,8 @@ from arena.facts.reader import read_quotes
 from arena.forecasts.market_view import with_market_view
 from memory.frames import add_new_rows, read_frame
 from memory.log import LIVE
-from models.closing import brier
-from models.price_record import home_closes, market_looks
+from models.markets.belief import brier
+from models.markets.price_record import home_closes, market_looks
 
 LOGGED_AS = {"moment": "believed_at", "home_price_probability": "market_probability", "belief_has_skill": "had_skill"}
 LOGGED = ["game_id", "price_known_at", "close_mean", "close_spread", "toward_home", *LOGGED_AS]
@@ -76,7 +76,7 @@ def _log_new_prices(arena: Arena, forecasts: pd.DataFrame) -> None:
 
 
 def _believing(looks: pd.DataFrame) -> pd.DataFrame:
-    """For each price that may still move, the last look at it: a sitting's forecast comes just after its prices."""
+    """For each price that may still move, the last look at it: a round's forecast comes just after its prices."""
     looks = looks[looks["home_price_probability"].notna() & ~looks["is_close"]]
     return looks.drop_duplicates(["game_id", "price_known_at"], keep="last")
 

@@ -7,12 +7,14 @@ from datetime import UTC, date, datetime, time
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.lookback import seasons_needed
 from arena.facts.reader import read_games
+from arena.forecasts.cache import digest, facts_digest
 from arena.forecasts.code_digest import code_digest
-from arena.forecasts.inputs import lookback, season_features
-from arena.forecasts.worked_out import digest, facts_digest
+from arena.forecasts.inputs import season_features
 from features.catalogue import FEATURE_NAMES
-from models.ensemble import MIN_TRAINING_GAMES, TRAINING_SEASONS, Ensemble, refit_date, train
+from models.forecasters.house.ensemble import Ensemble, train
+from models.forecasters.house.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,6 @@ class Fit:
     key: str
     trained_through: date
     ensemble: Ensemble
-
-
-def seasons_needed(day: date) -> list[int]:
-    """Every season whose facts reach a forecast of that day."""
-    return list(range(lookback(refit_date(day).year - TRAINING_SEASONS)[0], day.year + 1))
 
 
 def fit_for(arena: Arena, day: date) -> Fit | None:

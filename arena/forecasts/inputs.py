@@ -7,17 +7,13 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.errors import ArenaError
+from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games
-from arena.forecasts.worked_out import cached, facts_digest
+from arena.forecasts.cache import cached, facts_digest
 from arena.seasons import name_seasons
-from features.build import LOOKBACK_SEASONS, build_features
+from features.build import build_features
 from features.facts import CALLED_OFF, OVER_AFTER, Facts
 from memory.frames import read_frame
-
-
-def lookback(season: int) -> list[int]:
-    """The seasons whose facts a season's features are built from."""
-    return list(range(season - LOOKBACK_SEASONS, season + 1))
 
 
 def finished_games(arena: Arena, seasons: Sequence[int]) -> pd.DataFrame:

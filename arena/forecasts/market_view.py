@@ -5,15 +5,15 @@ from datetime import date
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.lookback import seasons_needed
 from arena.facts.reader import read_games, read_quotes
-from arena.forecasts.fits import seasons_needed
+from arena.forecasts.cache import cached, digest, facts_digest
 from arena.forecasts.walk_forward import played_forecasts
-from arena.forecasts.worked_out import cached, digest, facts_digest
-from models.closing import believe
-from models.moves import price_moves
-from models.price_record import market_looks, price_record
-from models.prices import MARKETS
-from models.trust import learned_trust
+from models.markets.belief import believe
+from models.markets.moves import price_moves
+from models.markets.price_record import market_looks, price_record
+from models.markets.prices import MARKETS
+from models.markets.trust import learned_trust
 
 # Before the one being played. Markets change, and each season learned from has to be forecast first.
 SEASONS_LEARNED_FROM = 3

@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.lookback import lookback, seasons_needed
 from arena.facts.reader import read_facts, read_games
-from arena.forecasts.fits import fit_for, seasons_needed
-from arena.forecasts.inputs import live_moments, lookback, season_features
-from arena.forecasts.worked_out import cached, digest, facts_digest
+from arena.forecasts.cache import cached, digest, facts_digest
+from arena.forecasts.fits import fit_for
+from arena.forecasts.inputs import live_moments, season_features
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
 from features.facts import Facts
-from models.ensemble import refit_date
-from models.looks import look_moments
+from models.forecasters.house.refits import refit_date
+from models.markets.looks import look_moments
 
 NO_FORECAST = {
     "home_win_probability": np.nan,

@@ -1,1 +1,4 @@
-"""The arena over the Model Context Protocol: observe it, direct it, or join it."""
+"""The arena over the Model Context Protocol: observe it, direct it, or join it.
+
+Public names: `server.build_server`.
+"""

@@ -4,17 +4,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agents.controls import CONTROLS
 from agents.definition import Agent
-from arena.backtest import run_backtest
+from agents.engine.controls import CONTROLS
 from arena.context import Arena
 from arena.errors import ArenaError
-from arena.lab.owner import propose, read_proposal
 from arena.mcp.answers import Answer
 from arena.mcp.observe import Name, standings
+from arena.roster import pauses
+from arena.roster.entrants import checked_agent, current_roster
+from arena.run.backtest import run_backtest
+from arena.run.memory.owner import propose, read_proposal
 from arena.seasons import parse_seasons
-from arena.workshop import pauses
-from arena.workshop.roster import checked_agent, current_roster
 
 # `strategy` imports and runs code, which a client must not be able to ask for.
 OWNERS_FIELDS = ("strategy", "outside", "control")

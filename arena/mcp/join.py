@@ -9,26 +9,26 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agents.custom import Pick
 from agents.definition import Agent, Market
-from agents.describe import rules_in_words
-from agents.selection import MAX_NOTE_LENGTH
+from agents.engine.selection import MAX_NOTE_LENGTH
+from agents.explain.describe import rules_in_words
 from arena.context import Arena
-from arena.day.due import slate_games
-from arena.day.jobs import the_day
-from arena.day.rehearsal import check_clock
-from arena.day.sitting import sit
 from arena.errors import ArenaError
 from arena.facts.reader import read_quotes
+from arena.ingest.rehearsal import check_clock
+from arena.ingest.sources.prices import sync_prices
+from arena.ingest.sources.schedule import sync_schedule
 from arena.mcp.answers import Answer, answer
 from arena.mcp.observe import Name
 from arena.reports.slate import games_as_known
-from arena.sources.prices import sync_prices
-from arena.sources.schedule import sync_schedule
-from arena.workshop.roster import checked_agent, enter, find_agent
+from arena.roster.entrants import checked_agent, enter, find_agent
+from arena.run.day.decision_round import decide_round
+from arena.run.day.due import slate_games
+from arena.run.day.jobs import the_day
 from memory.frames import read_frame
 from memory.log import LIVE
-from models.looks import LATE_WINDOW
-from models.market import STALE_AFTER, offers
-from models.prices import SIDES
+from models.markets.looks import LATE_WINDOW
+from models.markets.offers import STALE_AFTER, offers
+from models.markets.prices import SIDES
 
 REFRESH_EVERY = timedelta(minutes=10)
 NO_GAMES = "No games are stored for today. The arena's owner fetches them with `arena slate` or `arena serve`."
@@ -102,7 +102,7 @@ def submit_picks(
         _check(arena, player, picks, games, offered)
         chosen = {pick.game_id: Pick(pick.side, pick.rationale, pick.stake, pick.probability) for pick in picks}
         for window, game_ids in games[games["game_id"].isin(list(chosen))].groupby("window")["game_id"]:
-            sit(arena, game_ids.tolist(), window, (player, {game_id: chosen[game_id] for game_id in game_ids}))
+            decide_round(arena, game_ids.tolist(), window, (player, {game_id: chosen[game_id] for game_id in game_ids}))
     return answer(read_frame(arena.conn, LOGGED, [player.name, list(chosen)]))
 
 

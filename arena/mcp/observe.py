@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import Field
 
-from agents.describe import rules_in_words
+from agents.explain.describe import rules_in_words
 from arena.context import Arena
 from arena.db.reader import run_query, view_columns
-from arena.lab import search
 from arena.mcp.answers import Answer, answer
-from arena.standings import table as board
-from arena.standings.runs import NOTHING_YET, find_run
-from arena.workshop.pauses import paused
-from arena.workshop.roster import current_roster
+from arena.reports.standings import table as board
+from arena.reports.standings.runs import NOTHING_YET, find_run
+from arena.roster.entrants import current_roster
+from arena.roster.pauses import paused
+from arena.run.memory import search
 from memory.frames import read_frame
 from memory.log import LIVE
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from arena.db.connection import Connection
-from arena.standings.runs import Period
+from arena.reports.standings.runs import Period
 from memory.frames import read_frame
 
 OWN = "run = %(run)s AND agent = %(agent)s AND game_date BETWEEN %(first_day)s AND %(last_day)s"

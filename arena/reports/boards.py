@@ -4,14 +4,14 @@ from datetime import datetime
 
 from arena.db.connection import Connection
 
-# A backtest changes only by being replaced. The live run changes with each sitting, first pitch and result.
+# A backtest changes only by being replaced. The live run changes with each decision round, first pitch and result.
 STATE = """
     SELECT concat_ws(' ', current_database(), run, created_at, CASE WHEN run = 'live' THEN (
-        SELECT concat_ws(' ', max(sitting), md5(string_agg(
+        SELECT concat_ws(' ', max(decision_round), md5(string_agg(
                    concat_ws(' ', game_id, status, home_runs, away_runs, starts_at <= %(now)s,
                              status_seen_at <= %(now)s, result_known_at <= %(now)s),
-                   ' ' ORDER BY game_id, sitting)))
-        FROM sittings, unnest(game_ids) sat (game_id) JOIN games USING (game_id)) END)
+                   ' ' ORDER BY game_id, decision_round)))
+        FROM decision_rounds, unnest(game_ids) sat (game_id) JOIN games USING (game_id)) END)
     FROM runs WHERE run = %(run)s
 """
 

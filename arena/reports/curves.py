@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from agents.purse import STARTING_BANKROLL_CENTS
+from agents.engine.bankroll import STARTING_BANKROLL_CENTS
 from arena.db.connection import Connection
-from arena.standings.runs import Period
+from arena.reports.standings.runs import Period
 from memory.frames import read_frame
 
 # A chart shows no more than this many days of each curve, evenly chosen, however long the run.

@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from agents.rails import OFFER_RAILS, STAKE_RAILS
-from agents.reasons import REASONS
+from agents.engine.rails import OFFER_RAILS, STAKE_RAILS
+from agents.engine.reasons import REASONS
 from arena.db.connection import Connection
-from arena.lab.shelf import memories_used
-from arena.newsdesk.explain import judgements
+from arena.reports.lesson_log import memories_used
+from arena.reports.news.judgements import judgements
 from arena.reports.slate import games_as_known
 from features.catalogue import FEATURES
 from memory.frames import read_frame

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from arena.db.connection import Connection
-from arena.standings.runs import Period
+from arena.reports.standings.runs import Period
 from memory.frames import read_frame
-from models.consensus import home_chances
-from models.market import CLOSING_MINUTES, closing_quotes
+from models.markets.consensus import home_chances
+from models.markets.offers import CLOSING_MINUTES, closing_quotes
 
 MOST_POINTS = 300
 GAMES_A_BIN, MOST_BINS = 100, 10

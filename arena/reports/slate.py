@@ -10,7 +10,7 @@ from arena.db.connection import Connection
 from arena.facts.reader import read_games, read_quotes
 from features.parks import PARKS
 from memory.frames import read_frame
-from models.market import offers
+from models.markets.offers import offers
 
 STARTER = """
     (SELECT coalesce(p.name, s.player) FROM starters s

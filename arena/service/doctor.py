@@ -10,22 +10,22 @@ from typing import Literal
 from dotenv import dotenv_values
 
 from arena.context import Arena, open_arena
-from arena.day.jobs import last_run
-from arena.day.rehearsal import check_clock
 from arena.errors import ArenaError
-from arena.fetch.holdings import read_holdings
-from arena.forecasts.fits import seasons_needed
+from arena.facts.lookback import seasons_needed
+from arena.ingest.downloads.loaded import read_loaded
+from arena.ingest.rehearsal import check_clock
+from arena.ingest.sources.box_scores import RECENT
+from arena.ingest.sources.credits import CALL_COST
+from arena.ingest.sources.health import closing_coverage, odds_credits, source_states
+from arena.roster.entrants import current_roster
+from arena.run.day.alerts import alerts
+from arena.run.day.jobs import last_run
+from arena.run.day.notifier import notifiers
 from arena.seasons import name_seasons
 from arena.service.access import check_fit_to_serve
-from arena.service.alerts import alerts
-from arena.service.notifier import notifiers
+from arena.service.source_checks import try_sources
 from arena.settings import Settings
-from arena.sources.box_scores import RECENT
-from arena.sources.credits import CALL_COST
-from arena.sources.health import closing_coverage, odds_credits, source_states
-from arena.sources.trial import try_sources
-from arena.workshop.roster import current_roster
-from models.prices import book_key
+from models.markets.prices import book_key
 
 LEAST_CLOSING_COVERAGE = 0.9
 SETTINGS_BEHIND = {
@@ -116,7 +116,7 @@ def _history(arena: Arena) -> Iterator[Finding]:
     today = arena.today()
     finals = dict(arena.conn.execute("SELECT season, count(*) FROM games WHERE status = 'final' GROUP BY 1").fetchall())
     past = [season for season in seasons_needed(today) if season < today.year]
-    if lacking := sorted(set(past) - read_holdings(arena.conn).whole):
+    if lacking := sorted(set(past) - read_loaded(arena.conn).whole):
         found = f"The model lacks {name_seasons(lacking)}."
         yield Finding("History", "warn", found, "Run `arena fetch`, or let the first slate download it.")
     else:

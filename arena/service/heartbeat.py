@@ -16,19 +16,19 @@ import pyarrow
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from arena.context import Arena, Reporter
-from arena.day.jobs import Job
-from arena.day.tick import tick
 from arena.db.connection import connect, embedded_server
 from arena.db.migrate import migrate
 from arena.errors import ArenaError, SourceError
 from arena.facts.reader import forget_box_scores
+from arena.ingest.sources import web
+from arena.ingest.sources.replies import note_failure
 from arena.plain_text import printable
-from arena.service.alerts import overdue_jobs
-from arena.service.notices import deliver, trouble
-from arena.service.notifier import notifiers
+from arena.run.day.alerts import overdue_jobs
+from arena.run.day.jobs import Job
+from arena.run.day.notices import deliver, trouble
+from arena.run.day.notifier import notifiers
+from arena.run.day.tick import tick
 from arena.settings import Settings
-from arena.sources import web
-from arena.sources.replies import note_failure
 from news.embedder import unload_embedders
 
 T = TypeVar("T")

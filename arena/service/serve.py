@@ -16,14 +16,14 @@ import uvicorn
 from streamlit.web.bootstrap import load_config_options
 
 from arena.context import open_arena
-from arena.day.rehearsal import check_clock
 from arena.errors import ArenaError
+from arena.ingest.rehearsal import check_clock
+from arena.roster.entrants import current_roster
+from arena.run.day.notifier import notifiers
 from arena.service.access import check_fit_to_serve, guards, in_url
 from arena.service.health import health_route
 from arena.service.heartbeat import Heartbeat, log
-from arena.service.notifier import notifiers
 from arena.settings import Settings
-from arena.workshop.roster import current_roster
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PATIENCE_SECONDS = 5

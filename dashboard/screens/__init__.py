@@ -1,1 +1,4 @@
-"""A module for each page, with one function: `show(visit)`. dashboard/frame.py lists them."""
+"""A module for each page, with one function: `show(visit)`. dashboard/frame.py lists them.
+
+Public names: `leaderboard`, `today`, `agent`, `decision`, `model`, `news`, `memory`, `workshop`, `sql`, `system`.
+"""

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.describe import rules_in_words
-from agents.figures import dollars, gain, percent, points, rate, record
-from agents.reasons import REASONS
+from agents.engine.reasons import REASONS
+from agents.explain.describe import rules_in_words
+from agents.explain.figures import dollars, gain, percent, points, rate, record
 from arena.reports import agent as reports
 from arena.reports.entrants import Version, versions
-from arena.standings.runs import Period
-from arena.standings.table import lacks_clv, price_note, standings
+from arena.reports.standings.runs import Period
+from arena.reports.standings.table import lacks_clv, price_note, standings
 from dashboard import pickers
 from dashboard.markup import (
     Column,

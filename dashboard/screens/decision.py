@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.figures import MISSING, dollars, gain, percent, rate
-from agents.reasons import REASONS
-from arena.newsdesk.explain import JUDGES, in_words
+from agents.engine.reasons import REASONS
+from agents.explain.figures import MISSING, dollars, gain, percent, rate
 from arena.reports.decision import Dossier, Push, read_dossier
+from arena.reports.news.judgements import JUDGES, in_words
 from dashboard import charts
 from dashboard.markup import (
     Column,

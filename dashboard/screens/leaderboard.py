@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from agents.figures import dollars, gain, percent, points, rate, record
-from arena.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, standings, summary
+from agents.explain.figures import dollars, gain, percent, points, rate, record
+from arena.reports.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, standings, summary
 from dashboard import pickers
 from dashboard.markup import (
     Column,

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.figures import MISSING, rate
+from agents.explain.figures import MISSING, rate
 from arena.errors import ArenaError
-from arena.lab import owner, shelf
-from arena.lab.notebook import takes_lessons
-from arena.lab.search import recall
-from arena.standings.runs import played_runs
-from arena.workshop.roster import current_roster
+from arena.reports import lesson_log
+from arena.reports.standings.runs import played_runs
+from arena.roster.entrants import current_roster
+from arena.run.memory import owner
+from arena.run.memory.search import recall
 from dashboard import pickers
 from dashboard.markup import (
     Column,
@@ -29,6 +29,7 @@ from dashboard.markup import (
 )
 from dashboard.records import decision_address
 from dashboard.visit import Visit
+from memory.lessons.review import takes_lessons
 from memory.log import LIVE
 
 EVERYONE = ""
@@ -36,7 +37,9 @@ EVERYONE = ""
 
 def show(visit: Visit) -> None:
     # The live run is always on offer, as a lesson can be proposed before its first decision.
-    runs = list(dict.fromkeys([shelf.chosen_run(visit.conn, None), LIVE, *(r.name for r in played_runs(visit.conn))]))
+    runs = list(
+        dict.fromkeys([lesson_log.chosen_run(visit.conn, None), LIVE, *(r.name for r in played_runs(visit.conn))])
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = pickers.choose("Run", "run", runs, sticky=True, clears=["lesson"])
         view = pickers.choose("", "view", ["Lessons", "Recall"], buttons=True)
@@ -46,9 +49,9 @@ def show(visit: Visit) -> None:
         return
     if said := st.session_state.pop("lab said", None):
         notice(said, "good")
-    lessons = shelf.lessons(visit.conn, run)
+    lessons = lesson_log.lessons(visit.conn, run)
     if lessons.empty:
-        notice(shelf.NO_LESSONS)
+        notice(lesson_log.NO_LESSONS)
     else:
         _opened_lesson(visit, run, lessons)
         _stages(visit, run, lessons)
@@ -58,7 +61,9 @@ def show(visit: Visit) -> None:
 
 
 def _stages(visit: Visit, run: str, lessons: pd.DataFrame) -> None:
-    figures(*((stage.title(), int((lessons["stage"] == stage).sum()), note) for stage, note in shelf.STAGES.items()))
+    figures(
+        *((stage.title(), int((lessons["stage"] == stage).sum()), note) for stage, note in lesson_log.STAGES.items())
+    )
     columns = [
         Column("Lesson", lambda row: f"{row.lesson}. {row.sentence}", "prose"),
         Column("Agent", lambda row: visit.badge(row.agent)),
@@ -103,7 +108,7 @@ def _opened_lesson(visit: Visit, run: str, lessons: pd.DataFrame) -> None:
                 Column("By", lambda row: row.changed_by),
                 Column("Stage", lambda row: chip(row.stage)),
             ]
-            table(shelf.lesson_history(visit.conn, run, lesson.lesson), columns, css="stacked")
+            table(lesson_log.lesson_history(visit.conn, run, lesson.lesson), columns, css="stacked")
             if visit.is_owner and run == LIVE:
                 with st.container(horizontal=True):
                     if st.button("Force it", disabled=lesson.is_forced, help="Act on it now, without the gate."):
@@ -188,7 +193,7 @@ def _recalls(visit: Visit, run: str) -> None:
         "The latest bets that an agent trimmed or skipped because its similar bets had done clearly worse against the "
         "close than its others.",
     )
-    recalls = shelf.latest_recalls(visit.conn, run)
+    recalls = lesson_log.latest_recalls(visit.conn, run)
     if recalls.empty:
         notice(
             "None yet. An agent needs `memory = true`, and its recall acts only once the bets that it would have "

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from agents.figures import MISSING
+from agents.explain.figures import MISSING
 from arena.reports.forecasts import Scorecard, scorecard
 from dashboard import charts, pickers
 from dashboard.charts import MARKET_COLOUR, MODEL_COLOUR, Spec, number

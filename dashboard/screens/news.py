@@ -4,12 +4,12 @@ from itertools import groupby
 
 import streamlit as st
 
-from agents.figures import dollars
-from arena.newsdesk.explain import JUDGES
-from arena.newsdesk.report import news_report
-from arena.newsdesk.spending import spending_by_day
+from agents.explain.figures import dollars
 from arena.reports.activity import latest_signals
-from arena.standings.runs import Period
+from arena.reports.news.judgements import JUDGES
+from arena.reports.news.spending import spending_by_day
+from arena.reports.news.summary import news_report
+from arena.reports.standings.runs import Period
 from dashboard import charts, pickers
 from dashboard.markup import Column, faint, heading, joined, notice, table
 from dashboard.records import decision_address, news_chip

@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.figures import MISSING, percent
-from arena.day.tick import next_job
+from agents.explain.figures import MISSING, percent
+from arena.ingest.sources.health import COVERAGE_DAYS, closing_coverage, odds_credits, source_states
 from arena.reports.activity import latest_failures, latest_of_each_job
-from arena.service.alerts import alerts
-from arena.sources.health import COVERAGE_DAYS, closing_coverage, odds_credits, source_states
-from arena.workshop import pauses
-from arena.workshop.roster import current_roster
+from arena.roster import pauses
+from arena.roster.entrants import current_roster
+from arena.run.day.alerts import alerts
+from arena.run.day.tick import next_job
 from dashboard import access
 from dashboard.markup import (
     Column,

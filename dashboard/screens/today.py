@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from agents.figures import MISSING, dollars, percent
-from arena.day.tick import next_job
+from agents.explain.figures import MISSING, dollars, percent
 from arena.reports.slate import Slate, has_games, read_slate, why_no_slate
-from arena.standings.runs import Run, played_runs
+from arena.reports.standings.runs import Run, played_runs
+from arena.run.day.tick import next_job
 from dashboard import pickers
 from dashboard.markup import Markup, chip, faint, heading, joined, link, notice, small_print, tag, write
 from dashboard.records import back_mark, bet_text, decision_address, news_chip, result, spaced, weather_text

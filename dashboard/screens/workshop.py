@@ -7,16 +7,16 @@ import pandas as pd
 import streamlit as st
 
 from agents.definition import SIZING_FIELDS, Agent, Market, Sides, Sizing, Window
-from agents.describe import rules_in_words
-from agents.figures import gain, rate
+from agents.explain.describe import rules_in_words
+from agents.explain.figures import gain, rate
 from agents.roster import agent_toml
 from arena.errors import ArenaError
 from arena.reports.boards import board_state
-from arena.standings.runs import Run
-from arena.standings.table import FOR_CLV, WHAT_IF
-from arena.workshop.joiners import join
-from arena.workshop.roster import changed_agent, current_roster
-from arena.workshop.trial import Track, Trial, load_track, try_agent
+from arena.reports.standings.runs import Run
+from arena.reports.standings.table import FOR_CLV, WHAT_IF
+from arena.research.trial import PlayedGames, Trial, load_played_games, try_agent
+from arena.roster.entrants import changed_agent, current_roster
+from arena.run.joiners import join
 from dashboard import charts, pickers
 from dashboard.markup import bullets, figures, heading, notice, small_print, toned
 from dashboard.records import spaced, with_margin
@@ -108,20 +108,20 @@ def _controls(base: Agent) -> dict[str, Any]:
 
 
 @st.cache_resource(max_entries=1, show_spinner="Loading the run's games...")
-def _track(_visit: Visit, run: str, state: str) -> Track | None:
+def _played_games(_visit: Visit, run: str, state: str) -> PlayedGames | None:
     # A cache's own expiry waits for the next visit, and a long run's games are too large to hold until then.
-    forget = Timer(KEPT_SECONDS, _track.clear)
+    forget = Timer(KEPT_SECONDS, _played_games.clear)
     forget.daemon = True
     forget.start()
-    return load_track(_visit.arena, run)
+    return load_played_games(_visit.arena, run)
 
 
 def _scores(visit: Visit, run: Run, agent: Agent) -> Trial | None:
-    track = _track(visit, run.name, board_state(visit.conn, run.name, visit.arena.now()))
-    if track is None:
+    played_games = _played_games(visit, run.name, board_state(visit.conn, run.name, visit.arena.now()))
+    if played_games is None:
         notice("This run has no finished game to try an agent on. Choose a backtest, or run `arena backtest`.")
         return None
-    trial = try_agent(visit.conn, track, agent)
+    trial = try_agent(visit.conn, played_games, agent)
     has_clv = pd.notna(trial.clv)
     at_close = f"{rate(trial.roi_at_close)} at closing prices" if has_clv else "on stakes, with its 95% interval"
     figures(

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from agents.advice import Advice
-from agents.board import Board
 from agents.definition import Agent
-from agents.engine import decide
-from agents.purse import Purse
-from agents.reasons import REASON_NAMES
-from agents.records import decision_rows
+from agents.engine.advice import Advice
+from agents.engine.bankroll import Bankrolls
+from agents.engine.board import Board
+from agents.engine.placing import decide
+from agents.engine.reasons import REASON_NAMES
+from agents.explain.records import decision_rows
 
 DAY = pd.Timestamp("2025-06-01")
 MORNING = pd.Timestamp("2025-06-01T15:00Z")
@@ -97,29 +97,31 @@ def advice_of(turns=1, **values):
     return advice
 
 
-def purse_of(count=1, **amounts):
-    purse = Purse.fresh(count)
+def bankrolls_of(count=1, **amounts):
+    bankrolls = Bankrolls.fresh(count)
     for name, amount in amounts.items():
-        getattr(purse, name)[:] = amount
-    return purse
+        getattr(bankrolls, name)[:] = amount
+    return bankrolls
 
 
-def decided(player, *rows, purse=None, advice=None, picks=None):
-    """One agent's decisions at a sitting."""
-    return decide([player], board_of(*rows), purse or purse_of(), np.ones((1, len(rows)), bool), advice, picks)
+def decided(player, *rows, bankrolls=None, advice=None, picks=None):
+    """One agent's decisions at a decision round."""
+    return decide([player], board_of(*rows), bankrolls or bankrolls_of(), np.ones((1, len(rows)), bool), advice, picks)
 
 
-def reasons(player, *rows, **sitting):
-    return [REASON_NAMES[code] for code in decided(player, *rows, **sitting).reason[0]]
+def reasons(player, *rows, **decision_round):
+    return [REASON_NAMES[code] for code in decided(player, *rows, **decision_round).reason[0]]
 
 
-def stakes(player, *rows, **sitting):
-    return decided(player, *rows, **sitting).stake_cents[0].tolist()
+def stakes(player, *rows, **decision_round):
+    return decided(player, *rows, **decision_round).stake_cents[0].tolist()
 
 
-def sit(player, *rows, **sitting):
+def decide_round(player, *rows, **decision_round):
     """The same as logged rows."""
-    return decision_rows([player], board_of(*rows), decided(player, *rows, **sitting), sitting.get("advice"))
+    return decision_rows(
+        [player], board_of(*rows), decided(player, *rows, **decision_round), decision_round.get("advice")
+    )
 
 
 def result(game_id="g0", home_runs=5, away_runs=3, *, days_on=0, days_taken=0, **changes):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.columns import COLUMNS, board_traits, board_values, check_condition
 from agents.conditions import holds, parts_of
-from agents.lessons import Rule
+from agents.engine.columns import COLUMNS, board_traits, board_values, check_condition
 from memory.bets import Bets, prospects
-from models.moves import price_moves
+from memory.lessons.rule import Rule
+from models.markets.moves import price_moves
 from tests.agents.boards import FIRST_PITCH, MORNING, agent, board_of, reasons, turn
 
 VALUES = {"x": np.array([1, 2, 3, np.nan], np.float32), "y": np.array([3, 2, 0, 1], np.float32)}

@@ -2,20 +2,20 @@ import os
 import signal
 import threading
 import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from agents import strategy_process
 from agents.custom import Pick
-from agents.records import decision_rows
+from agents.engine.season import play
+from agents.explain.records import decision_rows
 from agents.roster import RosterError, load_roster, parse_agent
-from agents.season import play
-from agents.strategy_code import code_digest
-from tests.agents.boards import agent, board_of, decided, reasons, result, sit, turn
+from agents.strategies import process
+from agents.strategies.code import code_digest
+from tests.agents.boards import agent, board_of, decide_round, decided, reasons, result, turn
+from tests.shared import ROOT
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 
 
 @pytest.fixture
@@ -36,14 +36,14 @@ def test_the_manuals_example_is_the_shipped_one_and_plays(monkeypatch):
     monkeypatch.syspath_prepend(DOCS / "examples")
     player = load_roster(DOCS / "examples/roster.toml")[1]
     tired = {"home_bullpen_tired_share": 0.1, "away_bullpen_tired_share": 0.5}
-    rows = sit(player, turn(0.6, features=tired), turn(0.4, features=tired))
+    rows = decide_round(player, turn(0.6, features=tired), turn(0.4, features=tired))
     assert (rows.reason.tolist(), rows.stake_cents.tolist()) == (["pick", "no_pick"], [500, 0])
     assert rows.rationale[0].endswith("on the Cubs at +100; $5. 50% of the other club's late relief is tired.")
 
 
 def test_a_strategy_sees_the_game_and_may_name_its_own_stake_and_probability(strategy):
     body = "offer = game.offers['under']; return Pick('under', f'{game.away} {offer.line} {offer.price}', 12.5, 0.6)"
-    row = sit(agent(market="total", strategy=strategy(body)), turn(market="total", line=9.0)).iloc[0]
+    row = decide_round(agent(market="total", strategy=strategy(body)), turn(market="total", line=9.0)).iloc[0]
     assert (row.side, row.stake_cents, row.model_probability, row.edge) == ("under", 1250, 0.6, pytest.approx(0.08))
     assert row.rationale.endswith("CIN 9.0 1.8")
 
@@ -72,7 +72,7 @@ FAULTS = {
 
 
 def test_whatever_goes_wrong_costs_that_agent_that_game_alone(strategy, monkeypatch):
-    monkeypatch.setattr(strategy_process, "SECONDS_A_GAME", 1)
+    monkeypatch.setattr(process, "SECONDS_A_GAME", 1)
     head = "import asyncio, os, sys, time; throw = lambda error: (_ for _ in ()).throw(error)"
     answers = ", ".join(f"lambda: {fault}" for fault in [*FAULTS, "Pick('home')"])
     players = [agent(strategy=strategy(f"return [{answers}][int(game.game_id[1:])]()", head)), agent(name="other")]
@@ -86,18 +86,18 @@ def test_whatever_goes_wrong_costs_that_agent_that_game_alone(strategy, monkeypa
 
 
 def test_one_that_keeps_crashing_is_asked_no_more(strategy):
-    rows = sit(agent(strategy=strategy("os._exit(1)", "import os")), *[turn()] * 5)
+    rows = decide_round(agent(strategy=strategy("os._exit(1)", "import os")), *[turn()] * 5)
     assert rows.rationale.str.contains("was not asked").tolist() == [False, False, False, True, True]
 
 
 def test_a_hang_at_import_stops_no_roster(strategy, monkeypatch):
-    monkeypatch.setattr(strategy_process, "SECONDS_TO_IMPORT", 0.3)
+    monkeypatch.setattr(process, "SECONDS_TO_IMPORT", 0.3)
     player = parse_agent({"name": "stuck", "strategy": strategy("pass", "while True: pass")}, "roster")
-    assert sit(player, turn(), turn()).rationale.str.endswith("Its import took more than 0.3 seconds.").all()
+    assert decide_round(player, turn(), turn()).rationale.str.endswith("Its import took more than 0.3 seconds.").all()
 
 
 def test_what_it_prints_stays_out_of_standard_output(strategy, capfd):
-    sit(agent(strategy=strategy("os.write(1, b'thinking')", "import os; print('loading')")), turn())
+    decide_round(agent(strategy=strategy("os.write(1, b'thinking')", "import os; print('loading')")), turn())
     assert capfd.readouterr() == ("", "loading\nthinking")
 
 
@@ -116,7 +116,7 @@ def test_ctrl_c_stops_the_command_and_the_strategy_with_it(strategy, tmp_path):
     threading.Thread(target=interrupt).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            sit(agent(strategy=strategy(body, "import os, time")), turn())
+            decide_round(agent(strategy=strategy(body, "import os, time")), turn())
     finally:
         signal.signal(signal.SIGINT, before)
     with pytest.raises(ProcessLookupError):
@@ -141,7 +141,7 @@ def test_its_code_is_its_module_and_the_users_modules_that_it_imports(strategy, 
 
 def test_a_module_that_fails_to_import_stops_no_roster(strategy):
     player = parse_agent({"name": "broken", "strategy": strategy("pass", head="import not_installed_here")}, "roster")
-    row = sit(player, turn()).iloc[0]
+    row = decide_round(player, turn()).iloc[0]
     assert row.reason == "agent_error"
     assert "No module named 'not_installed_here'" in row.rationale
 
@@ -152,7 +152,7 @@ def test_a_strategy_is_found_by_its_entry_point(strategy, tmp_path):
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: own-rules\nVersion: 1.0\n")
     import_path = strategy("return Pick('away')")
     (package / "entry_points.txt").write_text(f"[mlb_arena.agents]\nvisitors = {import_path}\n")
-    assert sit(parse_agent({"name": "a", "strategy": "visitors"}, "roster"), turn()).side.item() == "away"
+    assert decide_round(parse_agent({"name": "a", "strategy": "visitors"}, "roster"), turn()).side.item() == "away"
     with pytest.raises(RosterError, match="Did you mean 'visitors'"):
         parse_agent({"name": "a", "strategy": "visiters"}, "roster")
 
@@ -173,6 +173,6 @@ def test_an_outside_agent_is_decided_when_it_picks_and_skips_what_it_leaves_alon
 
 def test_an_outsiders_words_become_one_short_printable_line():
     picks = {(0, 0): Pick("home", "a\x00b\n\x1b[31m" + "c" * 5000)}
-    rationale = sit(agent(outside=True), turn(), picks=picks).rationale.item()
+    rationale = decide_round(agent(outside=True), turn(), picks=picks).rationale.item()
     assert "a b [31mccc" in rationale
     assert len(rationale) < 1100

@@ -1,10 +1,10 @@
 import pytest
 from pydantic import SecretStr
 
-from agents.reasons import REASONS
+from agents.engine.reasons import REASONS
 from dashboard.access import is_valid_ticket, make_ticket
 from dashboard.frame import SCREENS
-from tests.arena.standings.ledger import add_decision, insert
+from tests.arena.reports.standings.logged import add_decision, insert
 from tests.dashboard.site import drawn, follow
 
 PASSWORD = "open sésame"

@@ -2,8 +2,8 @@ import pytest
 
 from arena.db.connection import connect
 from memory.log import agent_versions
-from tests.arena.lab.conftest import PLAYERS, arena_at
-from tests.arena.lab.league import ROAD, draw_league
+from tests.arena.run.memory.conftest import PLAYERS, arena_at
+from tests.arena.run.memory.league import ROAD, draw_league
 from tests.dashboard.site import drawn, follow
 
 

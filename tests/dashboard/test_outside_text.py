@@ -8,7 +8,7 @@ import pytest
 from psycopg.types.json import Jsonb
 
 from arena.db.connection import connect
-from tests.arena.standings.ledger import add_decision, add_forecast, add_quote, insert
+from tests.arena.reports.standings.logged import add_decision, add_forecast, add_quote, insert
 from tests.dashboard.site import follow
 
 ODD = "=<img src=/x><u>u</u> **b** ![i](/y) $1$ :red[r]"

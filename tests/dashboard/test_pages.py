@@ -5,10 +5,10 @@ import re
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from agents.figures import dollars, rate
+from agents.explain.figures import dollars, rate
 from arena.db.connection import connect
 from dashboard.frame import SCREENS
-from tests.arena.standings.ledger import add_decision
+from tests.arena.reports.standings.logged import add_decision
 from tests.dashboard.site import PHONE, drawn, follow
 
 SPILLS = """() => {

@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 
@@ -7,9 +6,10 @@ from arena.context import open_arena
 from arena.db.reader import run_query, view_columns
 from arena.reports.worked_queries import worked_queries
 from arena.settings import Settings
-from tests.arena.standings.ledger import add_decision
+from tests.arena.reports.standings.logged import add_decision
+from tests.shared import ROOT
 
-MANUAL = (Path(__file__).parents[2] / "docs/sql.md").read_text("utf-8")
+MANUAL = (ROOT / "docs/sql.md").read_text("utf-8")
 
 
 @pytest.fixture(scope="module")

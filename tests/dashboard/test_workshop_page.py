@@ -1,8 +1,8 @@
 import pytest
 
-from agents.figures import gain
-from arena.day.settlement import settle
-from arena.workshop.roster import find_agent
+from agents.explain.figures import gain
+from arena.roster.entrants import find_agent
+from arena.run.settlement import settle
 from tests.dashboard.site import PHONE, drawn
 from tests.league import at, play_morning
 

@@ -16,7 +16,7 @@ RELIEVER = {"outs": 3, "batters_faced": 4, "hits": 1, "strikeouts": 1}
 UNHITTABLE = RELIEVER | {"batters_faced": 3, "hits": 0, "strikeouts": 3}
 
 MOMENT, DAY = "datetime64[us, UTC]", "datetime64[us]"
-LINE = {"game_id": "str", "is_home": bool, "turn": "int16", "player": "str"}
+LINE = {"game_id": "str", "is_home": bool, "sequence": "int16", "player": "str"}
 COLUMNS = {
     "games": {"game_id": "str", "season": "int16", "game_date": DAY, "game_number": "int16", "starts_at": MOMENT}
     | {"morning_at": MOMENT, "late_at": MOMENT, "home": "str", "away": "str", "park": "str", "is_night": bool}
@@ -81,14 +81,16 @@ class League:
         for club, announced in zip((away, home), self.rows["starters"][-2:], strict=True):
             side = {"game_id": game_id, "is_home": club == home}
             arms = (relievers or {}).get(club, pen(club)[pd.Timestamp(day).day_of_year % 2 :: 2])
-            for turn, player in enumerate([announced["player"], *arms], 1):
-                line = dict.fromkeys(PITCHING_COUNTS, 0) | self.lines.get(player, STARTER if turn == 1 else RELIEVER)
-                self.add("pitching", **side, turn=turn, player=player, **line)
+            for sequence, player in enumerate([announced["player"], *arms], 1):
+                line = dict.fromkeys(PITCHING_COUNTS, 0) | self.lines.get(
+                    player, STARTER if sequence == 1 else RELIEVER
+                )
+                self.add("pitching", **side, sequence=sequence, player=player, **line)
             batters = (lineups or {}).get(club, nine(club))
             self.add("lineups", **side, players=" ".join(batters), known_at=self.rows["games"][-1]["late_at"])
             for slot, player in enumerate(batters, 1):
                 line = dict.fromkeys(BATTING_COUNTS, 0) | self.lines.get(player, BATTER)
-                self.add("batting", **side, slot=slot, turn=1, player=player, **line)
+                self.add("batting", **side, slot=slot, sequence=1, player=player, **line)
         return game_id
 
     def add(self, table, **row):

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts
-from arena.forecasts.inputs import lookback
 from features.build import build_features
 
 

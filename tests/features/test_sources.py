@@ -5,9 +5,9 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.db.connection import connect
-from arena.imports.importer import import_paths
-from arena.imports.odds.reader import OddsOptions
-from arena.sources.box_scores import fetch_season
+from arena.ingest.files.importer import import_paths
+from arena.ingest.files.odds.reader import OddsOptions
+from arena.ingest.sources.box_scores import fetch_season
 from tests.features.sources import features_but_for_weather
 
 A_DOUBLEHEADER = "2025-04-06-STL-BOS-2"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES, FEATURES
-from features.ledger import Ledger, When
+from features.running_totals import RunningTotals, When
 from tests.features.small_league import RELIEVER, STARTER, League, at, days, nine, pen
 
 TODAY = "2024-05-01"
@@ -27,9 +27,11 @@ def league():
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 40), st.integers(0, 9)), max_size=20), st.integers(0, 40))
-def test_a_ledger_gives_the_faded_sum_of_an_owners_known_entries(entries, today):
+def test_a_running_totals_gives_the_faded_sum_of_an_owners_known_entries(entries, today):
     owners, day, amounts = np.array(entries, int).reshape(-1, 3).T
-    reading = Ledger(owners, When(day + 1, day)).read(np.arange(-1, 4), When(np.full(5, today), np.full(5, today)))
+    reading = RunningTotals(owners, When(day + 1, day)).read(
+        np.arange(-1, 4), When(np.full(5, today), np.full(5, today))
+    )
     by_hand = [
         sum(a * 0.5 ** ((today - d) / 7) for o, d, a in entries if o == who and d < today) for who in range(-1, 4)
     ]

@@ -2,8 +2,8 @@
 
 from datetime import UTC, date, datetime, timedelta
 
-from news.articles import Article, as_item
-from news.matchup import Matchup, Side
+from news.judges.matchup import Matchup, Side
+from news.sources.articles import Article, as_item
 
 # A Tuesday.
 NOON = datetime(2026, 5, 5, 16, tzinfo=UTC)

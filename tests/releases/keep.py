@@ -6,14 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from arena.context import open_arena
-from arena.day.settlement import settle
 from arena.db.backup import backup
 from arena.demo.league import simulate_league
 from arena.demo.play import play_demo
+from arena.roster.entrants import changed_agent, find_agent, retire
+from arena.roster.pauses import pause
+from arena.run.joiners import join
+from arena.run.settlement import settle
 from arena.settings import Settings
-from arena.workshop.joiners import join
-from arena.workshop.pauses import pause
-from arena.workshop.roster import changed_agent, find_agent, retire
 from tests.league import LEAGUE, OPENING_DAY, at
 
 HERE = Path(__file__).parent
@@ -49,7 +49,7 @@ def main():
             settle(arena)
             pause(arena, "professor")
             retire(arena, "one_shot")
-            arena.conn.execute("DELETE FROM worked_out WHERE name LIKE 'features%'")
+            arena.conn.execute("DELETE FROM cache WHERE name LIKE 'features%'")
             print(backup(arena.conn, Path(f"{name}.zip")))
             Path(f"{name}.json").write_text(json.dumps(seen_through_views(arena.conn), indent=1) + "\n")
 

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from arena.audit.ledger import audit_ledger
-from arena.audit.prices import audit_prices
-from arena.audit.sittings import audit_days, live_days
 from arena.db.backup import restore
-from arena.workshop.boards import run_board
-from arena.workshop.pauses import paused
-from arena.workshop.roster import current_roster
+from arena.reports.audit.decision_rounds import audit_days, live_days
+from arena.reports.audit.prices import audit_prices
+from arena.reports.audit.regrade import audit_log
+from arena.roster.entrants import current_roster
+from arena.roster.pauses import paused
+from arena.run.boards import run_board
 from tests.league import at, log, play_late, play_morning
 from tests.releases.keep import HERE, LAST_DAY, seen_through_views
 
@@ -27,7 +27,7 @@ def test_a_released_database_opens_whole_and_plays_on(arena, release):
     assert ("late_joiner" in names, "one_shot" in names, paused(arena)) == (True, False, {"professor"})
     assert len(log(arena, "corrected_at IS NOT NULL")) > 0
     assert [len(run_board(arena, run).turns) for run in ("live", "backtest")] == [24, 24]
-    findings = [*audit_ledger(arena.conn), *audit_prices(arena), audit_days(arena, live_days(arena))]
+    findings = [*audit_log(arena.conn), *audit_prices(arena), audit_days(arena, live_days(arena))]
     assert len(live_days(arena)) == 3 and [finding for finding in findings if finding.differences] == []
 
     play_late(arena)

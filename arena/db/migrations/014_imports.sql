@@ -3,7 +3,7 @@
 CREATE TABLE imports (
     import_number integer PRIMARY KEY,
     imported_at   timestamptz,       -- null for prices that were imported before imports were recorded
-    last_sitting  integer NOT NULL DEFAULT 0,  -- live decisions of later sittings could see it
+    last_decision_round  integer NOT NULL DEFAULT 0,  -- live decisions of later decision rounds could see it
     file          text NOT NULL,
     holds         text NOT NULL,     -- games, pitching lines, prices...
     added         integer NOT NULL DEFAULT 0,

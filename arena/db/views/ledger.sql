@@ -1,8 +1,8 @@
 -- Decisions with their latest corrections applied, in cents: what the arena's own code reads.
 CREATE VIEW ledger AS
 SELECT d.run, d.agent, d.game_id, g.season, g.game_date, g.home, g.away, d.agent_version, d.is_control,
-       d.back_calculated, d.sitting, d.decision_window, d.decided_at, d.decision, d.reason, d.rationale, d.market,
-       d.side, d.line, d.book, d.price, d.price_known_at, d.model_probability, d.market_probability, d.edge,
+       d.back_calculated, d.decision_round, d.decision_window, d.decided_at, d.decision, d.reason, d.rationale,
+       d.market, d.side, d.line, d.book, d.price, d.price_known_at, d.model_probability, d.market_probability, d.edge,
        d.news_action, d.sized_cents, d.stake_before_news_cents, d.stake_cents, d.settled_at,
        coalesce(c.outcome, d.outcome) AS outcome,
        coalesce(c.profit_cents, d.profit_cents) AS profit_cents,

@@ -12,7 +12,7 @@ CREATE FUNCTION margin_of(sums float8[]) RETURNS float8 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN sums[1] >= 5 THEN
     (1.96 + 2.4 / (sums[1] - 2.05)) * sqrt(scatter_of(sums) * sums[1] / (sums[1] - 1)) / sums[3] END;
 
--- Half the confidence sequence of models/sequential.py; null while it is unbounded. A test holds the two equal.
+-- Half the confidence sequence of models/stats.py; null while it is unbounded. A test holds the two equal.
 CREATE FUNCTION sequence_margin_of(sums float8[], least_variance float8, tried float8) RETURNS float8
 LANGUAGE sql IMMUTABLE
 RETURN (

@@ -8,7 +8,7 @@ from arena.db.backup import backup, restore
 from arena.db.connection import connect
 from arena.db.migrate import migrations
 from arena.errors import ArenaError
-from tests.arena.imports.samples import BATTING, GAMEINFO, ODDS, PITCHING, REGISTER, read
+from tests.arena.ingest.files.samples import BATTING, GAMEINFO, ODDS, PITCHING, REGISTER, read
 
 NEW_JOB = "INSERT INTO jobs (job, started_at) VALUES (%s, now()) RETURNING job_run"
 AWKWARD = "tab\t, line\n, \\. and \\N, 'quotes' and 🙂"

@@ -11,7 +11,7 @@ from arena.db.embedded import EmbeddedPostgres
 from arena.db.reader import run_query, view_columns
 from arena.errors import ArenaError
 from arena.settings import Settings
-from tests.arena.standings.ledger import add_decision
+from tests.arena.reports.standings.logged import add_decision
 
 
 def test_every_view_can_be_read_and_every_column_has_a_comment(arena):

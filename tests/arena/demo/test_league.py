@@ -5,8 +5,8 @@ import pytest
 from arena.demo.league import simulate_league
 from arena.demo.store import store_league
 from arena.facts.reader import read_facts, read_quotes
-from models.consensus import is_sane
-from models.prices import devig, vig
+from models.markets.consensus import is_sane
+from models.markets.prices import devig, vig
 
 
 @pytest.fixture(scope="module")

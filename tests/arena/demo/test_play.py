@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import pytest
 
-from agents.board import Board
-from arena.backtest import load_board
+from agents.engine.board import Board
 from arena.context import open_arena
 from arena.db.connection import connect
 from arena.demo.league import simulate_league
 from arena.demo.play import play_demo
 from arena.errors import SourceError
 from arena.forecasts.beliefs import update_beliefs
-from arena.forecasts.closing_report import calibration, closing_errors, scored_beliefs, waiting_gains
+from arena.ingest.sources.schedule import sync_schedule
+from arena.research.closing import calibration, closing_errors, scored_beliefs, waiting_gains
+from arena.roster.entrants import find_agent
+from arena.run.backtest import load_board
 from arena.settings import Settings
-from arena.sources.schedule import sync_schedule
-from arena.workshop.roster import find_agent
 from memory.frames import read_frame
-from models.prices import devig
+from models.markets.prices import devig
 
 YESTERDAY = "2099-06-28"
 

@@ -8,14 +8,14 @@ from arena.facts.box_scores import store_box_scores
 from arena.facts.players import store_players
 from arena.facts.quotes import store_quotes
 from features.facts import PITCHING_COUNTS
-from tests.arena.imports.samples import CUBS, GAMEINFO, read
+from tests.arena.ingest.files.samples import CUBS, GAMEINFO, read
 
 NOON = datetime(2019, 4, 5, 12, tzinfo=UTC)
 
 
 def pitching(home_starter):
     lines = [{"is_home": True, "player": home_starter}, {"is_home": False, "player": "2"}]
-    return pd.DataFrame(lines).assign(game_id=CUBS, turn=1, **dict.fromkeys(PITCHING_COUNTS, 3))
+    return pd.DataFrame(lines).assign(game_id=CUBS, sequence=1, **dict.fromkeys(PITCHING_COUNTS, 3))
 
 
 def test_the_same_box_score_in_another_order_is_no_change_and_a_corrected_one_replaces_it(arena):

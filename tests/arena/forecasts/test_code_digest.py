@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 from arena.facts.reader import read_facts
+from arena.forecasts import cache
 from arena.forecasts import code_digest as digests
-from arena.forecasts import worked_out
 from arena.forecasts.code_digest import ROOT, code_digest
 from arena.forecasts.fits import fit_for
 from arena.forecasts.inputs import season_features
 from arena.forecasts.market_view import with_market_view
 from arena.forecasts.walk_forward import season_forecasts
-from features.bullpen import bullpen_features
+from features.groups.bullpen import bullpen_features
 from memory.frames import read_frame
-from models.ensemble import train
+from models.forecasters.house.ensemble import train
 
 STORING = [season_features, fit_for, season_forecasts, with_market_view]
 afresh = code_digest.__wrapped__
@@ -57,8 +57,8 @@ def test_a_new_xgboost_changes_the_key_of_a_fit(monkeypatch):
 
 def test_a_stored_frame_is_made_again_once_its_makers_code_has_changed(conn, monkeypatch):
     def kept(value):
-        return worked_out.cached(conn, "frame", "same facts", lambda: pd.DataFrame({"a": [value]}))["a"][0]
+        return cache.cached(conn, "frame", "same facts", lambda: pd.DataFrame({"a": [value]}))["a"][0]
 
     assert (kept(1), kept(2)) == (1, 1)
-    monkeypatch.setattr(worked_out, "code_digest", lambda module: "mended")
+    monkeypatch.setattr(cache, "code_digest", lambda module: "mended")
     assert kept(3) == 3

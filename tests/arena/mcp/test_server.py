@@ -9,16 +9,16 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from arena.context import Arena
-from arena.day.missed import mark_missed
-from arena.day.settlement import settle
-from arena.day.sitting import sit
 from arena.db.connection import connect
 from arena.demo.league import simulate_league
 from arena.demo.store import store_league
+from arena.ingest.articles import add_articles
 from arena.mcp.server import build_server
-from arena.newsdesk.collect import add_articles
+from arena.run.day.decision_round import decide_round
+from arena.run.day.missed import mark_missed
+from arena.run.settlement import settle
 from arena.settings import Settings
-from news.articles import Article
+from news.sources.articles import Article
 
 MORNING = datetime(2025, 4, 8, 15, tzinfo=UTC)
 
@@ -40,7 +40,7 @@ def morning_played(new_database, league, today):
     with connect(url) as conn:
         store_league(conn, league, MORNING)
         settings = Settings(database_url=url, arena_now=MORNING)
-        sit(Arena(settings, conn, url, lambda: MORNING), today["game_id"].tolist(), "morning")
+        decide_round(Arena(settings, conn, url, lambda: MORNING), today["game_id"].tolist(), "morning")
     return url
 
 

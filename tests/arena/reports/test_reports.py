@@ -10,8 +10,8 @@ from arena.reports.decision import rail_checks, read_dossier
 from arena.reports.entrants import entrants
 from arena.reports.forecasts import scorecard
 from arena.reports.slate import read_slate, why_no_slate
-from arena.standings.runs import Period, played_runs
-from tests.arena.standings.ledger import add_decision, add_forecast, add_game, add_quote, insert
+from arena.reports.standings.runs import Period, played_runs
+from tests.arena.reports.standings.logged import add_decision, add_forecast, add_game, add_quote, insert
 
 JUNE = Period("live", date(2025, 6, 1), date(2025, 6, 30))
 

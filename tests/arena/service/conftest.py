@@ -1,7 +1,7 @@
 import pytest
 from pydantic import SecretStr
 
-from tests.arena.sources.service import Service
+from tests.arena.ingest.sources.service import Service
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 from pydantic import SecretStr
 
-from arena.day.jobs import job
 from arena.errors import SourceError
 from arena.facts.games import store_games
-from arena.service.alerts import alerts
-from arena.service.notices import send_notices
-from arena.sources.health import source_states
+from arena.ingest.sources.health import source_states
+from arena.run.day.alerts import alerts
+from arena.run.day.jobs import job
+from arena.run.day.notices import send_notices
 
 DAY = pd.Timestamp("2025-06-01")
 GAME = {"season": 2025, "game_date": DAY, "game_number": 1, "home": "CHC", "away": "CIN", "is_night": False}

@@ -21,7 +21,7 @@ from arena.errors import ArenaError
 from arena.service.access import check_fit_to_serve
 from arena.service.doctor import examine
 from arena.settings import Settings
-from tests.arena.sources.service import Service
+from tests.arena.ingest.sources.service import Service
 
 
 def eventually(condition):

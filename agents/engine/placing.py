@@ -1,0 +1,156 @@
+"""The one engine: a live decision round, a backtest's day and a sweep's day all come through `place`.
+
+1. `selection.select`: each agent's side in each game, or the reason that it has none.
+2. `queue.line_up`: the day's remaining bets, by moment and then edge.
+3. `place`: down the queue, for all agents at once: threshold, picks a day, sizing, then the stake rails.
+4. Last, lessons, recall and news trim or stop what was placed.
+
+It returns numbers and reason codes. `records` writes the rationales afterwards.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.definition import Agent
+from agents.engine import sizing
+from agents.engine.advice import MAX_EDGE_SHIFT, Advice
+from agents.engine.attenuation import attenuate
+from agents.engine.bankroll import Bankrolls
+from agents.engine.board import Board
+from agents.engine.decisions import Decisions
+from agents.engine.queue import Queue, line_up
+from agents.engine.rails import STAKE_RAILS, Stake, refusals
+from agents.engine.reasons import CODES, PICK, first_reason
+from agents.engine.selection import Candidates, Picks, picks_of, select
+from models.arrays import Floats, Mask
+
+
+class Plan(NamedTuple):
+    """Agents seated at a board."""
+
+    staking: sizing.Staking
+    selection_of: NDArray[np.intp]  # for each agent, its column in the queues
+    queues: list[Queue]  # by day
+
+
+class Placed(NamedTuple):
+    """One day's queue after staking: arrays of places by agents."""
+
+    reason: NDArray[np.uint8]
+    asked_cents: Floats
+    sized_cents: Floats
+    stake_before_news_cents: Floats
+    stake_cents: Floats
+
+
+def decide(
+    agents: Sequence[Agent],
+    board: Board,
+    bankrolls: Bankrolls,
+    undecided: Mask,
+    advice: Advice | None = None,
+    picks: Picks | None = None,
+) -> Decisions:
+    """One decision round, on one day's board. `undecided` is [agents, turns]; `picks` are as `select` takes them."""
+    if len(board.days) > 1:
+        raise ValueError("a decision round's board holds one day; `season.play` plays more")
+    selections = []
+    for row, agent in enumerate(agents):
+        its_picks = picks_of(picks, row)
+        selections.append(
+            select(agent, board, np.asarray(undecided[row], bool), bool(bankrolls.paused[row]), its_picks)
+        )
+    plan = prepare(sizing.staking_of(agents), board, selections, np.arange(len(agents)), is_advised=advice is not None)
+    decisions = note_candidates(board, selections, plan.selection_of)
+    for queue in plan.queues:
+        note_placed(decisions, plan, queue, place(plan, queue, bankrolls, advice))
+    return decisions
+
+
+def prepare(
+    staking: sizing.Staking,
+    board: Board,
+    selections: Sequence[Candidates],
+    selection_of: NDArray[np.intp],
+    is_advised: bool,
+) -> Plan:
+    least_edges = np.full(len(selections), np.inf)
+    np.minimum.at(least_edges, selection_of, staking.min_edge - MAX_EDGE_SHIFT * is_advised)
+    return Plan(staking, selection_of, line_up(board, selections, least_edges.tolist()))
+
+
+def place(plan: Plan, queue: Queue, bankrolls: Bankrolls, advice: Advice | None = None, first_turn: int = 0) -> Placed:
+    """Stake one day's queue. The advice begins at the board's `first_turn`; the bankrolls is left as it was."""
+    staking = plan.staking
+
+    def by_agent(values: NDArray[Any]) -> NDArray[Any]:
+        return values.take(plan.selection_of, axis=1)
+
+    def advised(values: Floats, neutral: float) -> Floats:
+        turn = np.maximum(by_agent(queue.turn) - first_turn, 0)
+        given = values[np.arange(len(plan.selection_of)), turn, by_agent(queue.side)]
+        return np.where(staking.is_control | np.isnan(given), neutral, given)
+
+    threshold = staking.min_edge
+    if advice:
+        threshold = threshold + np.clip(advised(advice.edge_shift, 0), -MAX_EDGE_SHIFT, MAX_EDGE_SHIFT)
+    reason = first_reason({"no_edge": ~(by_agent(queue.edge) >= threshold)})
+
+    stake_cap = sizing.whole_cents(staking.stake_cap * bankrolls.bankroll_cents)
+    daily_cap = sizing.whole_cents(staking.daily_cap * bankrolls.bankroll_cents)
+    asked = sizing.asked_cents(staking, bankrolls, by_agent(queue.kelly_share))
+    sized = np.minimum(asked, sizing.most_on_one_bet(staking, stake_cap))
+    day_limits = np.broadcast_to(sizing.most_in_one_day(staking, daily_cap), sized.shape)
+    if not np.isnan(queue.named_cents).all():
+        named = by_agent(queue.named_cents)
+        asked, sized = np.where(np.isnan(named), asked, named), np.where(np.isnan(named), sized, named)
+        day_limits = np.where(np.isnan(named), day_limits, np.inf)
+
+    staked, picks, free = (
+        bankrolls.staked_cents.astype(float),
+        bankrolls.picks.copy(),
+        bankrolls.bankroll_cents - bankrolls.open_cents,
+    )
+    for cents, why, day_limit in zip(sized, reason, day_limits, strict=True):
+        cents[:] = sizing.fit_day(cents, day_limit - staked)
+        against = refusals(STAKE_RAILS, Stake(cents, staked + cents, stake_cap, daily_cap, free))
+        against |= {"pick_limit": picks >= staking.picks_per_day, "stake_too_small": cents < sizing.MIN_STAKE_CENTS}
+        np.maximum(why, first_reason(against), out=why)
+        is_taken = why == PICK
+        cents *= is_taken
+        staked += cents
+        picks += is_taken
+
+    before_news = stake = sized
+    if advice:
+        memory = {"lesson": advised(advice.lesson_multiplier, 1), "recall": advised(advice.recall_multiplier, 1)}
+        before_news, reason = attenuate(sized, reason, memory)
+        stake = before_news
+    if (queue.news_multiplier < 1).any():
+        stake, reason = attenuate(before_news, reason, {"news_veto": by_agent(queue.news_multiplier)})
+    return Placed(reason, asked, sized, before_news, stake)
+
+
+def note_candidates(board: Board, selections: Sequence[Candidates], selection_of: NDArray[np.intp]) -> Decisions:
+    """Every decision as a skip. A bet with nothing against it that never joins a queue was short of edge."""
+    decisions = Decisions.blank(len(selection_of), len(board.turns))
+    for row, column in enumerate(selection_of.tolist()):
+        candidates = selections[column]
+        cells = row, candidates.turn
+        decisions.reason[cells] = np.where(candidates.reason == PICK, CODES["no_edge"], candidates.reason)
+        decisions.side[cells] = np.where(candidates.offer < 0, -1, candidates.side)
+        decisions.offer[cells] = candidates.offer
+        decisions.probability[cells] = candidates.probability
+        decisions.edge[cells] = candidates.edge
+        decisions.notes.update({(row, turn): note for turn, note in candidates.notes.items()})
+    return decisions
+
+
+def note_placed(decisions: Decisions, plan: Plan, queue: Queue, placed: Placed) -> None:
+    places, rows = np.nonzero(placed.reason != CODES["no_edge"])
+    turns = queue.turn[places, plan.selection_of[rows]]
+    for name, values in placed._asdict().items():
+        getattr(decisions, name)[rows, turns] = values[places, rows]

@@ -1,0 +1,67 @@
+"""What an agent believes, and which bets it will look at. Arrays end in [sides, turns]."""
+
+from typing import Any
+
+import numpy as np
+
+from agents.conditions import holds, names_in
+from agents.definition import Agent
+from agents.engine.board import BOTH_SIDES, Board, Prices
+from agents.engine.columns import COLUMNS, board_values, for_each_side
+from models.arrays import Floats, Mask
+from models.markets.prices import expected_return
+
+
+def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -> Floats:
+    """The market's probability, moved toward the model's by the agent's trust. A control has only the market's."""
+    if agent.is_control:
+        return market
+    trust = board.column(f"trust_{agent.market}") if agent.trust == "learned" else agent.trust
+    return market + trust * np.where(np.isnan(model), 0, model - market)
+
+
+def is_favourite(market: str, prices: Prices) -> Mask:
+    """On the run line, the club that gives runs; otherwise the likelier side. A dead heat has none."""
+    return prices.line < 0 if market == "run_line" else prices.market_probability > 0.5
+
+
+def is_underdog(market: str, prices: Prices) -> Mask:
+    return prices.line > 0 if market == "run_line" else prices.market_probability < 0.5
+
+
+def filter_fault(agent: Agent, board: Board) -> str | None:
+    """Why a stored filter can't be played on this board, as after a feature was renamed."""
+    for name in names_in(agent.filter):
+        if name not in COLUMNS and not all(feature in board.features for feature in for_each_side(name)):
+            return f"Its filter names {name}, which is no longer a feature. Change it with `arena agents edit`."
+    return None
+
+
+def _passes_filter(agent: Agent, board: Board, prices: Prices) -> Any:
+    if not agent.filter or filter_fault(agent, board):
+        return np.bool_(not agent.filter)
+    probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
+    edge = expected_return(probability, prices.push_probability, prices.price)
+    return holds(agent.filter, board_values(board, agent.market, prices, edge))
+
+
+def preferences(agent: Agent, board: Board, prices: Prices) -> dict[str, Mask]:
+    """Where each of the agent's own rules turns a side down, by reason."""
+    backs: Any
+    match agent.sides:
+        case "favourites":
+            backs = is_favourite(agent.market, prices)
+        case "underdogs":
+            backs = is_underdog(agent.market, prices)
+        case "home" | "over":
+            backs = BOTH_SIDES
+        case "away" | "under":
+            backs = ~BOTH_SIDES
+        case "any":
+            backs = np.True_
+    nowhere = np.zeros(prices.price.shape, bool)
+    return {
+        "wrong_side": nowhere | ~backs,
+        "price_range": (prices.price < agent.min_price) | (prices.price > agent.max_price),
+        "filtered": nowhere | ~_passes_filter(agent, board, prices),
+    }

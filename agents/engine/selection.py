@@ -1,0 +1,183 @@
+"""Which side an agent leans to in each game, and in which window. Money and advice play no part yet.
+
+1. Price both sides by the agent's own probability.
+2. Settle which turn decides each game: the morning's, unless there is no price or the agent waits.
+3. Take the side with the best edge, or the one that a control, a strategy or an outside agent names.
+4. Give it the first reason that stands against it: an offer rail, a missing input or one of the agent's own rules.
+
+The edge threshold comes later, with the stake. So agents that differ only in threshold, picks a day, sizing and caps
+lean alike, and the work is done once for them all.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agents.custom import Answer, Failure, Pick
+from agents.definition import Agent
+from agents.engine.anticipation import waits
+from agents.engine.board import BOTH_SIDES, Board
+from agents.engine.controls import backs_away
+from agents.engine.preferences import filter_fault, own_probability, preferences
+from agents.engine.rails import OFFER_RAILS, Bet, refusals
+from agents.engine.reasons import first_reason
+from agents.strategies.answers import ask_strategy
+from models.arrays import Floats, Mask
+from models.markets.prices import SIDES, expected_return
+
+MAX_NOTE_LENGTH = 1000
+
+Picks = Mapping[tuple[int, int], Answer]  # by agent and turn
+
+
+class Candidates(NamedTuple):
+    """An entry for each turn that the agent decides."""
+
+    turn: NDArray[np.intp]
+    side: NDArray[np.intp]
+    offer: NDArray[np.int32]
+    reason: NDArray[np.uint8]  # PICK where nothing stands against the bet so far
+    price: Floats
+    probability: Floats
+    edge: Floats
+    news_multiplier: Floats
+    named_cents: Floats  # a stake that came with the pick, or NaN
+    notes: dict[int, str]  # by turn
+    answers: Mapping[int, Answer]  # by turn
+
+
+def alike(agents: Sequence[Agent]) -> tuple[list[Agent], NDArray[np.intp]]:
+    """One agent for each distinct way of selection, and for every agent the position of its own among them."""
+    numbers: dict[Hashable, int] = {}
+    selection_of = np.array([numbers.setdefault(_selection_key(agent), len(numbers)) for agent in agents], np.intp)
+    return [agents[first] for first in np.unique(selection_of, return_index=True)[1]], selection_of
+
+
+def _selection_key(agent: Agent) -> Hashable:
+    """Every field that `select` reads."""
+    threshold = agent.min_edge if agent.window == "anticipate" else min(agent.min_edge, 0)
+    return (
+        *(agent.market, agent.window, agent.shopping, agent.trust, agent.sides, agent.min_price, agent.max_price),
+        *(agent.filter, agent.needs_starters, agent.max_edge, agent.strategy, agent.outside, agent.control, threshold),
+    )
+
+
+def select(
+    agent: Agent,
+    board: Board,
+    undecided: Mask,
+    is_paused: bool = False,
+    picks: Mapping[int, Answer] | None = None,
+) -> Candidates:
+    """`picks` are an outside agent's or a strategy's, by turn. With None, a strategy is asked for them."""
+    prices = board.prices(agent.market, agent.shopping)
+    probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
+    edge = expected_return(probability, prices.push_probability, prices.price)
+    dislikes = preferences(agent, board, prices)
+    suits = ~(dislikes["wrong_side"] | dislikes["price_range"] | dislikes["filtered"])
+    is_second = backs_away(agent, board, prices) if agent.is_control else _best_side(agent, edge, suits, dislikes)
+    is_priced = (prices.offer[0] >= 0) | (prices.offer[1] >= 0)
+
+    if agent.outside:
+        is_ready = np.isin(np.arange(len(undecided)), list(picks or {}))
+    else:
+        is_ready = (is_priced | board.column("has_started").astype(bool)) & (agent.window != "late")
+    if agent.window == "anticipate":
+        bets_now = (is_second != BOTH_SIDES) & suits & (edge >= agent.min_edge)
+        bets_now &= np.fmax(edge, prices.edge_before_trust) <= agent.max_edge
+        is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
+    turn = _deciding_turns(board, undecided, is_ready)
+
+    answers = (picks or {}) if agent.outside or agent.strategy else {}
+    if fault := filter_fault(agent, board):
+        answers = dict.fromkeys(turn.tolist(), Failure(fault))
+    elif agent.strategy and picks is None and not is_paused:
+        answers = ask_strategy(agent, board, prices, probability, turn[is_priced[turn]].tolist())
+    named = _read_answers(agent, turn, answers)
+    side = np.where(named.side >= 0, named.side, is_second[turn])
+    cell = side * len(undecided) + turn
+
+    offer, price = prices.offer.take(cell), prices.price.take(cell)
+    chance = np.where(np.isnan(named.probability) | (offer < 0), probability.take(cell), named.probability)
+    bet = Bet(
+        price=price,
+        other_price=prices.other_price.take(cell),
+        known_at=prices.known_at.take(cell),
+        quoted_at=prices.quoted_at.take(cell),
+        is_contradicted=prices.is_contradicted.take(cell),
+        edge=expected_return(chance, prices.push_probability.take(cell), price),
+        edge_before_trust=np.where(np.isnan(named.probability), prices.edge_before_trust.take(cell), np.nan),
+        moment=board.column("moment")[turn],
+        starts_at=board.column("starts_at")[turn],
+        has_started=board.column("has_started")[turn].astype(bool),
+        starter_changed_at=board.column("starter_changed_at")[turn],
+        last_game_missing=board.column("last_game_missing")[turn].astype(bool),
+        max_edge=agent.max_edge,
+        is_control=agent.is_control,
+        is_paused=is_paused,
+    )
+    against = refusals(OFFER_RAILS, bet) | {name: mask.take(cell) for name, mask in dislikes.items()}
+    against |= {
+        "no_price": offer < 0,
+        "agent_error": named.failed,
+        "no_forecast": np.isnan(prices.model_probability.take(cell)) & (not agent.names_its_picks),
+        "starter_unannounced": ~board.column("starters_announced")[turn].astype(bool) & agent.needs_starters,
+    }
+    if agent.names_its_picks and not agent.is_control:
+        # Where it named no bet, there is none for a rail to call too good.
+        against["edge_too_large"] &= named.side >= 0
+        against["no_pick"] = named.side < 0
+    news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
+    reason = first_reason(against)
+    return Candidates(turn, side, offer, reason, price, chance, bet.edge, news, named.cents, named.notes, answers)
+
+
+def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
+    """One agent's, by turn."""
+    return None if picks is None else {turn: pick for (whose, turn), pick in picks.items() if whose == row}
+
+
+def _best_side(agent: Agent, edge: Floats, suits: Mask, dislikes: Mapping[str, Mask]) -> Mask:
+    """True for the second side. One that it could bet comes first, then one of its kind, then the larger edge."""
+    could_bet = suits & (edge >= min(agent.min_edge, 0))
+    is_priced = ~np.isnan(edge)
+    standing = could_bet.view(np.uint8) + (is_priced & ~dislikes["wrong_side"]) + is_priced
+    return (standing[1] > standing[0]) | ((standing[1] == standing[0]) & (edge[1] > edge[0]))
+
+
+def _deciding_turns(board: Board, undecided: Mask, is_ready: Mask) -> NDArray[np.intp]:
+    """A late turn decides whatever the morning left."""
+    decides = undecided & (is_ready | board.is_late)
+    mornings, lates = board.both_windows
+    decides[lates] &= ~decides[mornings]
+    return np.flatnonzero(decides)
+
+
+class Named(NamedTuple):
+    side: NDArray[np.intp]
+    cents: Floats
+    probability: Floats
+    failed: Mask
+    notes: dict[int, str]
+
+
+def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Answer]) -> Named:
+    count, sides = len(turns), SIDES[agent.market]
+    named = Named(np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, bool), {})
+    for entry, turn in enumerate(turns.tolist() if answers else []):
+        answer: Any = answers.get(turn)
+        if isinstance(answer, Pick) and answer.side not in sides:
+            answer = Failure(f"{answer.side!r} is not {sides[0]!r} or {sides[1]!r}")
+        if isinstance(answer, Failure):
+            named.failed[entry], named.notes[turn] = True, _one_line(answer.cause)
+        elif answer:
+            named.side[entry], named.notes[turn] = sides.index(answer.side), _one_line(answer.rationale)
+            named.cents[entry] = round(answer.stake * 100) if answer.stake else np.nan
+            named.probability[entry] = answer.probability or np.nan
+    return named
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text[:MAX_NOTE_LENGTH]).split())

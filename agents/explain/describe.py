@@ -1,0 +1,85 @@
+"""An agent's rules in plain words."""
+
+from agents.definition import Agent
+from agents.explain.figures import dollars
+from models.markets.prices import american_text
+
+MARKET_WORDS = {"moneyline": "the moneyline", "run_line": "the run line", "total": "totals"}
+WINDOW_WORDS = {
+    "morning": "in the morning, or just before first pitch where there was no price yet",
+    "late": "just before first pitch",
+    "anticipate": "in the morning, unless waiting for the late price looks worth more",
+}
+SIDE_WORDS = {"home": "home clubs", "away": "visitors", "over": "overs", "under": "unders"}
+CONTROL_WORDS = {"random": "a side drawn from the game's id", "favourite": "the favourite", "home": "the home club"}
+KELLY_WORDS = {1: "full Kelly", 0.5: "half Kelly", 0.25: "quarter Kelly", 0.125: "eighth Kelly"}
+
+
+def money(cents: float) -> str:
+    return dollars(cents / 100, 2).removesuffix(".00")
+
+
+def as_set(share: float) -> str:
+    """A setting as a percentage, with the digits that it was given."""
+    return f"{share * 100:.4g}%".replace("-", "−")
+
+
+def sizing_in_words(agent: Agent) -> str:
+    """As a rationale names it."""
+    return {
+        "flat": "flat stake",
+        "share": f"{as_set(agent.share)} of the bankroll",
+        "kelly": KELLY_WORDS.get(agent.kelly, f"{agent.kelly:g} Kelly"),
+        "progression": "progression",
+    }[agent.sizing]
+
+
+def price_range_in_words(agent: Agent) -> str:
+    """Empty for an agent that takes any price."""
+    ends = {"shorter": "min_price", "longer": "max_price"}
+    return " and ".join(
+        f"no {word} than {american_text(getattr(agent, field)) or '1.00'}"
+        for word, field in ends.items()
+        if getattr(agent, field) != Agent.model_fields[field].default
+    )
+
+
+def rules_in_words(agent: Agent) -> list[str]:
+    """A sentence for each rule that it follows."""
+    if agent.control:
+        return [
+            f"Bets {money(agent.stake * 100)} on {CONTROL_WORDS[agent.control]} in every game with a moneyline.",
+            "Is deaf to the model, the news and memory.",
+        ]
+    book = "the best price at any book" if agent.shopping else "one book's price"
+    window = "whenever a pick arrives before first pitch" if agent.outside else WINDOW_WORDS[agent.window]
+    prices = price_range_in_words(agent)
+    has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
+    rules = [
+        f"Plays {MARKET_WORDS[agent.market]} at {book}, {window}.",
+        "Trusts the model against the market as far as past seasons say."
+        if agent.trust == "learned"
+        else f"Weighs the model {as_set(agent.trust)} and the market {as_set(1 - agent.trust)}.",
+        agent.outside and "Takes its picks from outside the arena.",
+        agent.strategy and f"Takes its picks from the function {agent.strategy}.",
+        not agent.names_its_picks and f"Bets on an edge of {as_set(agent.min_edge)} or more.",
+        agent.sides != "any" and f"Backs only {SIDE_WORDS.get(agent.sides, agent.sides)}.",
+        prices and f"Takes prices {prices}.",
+        agent.filter and f"Bets only where {agent.filter}.",
+        has_limit and f"Makes at most {agent.picks_per_day} pick{'s' * (agent.picks_per_day > 1)} a day.",
+        "Skips a game until both starters are announced."
+        if agent.needs_starters
+        else "Bets even with a starter unannounced.",
+        _staking(agent),
+        f"Risks at most {as_set(agent.stake_cap)} of the bankroll on a bet and {as_set(agent.daily_cap)} in a day.",
+        f"Refuses an edge over {as_set(agent.max_edge)} as too large to be true.",
+        agent.memory and "Heeds its own record in similar games, and the lab's lessons.",
+    ]
+    return [rule for rule in rules if isinstance(rule, str) and rule]
+
+
+def _staking(agent: Agent) -> str:
+    stake = money(agent.stake * 100)
+    if agent.sizing == "progression":
+        return f"Stakes {stake}, times {agent.step:g} for each losing day in a row, up to {agent.max_steps}."
+    return f"Stakes a flat {stake}." if agent.sizing == "flat" else f"Stakes {sizing_in_words(agent)}."

@@ -1,0 +1,97 @@
+"""A decision in words: the bet, then what became of it."""
+
+import json
+from typing import Any
+
+from agents.definition import Agent
+from agents.engine.rails import STAKE_RAILS
+from agents.engine.reasons import REASONS
+from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, as_set, money, price_range_in_words, sizing_in_words
+from agents.explain.figures import rate
+from features.clubs import CLUBS
+
+
+def rationale(agent: Agent, row: Any) -> str:
+    """`row` has a decision's columns, and those that `records` adds for wording."""
+    if row.side is None:
+        return f"{REASONS[row.reason]} {row.note}".rstrip()
+    bet = f"{_side(row)} at {row.american}" + (f" ({row.book})" if agent.shopping else "")
+    if agent.control:
+        opening = f"Control, on {CONTROL_WORDS[agent.control]}: {bet}"
+    elif row.reason in ("price_impossible", "price_in_play", "no_forecast") or not row.has_forecast:
+        opening = bet[0].upper() + bet[1:]
+    else:
+        opening = f"Model {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
+    sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
+    if agent.window == "anticipate" and row.decision_window == "late":
+        sentences.append("Decided at the late price.")
+    if row.sized_cents and not agent.names_its_picks and row.market != "total":
+        sentences.append(_best_argument(row))
+    sentences += [row.note, *_trims(row)]
+    return " ".join(filter(None, sentences))
+
+
+def _club(abbreviation: str) -> str:
+    return f"the {CLUBS[abbreviation].nickname}" if abbreviation in CLUBS else abbreviation
+
+
+def _side(row: Any) -> str:
+    if row.market == "total":
+        return f"{row.side} {row.line:g} in {row.away} at {row.home}"
+    club = _club(row.home if row.side == "home" else row.away)
+    return club if row.market == "moneyline" else f"{club} {row.line:+g}".replace(" -", " −")
+
+
+def _stake(agent: Agent, row: Any) -> str:
+    if agent.names_its_picks:
+        return money(row.sized_cents)
+    held = f" (held by its caps from {money(row.asked_cents)})" if row.asked_cents > row.sized_cents else ""
+    return f"{sizing_in_words(agent)}, {money(row.sized_cents)}{held}"
+
+
+def _why(agent: Agent, row: Any) -> str:
+    edge = rate(row.edge)
+    match row.reason:
+        case "no_edge" if row.edge >= agent.min_edge:
+            return f"a lesson raised its threshold over this edge of {edge}."
+        case "no_edge":
+            return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
+        case "edge_too_large" if row.edge > agent.max_edge:
+            return f"an edge of {edge} is too large to be true."
+        case "wrong_side":
+            return f"it backs only {SIDE_WORDS.get(agent.sides, agent.sides)}."
+        case "price_range":
+            return f"it takes prices {price_range_in_words(agent)}."
+        case "filtered":
+            return f"it bets only where {agent.filter}."
+        case "pick_limit":
+            return f"it has made its {agent.picks_per_day} for the day."
+    meaning = REASONS[row.reason]
+    asked = f" It asked for {money(row.asked_cents)}." if row.reason in STAKE_RAILS else ""
+    return meaning[0].lower() + meaning[1:] + asked
+
+
+def _best_argument(row: Any) -> str:
+    """The input that pushed the model furthest toward this club."""
+    toward = 1 if row.side == "home" else -1
+    pushes = json.loads(row.contributions) if isinstance(row.contributions, str) else []
+    push, name = max(((push * toward, name) for name, push in pushes), default=(0, ""))
+    whose, _, rest = name.partition("_")
+    if whose in ("home", "away"):
+        name = f"their own {rest}" if whose == row.side else f"the other club's {rest}"
+    return f"Most in their favour: {name.replace('_', ' ')}." if push > 0 else ""
+
+
+def _trims(row: Any) -> list[str]:
+    sentences = []
+    if row.sized_cents or row.reason == "no_edge":
+        sentences += [row.lesson_note, row.recall_note if row.sized_cents else ""]
+    if row.reason in ("lesson", "recall"):
+        sentences.append(f"Skipped on {'a lesson' if row.reason == 'lesson' else 'its own record'}.")
+    elif row.stake_before_news_cents < row.sized_cents:
+        sentences.append(f"Memory trimmed it to {money(row.stake_before_news_cents)}.")
+    if row.stake_cents < row.stake_before_news_cents:
+        verdict = f"News trimmed it to {money(row.stake_cents)}" if row.stake_cents else "News vetoed it"
+        why = row.news_reason if isinstance(row.news_reason, str) else ""
+        sentences.append(f"{verdict}: {why}" if why else f"{verdict}.")
+    return [sentence if sentence.endswith((".", "!", "?")) else f"{sentence}." for sentence in sentences if sentence]

@@ -1,1 +1,0 @@
-"""Checks that work the numbers out again by another route."""

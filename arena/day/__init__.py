@@ -1,1 +1,0 @@
-"""The steps of the day, live and in a backtest."""

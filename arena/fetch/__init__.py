@@ -1,1 +1,0 @@
-"""Downloading history from its publishers."""

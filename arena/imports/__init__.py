@@ -1,1 +1,0 @@
-"""Reading people's files: history, player ids, odds and news."""

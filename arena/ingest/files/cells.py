@@ -1,0 +1,96 @@
+"""Numbers and prices as people type them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from arena.errors import ArenaError
+from models.markets.prices import from_american, is_possible
+
+NOTHING = {"", "-", "--", "–", "—", "nl", "na", "n/a", "#n/a", "nan", "null", "none", "off", "otb", "(none)", "\\n"}
+EVENS = {"even", "evens", "ev", "evs", "pk", "pick", "pickem", "pick'em"}
+NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?")
+PRICE_KINDS = ("American", "decimal", "fractional")
+SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "½": ".5", "¼": ".25", "¾": ".75", " ": "", "\xa0": "", "'": ""})
+
+
+def each(cells: pd.Series, read: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
+    """`read` of every cell, worked out once for each distinct one."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    values = pd.Series([read(cell) for cell in distinct], dtype=dtype)
+    return values.take(codes).set_axis(cells.index)
+
+
+def is_nothing(text: str) -> bool:
+    return text.casefold() in NOTHING
+
+
+def quoted(text: str) -> str:
+    """A cell, short enough for a one-line message."""
+    return repr(text if len(text) <= 40 else f"{text[:40]}…")
+
+
+def number(text: str) -> float:
+    """`8.5`, `8,5`, `8½`, `8 1/2`, `+1.5`, `−1.5`, or an accountant's `(1.5)` and `1.5-`; NaN for anything else."""
+    plain = re.sub(r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2", _plain(text)).replace(",", ".")
+    return float(plain) if NUMBER.fullmatch(plain) else math.nan
+
+
+def whole_numbers(cells: pd.Series, where: str, most: int, blank: float = math.nan) -> pd.Series:
+    """Counts from 0 to `most`. Any other value stops the import, by its row and column."""
+    values = each(cells, number, float)
+    is_blank = each(cells, is_nothing, bool)
+    wrong = ~is_blank & ~(values.between(0, most) & (values % 1 == 0))
+    if wrong.any():
+        row = wrong.idxmax()
+        raise ArenaError(
+            f"{where}, row {row}: {cells.name} is {quoted(cells[row])}, not a whole number from 0 to {most}. Mend it."
+        )
+    return values.mask(is_blank, blank)
+
+
+def is_price(text: str) -> bool:
+    return not all(math.isnan(read(text)) for read in (_decimal, _fractional, _american))
+
+
+def price_pairs(first: pd.Series, second: pd.Series) -> pd.DataFrame:
+    """Two sides' prices as decimals, with the `kind` in which they were written; null where they are impossible.
+
+    A pair is read in each kind, and keeps the reading that a book could have offered. No pair is possible in two
+    kinds with different values, so nothing is guessed: 2 beside 4/9 is fractional, and beside 1.85 it is decimal.
+    """
+    pairs = pd.DataFrame({"first_price": np.nan, "second_price": np.nan, "kind": None}, index=first.index)
+    for kind, read in zip(PRICE_KINDS, (_american, _decimal, _fractional), strict=True):
+        one, other = each(first, read, float), each(second, read, float)
+        fits = pairs["kind"].isna() & is_possible(one, other)
+        pairs.loc[fits, "first_price"], pairs.loc[fits, "second_price"] = one[fits], other[fits]
+        pairs.loc[fits, "kind"] = kind
+    return pairs
+
+
+def _plain(text: str) -> str:
+    halved = re.sub(r"(?<=\d)\s1/2$", "½", text)
+    return unicodedata.normalize("NFKC", halved.translate(SIGNS)).replace(" ", "")
+
+
+def _american(text: str) -> float:
+    if text.casefold() in EVENS:
+        return 2.0
+    without_thousands_mark = re.sub(r"^([+(-]?\d)[,.](?=\d{3}\b)", r"\1", _plain(text).upper().removesuffix("ML"))
+    return float(from_american(number(without_thousands_mark)))
+
+
+def _decimal(text: str) -> float:
+    return 2.0 if text.casefold() in EVENS else number(text.upper().removesuffix("ML"))
+
+
+def _fractional(text: str) -> float:
+    if text.casefold() in EVENS:
+        return 2.0
+    found = re.fullmatch(r"(\d{1,4})(?:(?:[/⁄:-]|to)([1-9]\d{0,3}))?", _plain(text))
+    return 1 + int(found[1]) / int(found[2] or 1) if found else math.nan

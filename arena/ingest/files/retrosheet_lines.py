@@ -1,0 +1,99 @@
+"""Retrosheet's box scores: a season's `pitching` and `batting` files."""
+
+import pandas as pd
+
+from arena.db.connection import Connection
+from arena.facts.box_scores import store_box_scores
+from arena.ingest.files.cells import each, whole_numbers
+from arena.ingest.files.people import PLAYER_ID
+from arena.ingest.files.report import Report, counted
+from arena.ingest.files.retrosheet_games import game_lengths
+from arena.ingest.files.tables import Sheet, named_columns
+from features.clubs import find_club
+from memory.frames import read_frame
+
+PITCHING = {
+    "p_seq": "sequence", "p_ipouts": "outs", "p_bfp": "batters_faced", "p_h": "hits", "p_d": "doubles",
+    "p_t": "triples", "p_hr": "homers", "p_r": "runs", "p_er": "earned_runs", "p_w": "walks",
+    "p_iw": "intentional_walks", "p_k": "strikeouts", "p_hbp": "hit_batters", "p_wp": "wild_pitches", "save": "saves",
+}  # fmt: skip
+BATTING = {
+    "b_lp": "slot", "b_seq": "sequence", "b_pa": "plate_appearances", "b_ab": "at_bats", "b_h": "hits",
+    "b_d": "doubles", "b_t": "triples", "b_hr": "homers", "b_w": "walks", "b_iw": "intentional_walks",
+    "b_hbp": "hit_by_pitch", "b_k": "strikeouts", "b_sf": "sacrifice_flies", "b_sb": "steals",
+    "b_cs": "caught_stealing", "b_gdp": "double_plays",
+}  # fmt: skip
+BLANK_MEANS_NONE = ["saves", "slot", "sequence"]
+LARGEST_COUNT = 150
+NO_LINES = pd.DataFrame()
+
+
+def import_pitching(conn: Connection, sheet: Sheet) -> Report:
+    report = Report(sheet.name, "pitching lines")
+    lines = _whole_games(_lines(conn, sheet, PITCHING, report), ["sequence"], 2, report)
+    report.matched = len(lines)
+    if store_box_scores(conn, lines, NO_LINES):
+        report.changed = len(lines)
+    _store_lengths(conn, lines)
+    return report
+
+
+def import_batting(conn: Connection, sheet: Sheet) -> Report:
+    report = Report(sheet.name, "batting lines")
+    lines = _lines(conn, sheet, BATTING, report)
+    # With a designated hitter, pitchers are listed without a slot.
+    lines = _whole_games(lines[lines["slot"].between(1, 9)], ["slot", "sequence"], 18, report)
+    report.matched = len(lines)
+    if store_box_scores(conn, NO_LINES, lines):
+        report.changed = len(lines)
+    return report
+
+
+def _lines(conn: Connection, sheet: Sheet, counts: dict[str, str], report: Report) -> pd.DataFrame:
+    rows = named_columns(sheet, ["gid", "id", "team", *counts], ["stattype"])
+    # Where a count is disputed, Retrosheet adds its bounds and the official figure as further rows.
+    rows = rows[~rows["stattype"].str.casefold().isin(["lower", "upper", "official"])]
+    rows = report.keep(rows, ~rows["stattype"].str.casefold().isin(["", "value"]), "an unknown stattype", "stattype")
+    games = read_frame(
+        conn,
+        "SELECT retrosheet_id, game_id, home, away FROM games WHERE retrosheet_id = ANY(%s)",
+        [rows["gid"].unique().tolist()],
+    ).set_index("retrosheet_id")
+    reason = "no such game is loaded: an All-Star game, or its gameinfo file is yet to be imported"
+    rows = report.keep(rows, ~rows["gid"].isin(games.index), reason, "gid")
+    rows = rows.join(games, on="gid").assign(club=each(rows["team"], find_club, "str"))
+    rows = report.keep(rows, (rows["club"] != rows["home"]) & (rows["club"] != rows["away"]), "not its club", "team")
+    rows = report.keep(rows, ~rows["id"].str.fullmatch(PLAYER_ID), "not a player's id", "id")
+    lines = rows[["gid", "game_id"]].assign(player=rows["id"], is_home=rows["club"] == rows["home"])
+    values = pd.DataFrame({name: whole_numbers(rows[key], sheet.name, LARGEST_COUNT) for key, name in counts.items()})
+    if unknown := values.drop(columns=BLANK_MEANS_NONE, errors="ignore").isna().any(axis=1).sum():
+        report.notes.append(f"{counted(unknown, 'line')} with a blank count, taken as 0")
+    lines = lines.join(values.fillna(0).astype("int16"))
+    return report.keep(lines, lines.duplicated(), "listed twice", "gid")
+
+
+def _whole_games(lines: pd.DataFrame, place: list[str], starters: int, report: Report) -> pd.DataFrame:
+    """Half a box score would pass for a whole one, so a game needs each of its starters, once."""
+    by_game = lines["game_id"]
+    has_starters = (lines["sequence"] == 1).groupby(by_game).transform("sum") == starters
+    has_clash = lines.duplicated(["game_id", "is_home", *place]).groupby(by_game).transform("any")
+    return report.keep(lines, ~has_starters | has_clash, "its game's box score is incomplete or has a clash", "gid")
+
+
+def _store_lengths(conn: Connection, pitching: pd.DataFrame) -> None:
+    """How long a game went is not in its gameinfo row; its pitchers' outs tell."""
+    games = read_frame(
+        conn,
+        "SELECT game_id, home_runs, away_runs, scheduled_innings FROM games WHERE game_id = ANY(%s)",
+        [pitching["game_id"].unique().tolist()],
+    ).set_index("game_id")
+    home, away = (pitching[pitching["is_home"] == side].groupby("game_id")["outs"].sum() for side in (True, False))
+    lengths = game_lengths(games, home.reindex(games.index), away.reindex(games.index)).dropna()
+    conn.execute(
+        """UPDATE games g SET innings = new.innings, is_shortened = new.is_shortened
+           FROM unnest(%s::text[], %s::int[], %s::boolean[]) new (game_id, innings, is_shortened)
+           WHERE g.game_id = new.game_id
+             AND (g.innings, g.is_shortened) IS DISTINCT FROM (new.innings, new.is_shortened)""",
+        [lengths.index.tolist(), lengths["innings"].astype(int).tolist(), lengths["is_shortened"].tolist()],
+        prepare=False,
+    )

@@ -1,0 +1,108 @@
+"""The Odds API: several books' prices, paid for in credits."""
+
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from pydantic import AwareDatetime, BaseModel, TypeAdapter
+
+from arena.context import Arena
+from arena.errors import SourceError
+from arena.ingest.sources import web
+from arena.ingest.sources.credits import FAILED, note_call
+from arena.ingest.sources.events import Event, Quote
+from arena.ingest.sources.replies import note_failure
+from features.clubs import find_club
+from models.markets.prices import book_key, from_american
+
+ODDS_API = "The Odds API"
+MARKETS = {"h2h": "moneyline", "spreads": "run_line", "totals": "total"}
+SPENT = "OUT_OF_USAGE_CREDITS"
+
+
+class Outcome(BaseModel):
+    name: str
+    price: float | None = None
+    point: float | None = None
+
+
+class Market(BaseModel):
+    key: str
+    last_update: AwareDatetime | None = None  # a suspended market lingers, with this frozen
+    outcomes: list[Outcome] = []
+
+
+class Bookmaker(BaseModel):
+    key: str
+    markets: list[Market] = []
+
+
+class Listing(BaseModel):
+    commence_time: AwareDatetime
+    home_team: str | None
+    away_team: str | None
+    bookmakers: list[Bookmaker] = []
+
+
+LISTINGS = TypeAdapter(list[Listing])
+
+
+def fetch_events(arena: Arena, key: str, purpose: str, *, keep: bool = True) -> list[Event]:
+    """Every event of the next day, in play or not. The call is entered in the account of credits."""
+    params = {
+        "apiKey": key,
+        "regions": "us",
+        "markets": ",".join(MARKETS),
+        "oddsFormat": "american",  # as books quote them; the decimal form is rounded
+        "commenceTimeTo": f"{(arena.now() + timedelta(days=1)).astimezone(UTC):%Y-%m-%dT%H}:00:00Z",
+    }
+    url = f"{arena.settings.arena_odds_url.rstrip('/')}/v4/sports/baseball_mlb/odds"
+    try:
+        reply = web.get(arena, ODDS_API, url, params, keep=keep)
+    except web.Refused as refusal:
+        is_spent = _error_code(refusal.reply) == SPENT
+        note_call(arena, FAILED, refusal.reply.headers, is_spent=is_spent)
+        if refusal.reply.status != 401:
+            raise
+        cause = "this month's credits are spent." if is_spent else "the key was refused. Check ODDS_API_KEY."
+        raise note_failure(arena, SourceError(ODDS_API, f"answered 401: {cause}")) from None
+    try:
+        listings = web.read(arena, reply, LISTINGS.validate_python)
+    except SourceError:
+        note_call(arena, FAILED, reply.headers)
+        raise
+    note_call(arena, purpose, reply.headers)
+    return [event for listing in listings if (event := _event(listing, arena.now()))]
+
+
+def _error_code(reply: web.Reply) -> str | None:
+    with suppress(SourceError, AttributeError):
+        return reply.json().get("error_code")
+    return None
+
+
+def _event(listing: Listing, now: datetime) -> Event | None:
+    home, away = find_club(listing.home_team or ""), find_club(listing.away_team or "")
+    if not home or not away:
+        return None
+    quotes = (_quote(listing, book.key, market) for book in listing.bookmakers for market in book.markets)
+    # Nothing but the clock tells that a price is in play.
+    return Event(home, away, listing.commence_time, listing.commence_time <= now, [q for q in quotes if q])
+
+
+def _quote(listing: Listing, book: str, market: Market) -> Quote | None:
+    outcomes = {outcome.name: outcome for outcome in market.outcomes}
+    names = ("Over", "Under") if market.key == "totals" else (listing.home_team, listing.away_team)
+    first, second = (outcomes.get(name or "") for name in names)
+    if (
+        market.key not in MARKETS
+        or len(market.outcomes) != 2
+        or not (first and second and first.price and second.price)
+    ):
+        return None
+    if market.key != "h2h":
+        sign = 1 if market.key == "totals" else -1
+        if first.point is None or second.point != sign * first.point:
+            return None
+    line = None if market.key == "h2h" else first.point
+    prices = float(from_american(first.price)), float(from_american(second.price))
+    return Quote(book_key(book), MARKETS[market.key], line, *prices, market.last_update)

@@ -1,0 +1,130 @@
+"""A hunt for leaks from the future.
+
+A backtest builds a season's features in one pass over facts that run to the season's end. The audit takes some days
+and does it the slow way:
+
+1. For each moment of the day at which a forecast was made, it throws away every fact that became known later, and
+   builds that moment's features from what is left. For the morning it also throws away the weather, roof and
+   lineups that history observed at the day's games, whenever they are said to have become known.
+2. It trains the ensemble again on only the games whose results were known on the refit date, and forecasts.
+3. Whatever differs from the backtest's number had seen something later, and is named.
+
+It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from functools import cache, lru_cache
+
+import numpy as np
+import pandas as pd
+
+from arena.context import Arena
+from arena.facts.lookback import lookback
+from arena.facts.reader import read_facts, read_games, read_quotes
+from arena.forecasts.inputs import finished_games, season_features
+from arena.forecasts.walk_forward import played_forecasts
+from features.build import build_features
+from features.catalogue import FEATURE_NAMES
+from features.facts import Facts
+from models.forecasters.house.ensemble import Ensemble, train
+from models.forecasters.house.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
+
+FORECASTS = ["home_win_probability", "expected_total"]
+TOLERANCE = 1e-6  # relative; features are kept to seven digits
+
+
+@dataclass(frozen=True)
+class Difference:
+    game_id: str
+    window: str
+    name: str  # a feature, or one of FORECASTS
+    in_backtest: float
+    rebuilt: float
+
+
+@dataclass(frozen=True)
+class AuditedDay:
+    day: date
+    chosen_for: str
+    forecasts: int
+    differences: list[Difference]
+
+
+def audit_lookahead(
+    arena: Arena, seasons: Sequence[int] | None = None, days: int = 4, seed: int = 0
+) -> list[AuditedDay]:
+    """Rebuild both windows of every game on so many days of the seasons; by default, of the latest that has games."""
+    if seasons is None:
+        query = "SELECT coalesce(max(season), %s) FROM games WHERE result_known_at <= %s"
+        seasons = [season for (season,) in arena.conn.execute(query, [arena.today().year, arena.now()])]
+    games = finished_games(arena, seasons)
+
+    # Days are taken in order, so one season at a time is enough to keep.
+    facts_of = lru_cache(1)(lambda season: read_facts(arena.conn, lookback(season), arena.now()))
+    forecasts_of = lru_cache(1)(
+        lambda season: played_forecasts(arena, season, read_quotes(arena.conn, arena.now(), seasons=[season]))
+    )
+    trained_at = cache(lambda refit: _trained_again(arena, refit))
+    audited = []
+    for day, chosen_for in arena.reporter.track(sorted(choose_days(games, days, seed).items()), "Rebuilding days"):
+        stored = forecasts_of(day.year)
+        stored = stored[stored["game_date"] == pd.Timestamp(day)]
+        rebuilt = pd.concat(
+            build_features(_knowable(facts_of(day.year), moment, window), asks[["game_id", "moment"]])
+            for (moment, window), asks in stored.groupby(["moment", "window"])
+        ).loc[stored.index]
+        ensemble = trained_at(refit_date(day))
+        rebuilt[FORECASTS] = ensemble.predict(rebuilt)[FORECASTS] if ensemble else np.nan
+        audited.append(AuditedDay(day, chosen_for, len(stored), list(_differences(stored, rebuilt))))
+    return audited
+
+
+def choose_days(games: pd.DataFrame, count: int, seed: int) -> dict[date, str]:
+    """So many days, each with why it was chosen: first one of each kind on which a leak is likeliest, then any."""
+    day = games["game_date"].dt.date
+    played = sorted(set(day))
+    suspended = games[games["ended_on"] > games["game_date"]]
+    pauses = list(zip(suspended["game_date"].dt.date, suspended["ended_on"].dt.date, strict=True))
+    kinds = {
+        "a suspended game was unfinished": [d for d in played if any(began < d <= ended for began, ended in pauses)],
+        "a doubleheader": sorted(set(day[games["game_number"] > 1])),
+        "opening day": day.groupby(games["season"]).min().tolist(),
+    }
+    draw, chosen = random.Random(seed), dict[date, str]()
+    for kind, candidates in kinds.items():
+        if free := [candidate for candidate in candidates if candidate not in chosen]:
+            chosen[draw.choice(free)] = kind
+    others = [candidate for candidate in played if candidate not in chosen]
+    chosen |= dict.fromkeys(draw.sample(others, len(others)), "chance")
+    return dict(list(chosen.items())[:count])
+
+
+def _knowable(facts: Facts, moment: datetime, window: str) -> Facts:
+    facts = facts.as_of(moment)
+    if window != "morning":
+        return facts
+    finished = facts.games.loc[facts.games["result_known_at"].notna(), "game_id"]
+    weather, lineups = (t[~t["is_observed"] | t["game_id"].isin(finished)] for t in (facts.weather, facts.lineups))
+    return replace(facts, weather=weather, lineups=lineups)
+
+
+def _trained_again(arena: Arena, refit: date) -> Ensemble | None:
+    """Apart from `fit_for` on purpose: no stored fit is trusted, nor the code that chose its games."""
+    cutoff = datetime.combine(refit, time(), UTC)
+    games = read_games(arena.conn, cutoff, seasons=range(refit.year - TRAINING_SEASONS, refit.year + 1))
+    games = games[games["result_known_at"] <= cutoff]
+    if len(games) < MIN_TRAINING_GAMES:
+        return None
+    features = pd.concat(season_features(arena, season) for season in games["season"].unique().tolist())
+    return train(features.merge(games[["game_id", "scheduled_innings", "home_runs", "away_runs"]]))
+
+
+def _differences(stored: pd.DataFrame, rebuilt: pd.DataFrame) -> Iterator[Difference]:
+    names = [*FEATURE_NAMES, *FORECASTS]
+    was, now = stored[names].to_numpy(float), rebuilt[names].to_numpy(float)
+    for row, column in np.argwhere(~np.isclose(was, now, rtol=TOLERANCE, atol=1e-9, equal_nan=True)):
+        game_id, window = stored[["game_id", "window"]].iloc[row]
+        yield Difference(game_id, window, names[column], float(was[row, column]), float(now[row, column]))

@@ -1,0 +1,98 @@
+"""The log worked out again in plain SQL, by a route that shares no code with the engine."""
+
+from dataclasses import dataclass
+
+from arena.db.connection import Connection
+
+SHOWN = 5
+
+REGRADED = """
+    WITH bets AS (
+        SELECT l.*, g.status, g.starts_at, g.innings, g.is_shortened, g.ended_on,
+               CASE l.side WHEN 'home' THEN g.home_runs - g.away_runs + coalesce(l.line, 0)
+                           WHEN 'away' THEN g.away_runs - g.home_runs + coalesce(l.line, 0)
+                           WHEN 'over' THEN g.home_runs + g.away_runs - l.line
+                           WHEN 'under' THEN l.line - g.home_runs - g.away_runs END AS margin,
+               g.home_runs + g.away_runs > l.line AS went_over
+        FROM ledger l JOIN games g USING (game_id)),
+    graded AS (
+        SELECT *, CASE WHEN settled_at IS NULL OR side IS NULL THEN NULL
+                       WHEN decision = 'pick' AND decided_at >= starts_at AND outcome = 'void' THEN 'void'
+                       WHEN status IN ('postponed', 'cancelled') THEN 'void'
+                       WHEN status <> 'final' THEN NULL
+                       WHEN ended_on > game_date + 1 THEN 'void'
+                       WHEN is_shortened AND market = 'moneyline' AND innings < 5 THEN 'void'
+                       WHEN is_shortened AND market = 'run_line' THEN 'void'
+                       WHEN is_shortened AND market = 'total' AND NOT went_over THEN 'void'
+                       WHEN margin > 0 THEN 'won' WHEN margin < 0 THEN 'lost' ELSE 'push' END AS due_outcome
+        FROM bets),
+    regraded AS (
+        SELECT *, CASE due_outcome WHEN 'won' THEN round(round(stake_cents * (price::numeric - 1), 6))
+                                   WHEN 'lost' THEN -stake_cents ELSE 0 END AS due_cents
+        FROM graded)"""
+DECISION = "concat_ws(' ', run, agent, game_id)"
+
+# Each query lists what is wrong, so a clean log gives no rows.
+CHECKS = {
+    "Outcomes follow from the scores": f"""{REGRADED}
+        SELECT format('%s is %L, not %L', {DECISION}, outcome, due_outcome) FROM regraded
+        WHERE outcome IS DISTINCT FROM due_outcome""",
+    "Profits follow from outcome, stake and price": f"""{REGRADED}
+        SELECT format('%s made %s cents, not %s', {DECISION}, profit_cents, due_cents) FROM regraded
+        WHERE coalesce(profit_cents, 0) <> due_cents""",
+    "Bankrolls are $1,000 and the season's profits": f"""{REGRADED}
+        SELECT format('%s %s has %s dollars, not %s', run, agent, bankroll, due)
+        FROM standings LEFT JOIN (SELECT run, agent, season, 1000 + sum(due_cents) * 0.01 AS due FROM regraded
+                                  WHERE NOT back_calculated GROUP BY run, agent, season) r USING (run, agent, season)
+        WHERE bankroll <> coalesce(due, 1000)""",
+    "No pick came after first pitch": f"""
+        SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM ledger JOIN games USING (game_id)
+        WHERE decision = 'pick' AND decided_at >= starts_at AND (run <> 'live' OR outcome IS DISTINCT FROM 'void')""",
+    # The second half finds a game that nothing has put right yet, by the summary of the job that cancelled it.
+    "Games logged as called off were called off": """
+        SELECT DISTINCT format('%s is %s, yet is logged as called off', game_id, status)
+        FROM decisions JOIN games USING (game_id)
+        WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')
+        UNION ALL
+        SELECT DISTINCT format('%s was cancelled by a schedule that listed no games at all', game_id)
+        FROM jobs JOIN games ON status_seen_at BETWEEN started_at AND started_at + (seconds + 1) * interval '1 second'
+        WHERE job = 'settle' AND summary ~ ': no games, [0-9]+ no longer listed' AND status = 'cancelled'""",
+    # Once such a game is played, only the jobs still tell: one that ran afterwards found its start to be ahead.
+    "Games logged as missed had begun": """
+        WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
+                       FROM jobs),
+             ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
+        SELECT DISTINCT format('%s was logged as missed before it began', game_id)
+        FROM decisions JOIN games USING (game_id)
+        WHERE run = 'live' AND reason = 'missed' AND (status = 'scheduled' OR EXISTS (
+            SELECT FROM ahead WHERE went_back_to < starts_at
+                AND decided_at BETWEEN started_at
+                    AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))""",
+    "Each pick took a price that was on offer by then": f"""
+        SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
+        WHERE decision = 'pick' AND NOT EXISTS (
+            SELECT FROM price_log p
+            WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
+                AND coalesce(p.line, 0) = coalesce(d.line, 0) AND p.known_at <= d.decided_at)""",
+    "Each forecast's model was trained before its game's day": """
+        SELECT format('%s %s was trained through %s', run, game_id, trained_through)
+        FROM predictions JOIN games USING (game_id) WHERE trained_through >= game_date""",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    differences: int
+    examples: str
+
+    @classmethod
+    def of(cls, check: str, wrong: list[str]) -> "Finding":
+        return cls(check, len(wrong), "; ".join(sorted(wrong)[:SHOWN]))
+
+
+def audit_log(conn: Connection) -> list[Finding]:
+    """Every run's decisions, as of one snapshot."""
+    with conn.transaction():
+        conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        return [Finding.of(check, [wrong for (wrong,) in conn.execute(query)]) for check, query in CHECKS.items()]

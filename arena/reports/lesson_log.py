@@ -1,0 +1,92 @@
+"""Reading lessons and recalls back, for the terminal and the Memory page."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from agents.definition import Agent
+from arena.context import Arena
+from arena.db.connection import Connection
+from arena.errors import ArenaError
+from arena.reports.standings.runs import find_run
+from arena.roster.entrants import current_roster, find_agent
+from memory.frames import read_frame
+from memory.log import LIVE
+
+STAGES = {
+    "active": "Acted on in every game.",
+    "canary": "Acted on in half of the games.",
+    "shadow": "Recorded, and not acted on.",
+    "retired": "It failed its trial, stopped working, or was retired by the owner.",
+}
+NO_LESSONS = (
+    "No lessons yet. The miner looks once a week, and needs some dozens of an agent's bets settled with a close. "
+    "You can propose one: `arena lab propose 'skip road underdogs with a tired bullpen'`"
+)
+
+
+def chosen_run(conn: Connection, name: str | None) -> str:
+    """The named run; with none, `live`, or the latest backtest while `live` has no decision and no lesson."""
+    if name is None and conn.execute("SELECT FROM lessons WHERE run = %s LIMIT 1", [LIVE]).rowcount:
+        return LIVE
+    found = find_run(conn, name)
+    return found.name if found else name or LIVE
+
+
+def agents_of(arena: Arena, run: str) -> list[Agent]:
+    """The agents that have played in the run, each as its latest version there; for `live`, the roster too."""
+    played = arena.conn.execute(
+        """SELECT definition FROM agent_versions
+           JOIN (SELECT DISTINCT ON (agent) agent, agent_version AS version FROM decisions WHERE run = %s
+                 ORDER BY agent, decided_at DESC) latest USING (agent, version)
+           ORDER BY agent""",
+        [run],
+    )
+    agents = [*(Agent.as_stored(row) for (row,) in played), *(current_roster(arena) if run == LIVE else [])]
+    return list({agent.name: agent for agent in agents}.values())
+
+
+def agent_of(arena: Arena, run: str, name: str) -> Agent:
+    """An agent of the run, by name or nickname."""
+    wanted = name.strip().casefold()
+    for agent in agents_of(arena, run):
+        if wanted in (agent.name.casefold(), agent.nickname.casefold()):
+            return agent
+    raise ArenaError(f"{find_agent(arena, name).name} did not play in the run {run!r}. Choose another with --run.")
+
+
+def lessons(conn: Connection, run: str) -> pd.DataFrame:
+    """The view `lesson_log` less its rules, by stage and then latest first."""
+    query = "SELECT * FROM lesson_log WHERE run = %s ORDER BY array_position(%s::text[], stage), lesson DESC"
+    return read_frame(conn, query, [run, list(STAGES)]).drop(columns="rule")
+
+
+def lesson_history(conn: Connection, run: str, lesson: int) -> pd.DataFrame:
+    query = """SELECT changed_at, stage, changed_by, why FROM lesson_changes WHERE run = %s AND lesson = %s
+               ORDER BY change"""
+    return read_frame(conn, query, [run, lesson])
+
+
+def latest_recalls(conn: Connection, run: str, limit: int = 25) -> pd.DataFrame:
+    """The latest bets that agents trimmed or skipped on their own recall."""
+    query = """SELECT game_id, agent, side, price, multiplier, cardinality(memories) AS memories, clv, rationale
+               FROM (SELECT * FROM recalls WHERE run = %s ORDER BY game_id DESC, agent LIMIT %s) latest
+               JOIN decisions USING (run, game_id, agent) ORDER BY game_id DESC, agent"""
+    return read_frame(conn, query, [run, limit])
+
+
+def memories_used(conn: Connection, run: str, agent: str, game_id: str) -> pd.DataFrame:
+    """The decisions that the agent recalled for this one, nearest first."""
+    query = """SELECT d.game_id, d.side, d.price, d.outcome, d.clv
+               FROM recalls r CROSS JOIN unnest(r.memories) WITH ORDINALITY used (game_id, place)
+               JOIN ledger d ON (d.run, d.game_id, d.agent) = (r.run, used.game_id, r.agent)
+               WHERE (r.run, r.agent, r.game_id) = (%s, %s, %s) ORDER BY place"""
+    return read_frame(conn, query, [run, agent, game_id])
+
+
+def origin(lesson: Mapping[str, Any]) -> str:
+    """Who proposed a row of `lessons`, in a few words."""
+    if lesson["proposer"] == "sharing":
+        return f"{lesson['teacher']}'s lesson {lesson['learned_from']:.0f}"
+    return f"the {lesson['proposer']}"

@@ -1,0 +1,107 @@
+"""The standings as a frame, and what must be said beside them. The arithmetic is in the `standings` view's function."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Any
+
+import pandas as pd
+
+from arena.db.connection import Connection
+from arena.reports.standings.runs import find_run
+from memory.frames import read_frame
+from memory.log import LIVE
+
+BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
+ORDERS = ("profit", "clv", "bankroll")
+WHAT_IF = (
+    "This is a what-if, and gets no verdict: morning bets got the archive's opening prices, which were posted before "
+    "the agents' facts were known and may have been long gone."
+)
+FOR_CLV = "To learn more, `arena import` odds that give the time of each price, from the morning to first pitch."
+
+
+def standings(
+    conn: Connection,
+    run: str | None = None,
+    first_day: date = date.min,
+    last_day: date = date.max,
+    order: str = "profit",
+) -> pd.DataFrame:
+    """The `standings` view's columns for some days of a run, best first. With no run: `live`, or the latest."""
+    found = find_run(conn, run)
+    query = """
+        SELECT run, s.*, on_archives FROM runs, standings_between(%(run)s, %(first)s, %(last)s) s WHERE run = %(run)s
+    """
+    table = read_frame(conn, query, {"run": found.name if found else LIVE, "first": first_day, "last": last_day})
+    return ranked(table, order)
+
+
+def ranked(table: pd.DataFrame, order: str) -> pd.DataFrame:
+    return table.sort_values([order, "profit", "agent"], ascending=[False, False, True], ignore_index=True)
+
+
+def is_what_if(table: pd.DataFrame) -> bool:
+    return bool(table.on_archives.any())
+
+
+def lacks_clv(table: pd.DataFrame) -> bool:
+    """Bets were settled, and none has a later close: as when an archive is played at its close."""
+    rests_on_clv = (table.judged_on == "clv") & (table.evidence_bets > 0)
+    return bool(table.staked.any() and table.clv.isna().all() and not rests_on_clv.any())
+
+
+def verdict_in_words(row: Mapping[str, Any], has_clv: bool = True) -> str:
+    """Where others are judged on CLV, † marks an agent that is judged on returns."""
+    if row["on_archives"]:
+        return "what-if"
+    return f"{row['verdict']}{' †' * (has_clv and row['judged_on'] == 'returns')}"
+
+
+def summary(table: pd.DataFrame) -> str:
+    """What the race means so far, in a sentence."""
+    agents = table[~table.is_control]
+    if is_what_if(table):
+        at_close = f"{(agents.roi_at_close > 0).sum()} of {len(agents)} agents"
+        return f"These profits prove no skill. At closing prices the same bets made a profit for {at_close}."
+    winners = agents[agents.verdict == BEATING]
+    rest = f"{(agents.verdict == LOSING).sum()} losing to it, {(agents.verdict == TOO_EARLY).sum()} too early to tell"
+    if winners.empty:
+        luck = " A profit here is no proof of skill." * bool((agents.profit > 0).any())
+        return f"No agent has been shown to beat the market: {rest}.{luck}"
+    return f"{len(winners)} of {len(agents)} agents beating the market; {rest}."
+
+
+def price_note(table: pd.DataFrame) -> str | None:
+    """What the run's prices can't show, if anything."""
+    if is_what_if(table):
+        return WHAT_IF
+    if not lacks_clv(table):
+        return None
+    note = "No bet here has a later closing price, so there is no closing line value, and all are judged on returns."
+    return note if (table.run == LIVE).any() else f"{note} {FOR_CLV}"
+
+
+def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str]:
+    """How to read this table. The sentences hold agents' names, which are outside text."""
+    has_clv, notes = not lacks_clv(table), []
+    if not is_what_if(table):
+        notes.append(
+            f"The verdict rests on {'closing line value (CLV)' if has_clv else 'returns at flat stakes'} from the "
+            f"run's first day on. It allows for daily looks and for the {table.tried.max():,} agents and versions "
+            "tried, so it is stricter than the plain 95% intervals (±)."
+        )
+    notes.append(
+        f"Profit is over all the days shown. A bankroll is $1,000 at each season's start; the one shown is "
+        f"{table.season.max()}'s."
+    )
+    if has_clv and (on_returns := ", ".join(map(name, table.agent[table.judged_on == "returns"]))):
+        notes.append(
+            f"† Judged on returns, which takes far longer, as most bets were at or near the close, or have no close: "
+            f"{on_returns}."
+        )
+    if late := [
+        f"{name(row.agent)} ({row.back_calculated_picks:,} picks, {row.back_calculated_profit:+,.2f} dollars)"
+        for row in table[table.back_calculated_picks > 0].itertuples()
+    ]:
+        notes.append(f"* Joined late. Back-calculated history is left out of every column: {', '.join(late)}.")
+    return notes

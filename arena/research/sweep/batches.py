@@ -1,0 +1,106 @@
+"""Playing many agents at once, in batches, on this machine's cores or on a Dask cluster."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+from numpy.typing import NDArray
+
+from agents.definition import Agent
+from agents.engine.board import Board
+from agents.engine.columns import features_read
+from agents.engine.season import Payouts, Totals, payouts_of, tally
+from agents.engine.selection import alike
+from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.context import Reporter
+
+# A batch is wide enough to drown Python's overhead, and narrow enough for a day's arrays to stay in the cache.
+BATCH_AGENTS = 2600
+# Each distinct selection holds about 0.3 MB while a season is played.
+BATCH_SELECTIONS = 1000
+SMALL_GRID = 100
+CLUSTER_TIMEOUT_SECONDS = 10
+
+
+def play_batches(
+    agents: Sequence[Agent],
+    board: Board,
+    results: pd.DataFrame,
+    cuts: NDArray[np.intp],
+    reporter: "Reporter",
+    jobs: int = -1,
+) -> Totals:
+    """Totals as stretches of days by agents. `cuts` are the stretches' first days, in order and from 0."""
+    seasons = _seasons(agents, board, results)
+    # Starting processes takes longer than playing a small grid.
+    workers = jobs if len(agents) > SMALL_GRID else None
+    batches = _batches(agents, effective_n_jobs(workers))
+    totals = Totals(*(np.zeros((len(cuts), len(agents)), np.int64) for _ in Totals._fields))
+    run = Parallel(n_jobs=workers, return_as="generator", batch_size=1, max_nbytes=None)
+    played = run(delayed(play_batch)([agents[i] for i in batch], seasons, cuts) for batch in batches)
+    for batch, part in zip(reporter.track(batches, f"Playing {len(agents):,} agents"), played, strict=True):
+        for whole, values in zip(totals, part, strict=True):
+            whole[:, batch] = values
+    return totals
+
+
+def play_batch(agents: Sequence[Agent], seasons: Sequence[tuple[Board, Payouts]], cuts: NDArray[np.intp]) -> Totals:
+    """What a worker does."""
+    totals = Totals(*(np.zeros((len(cuts), len(agents))) for _ in Totals._fields))
+    for day, on_the_day in enumerate(tally(agents, seasons)):
+        stretch = np.searchsorted(cuts, day, side="right") - 1
+        for whole, values in zip(totals, on_the_day, strict=True):
+            whole[stretch] += values
+    return totals
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Inside this, batches go to the Dask scheduler at the address, if one is given."""
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ArenaError("--cluster needs Dask. Install this package with its `dask` extra.") from None
+    try:
+        client = Client(address, timeout=CLUSTER_TIMEOUT_SECONDS)
+    except (OSError, ValueError):
+        raise ArenaError(f"No Dask scheduler answers at {address}. Start one, or leave out --cluster.") from None
+    with client:
+        if not client.nthreads():
+            raise ArenaError(f"The cluster at {address} has no workers. Start some with `dask worker {address}`.")
+        try:
+            with parallel_config(backend="dask", n_jobs=-1):
+                yield
+        except (ImportError, KilledWorker) as error:
+            raise ArenaError(f"The cluster failed ({error}). Install this same package on all its machines.") from None
+
+
+def _seasons(agents: Sequence[Agent], board: Board, results: pd.DataFrame) -> list[tuple[Board, Payouts]]:
+    """Each season's board, with only the offers and features that these agents read: it travels to every worker."""
+    offers = board.offers[
+        board.offers.market.isin({agent.market for agent in agents})
+        & board.offers.shopping.isin({agent.shopping for agent in agents})
+    ]
+    reads = [features_read(text) for text in {agent.filter for agent in agents}]
+    features = board.features.filter(sorted({name for read in reads for name in read or ()}))
+    if None in reads or any(agent.strategy for agent in agents):
+        offers, features = board.offers, board.features
+    slim = Board.build(board.turns.drop(columns=["contributions", "news_reason"]), offers, features)
+    return [(season, payouts_of(season, results)) for season in map(slim.part, slim.seasons)]
+
+
+def _batches(agents: Sequence[Agent], workers: int) -> list[NDArray[np.intp]]:
+    """Equal batches, a whole number for each worker, that keep together the agents who select alike."""
+    leaders, selection = alike(agents)
+    needed = max(len(agents) / BATCH_AGENTS, len(leaders) / BATCH_SELECTIONS)
+    count = min(workers * math.ceil(needed / workers), len(agents))
+    return np.array_split(np.argsort(selection, kind="stable"), count)

@@ -1,0 +1,89 @@
+"""Trying one agent on a run's games, quickly and without logging its bets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from agents.definition import Agent
+from agents.engine.board import Board
+from agents.engine.reasons import REASON_NAMES
+from agents.engine.season import play
+from arena.context import Arena
+from arena.db.connection import Connection
+from arena.facts.reader import read_games, read_quotes
+from arena.research.tried import count_trials
+from arena.run.boards import run_board
+from arena.run.settlement import against_the_close
+
+
+@dataclass(frozen=True)
+class PlayedGames:
+    """A run's games, with their results and prices."""
+
+    board: Board
+    results: pd.DataFrame
+    quotes: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Trial:
+    picks: int
+    profit: float
+    roi: float
+    roi_high: float  # the high end of its plain 95% interval
+    roi_at_close: float
+    clv: float
+    skips: dict[str, int]
+    curve: pd.DataFrame  # step, game_date, dollars: the profit so far after each day with games
+
+
+def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
+    board = run_board(arena, run)
+    if board is None:
+        return None
+    seasons = board.turns["season"].unique().tolist()
+    now = arena.now()
+    return PlayedGames(
+        board, read_games(arena.conn, now, seasons=seasons), read_quotes(arena.conn, now, seasons=seasons)
+    )
+
+
+def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent) -> Trial:
+    """What a backtest of the agent would log, but for recall and lessons. It counts as tried on those seasons."""
+    board = played_games.board
+    count_trials(conn, [agent], board.turns["season"].unique())
+    decisions = play([agent], board, played_games.results)
+    turns = np.flatnonzero(decisions.picked[0])
+    bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
+    bets = bets.assign(stake_cents=decisions.stake_cents[0, turns], game_date=board.column("game_date")[turns])
+    bets["decided_at"] = board.turns["moment"].array[turns]
+    graded = against_the_close(bets, played_games.results, played_games.quotes)
+    bets = bets.join(graded.drop(columns="outcome").astype(float).where(graded["outcome"] != "void"))
+    days = pd.Index(np.unique(board.column("game_date")), name="game_date")
+    so_far = bets.groupby("game_date")["profit_cents"].sum().reindex(days, fill_value=0).cumsum() / 100
+    skipped = pd.Series(decisions.reason[0, decisions.decided[0] & ~decisions.picked[0]]).value_counts()
+    roi = _return_on_stakes(bets, "profit_cents")
+    return Trial(
+        picks=len(bets),
+        profit=bets["profit_cents"].sum() / 100,
+        roi=roi,
+        roi_high=roi + _margin(conn, bets),
+        roi_at_close=_return_on_stakes(bets, "closing_profit_cents"),
+        clv=bets["clv"].mean(),
+        skips={REASON_NAMES[code]: count for code, count in skipped.items()},
+        curve=so_far.rename("dollars").reset_index().reset_index(names="step"),
+    )
+
+
+def _margin(conn: Connection, bets: pd.DataFrame) -> float:
+    """Half the return's plain 95% interval, by the standings' own formula."""
+    days = bets.dropna(subset="profit_cents").groupby("game_date")[["profit_cents", "stake_cents"]].sum()
+    x, n = days.to_numpy(float).T
+    sums = [float(value) for value in (len(days), x.sum(), n.sum(), x @ x, x @ n, n @ n)]
+    return float(conn.execute("SELECT coalesce(margin_of(%s), 'NaN')", [sums]).fetchall()[0][0])
+
+
+def _return_on_stakes(bets: pd.DataFrame, profit: str) -> float:
+    staked = bets.loc[bets[profit].notna(), "stake_cents"].sum()
+    return bets[profit].sum() / staked if staked else float("nan")

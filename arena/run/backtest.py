@@ -1,0 +1,169 @@
+"""A backtest: past seasons played through the same turns, engine and settlement as a live day."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import pandas as pd
+
+from agents.definition import Agent
+from agents.engine.board import Board
+from agents.engine.season import play
+from agents.explain.records import decision_rows
+from arena.context import Arena
+from arena.errors import ArenaError
+from arena.facts.lookback import lookback
+from arena.facts.reader import read_facts, read_games, read_quotes
+from arena.forecasts.beliefs import log_beliefs
+from arena.forecasts.walk_forward import played_forecasts
+from arena.ingest.downloads.loaded import without_box_scores
+from arena.run.boards import keep_board
+from arena.run.memory.steps import record_backtest
+from arena.run.news.signals import backtest_signals, store_backtest_signals
+from arena.run.settlement import outcomes
+from arena.run.turns import make_board, make_turns
+from arena.seasons import name_seasons
+from features.facts import OVER_AFTER
+from memory.adviser import BacktestAdviser
+from memory.lessons.review import LessonBook
+from memory.log import LIVE, add_decisions, add_predictions, agent_versions
+
+RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
+
+
+@dataclass(frozen=True)
+class History:
+    """Past seasons, ready for any agents to play. `forecasts` and `signals` are aligned with the board's turns."""
+
+    board: Board
+    results: pd.DataFrame
+    quotes: pd.DataFrame
+    signals: pd.DataFrame
+    forecasts: pd.DataFrame
+    at_open: bool = False
+
+    @property
+    def seasons(self) -> list[int]:
+        return sorted(self.board.turns["season"].unique().tolist())
+
+
+def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> History:
+    """Those of the seasons that have games and prices. It says which it leaves out, and refuses if that is all.
+
+    `at_open` is the what-if in which an archive's opening prices are on offer in the morning.
+    """
+    results = read_games(arena.conn, arena.now(), seasons=seasons)
+    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
+    playable = _playable(arena, seasons, results, quotes)
+    if at_open and not (quotes["stamp"] == "morning").any():
+        arena.reporter.say(f"There are no opening prices for {name_seasons(playable)}, so `--at open` changes no bet.")
+    if bare := name_seasons(without_box_scores(arena.conn, range(lookback(playable[0])[0], playable[-1] + 1))):
+        arena.reporter.say(
+            f"The games of {bare} lack box scores, so the model knows no starter or lineup from them."
+            f" Run `arena fetch --seasons {bare}`."
+        )
+    forecasts = [played_forecasts(arena, season, quotes) for season in arena.reporter.track(playable, "Forecasting")]
+    if blind := [
+        year for year, made in zip(playable, forecasts, strict=True) if made["home_win_probability"].isna().all()
+    ]:
+        trouble = f"Too few games come before {name_seasons(blind)} to train the model."
+        trouble += f" Run `arena fetch --seasons {blind[0] - 4}-{blind[0] - 1}`."
+        if blind == playable:
+            raise ArenaError(trouble)
+        arena.reporter.say(trouble)
+    joined = pd.concat(forecasts, ignore_index=True)
+    turns = make_turns(arena, joined)
+    signals = backtest_signals(arena, turns, lambda season: read_facts(arena.conn, lookback(season), arena.now()))
+    return History(make_board(arena, turns, joined, signals, quotes), results, quotes, signals, joined, at_open)
+
+
+def replay(arena: Arena, history: History, agents: Sequence[Agent]) -> pd.DataFrame:
+    """Every agent's settled decisions, as the log would hold them, without logging them."""
+    return _settled(arena, history, _played(history, agents)[0])
+
+
+def run_backtest(
+    arena: Arena, seasons: Sequence[int], name: str, agents: Sequence[Agent], at_open: bool = False
+) -> str:
+    """Play the seasons into the log. An earlier run of that name is replaced all at once, or not at all."""
+    if name.casefold() == LIVE or not RUN_NAME.fullmatch(name):
+        raise ArenaError(
+            f"Can't call a backtest {name!r}. Use up to 60 letters, digits, dots and dashes, and not 'live'."
+        )
+    agents = [agent for agent in agents if not agent.outside]
+    history = load_board(arena, seasons, at_open)
+    arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
+    if lapsed := _priced_only_in_the_morning(history.board.turns):
+        arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
+    versions = agent_versions(arena.conn, agents)
+    with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
+        # Playing needs no database, so Postgres works meanwhile.
+        begun = aside.submit(_begin_run, arena, name, history)
+        rows, adviser = _played(history, agents)
+        begun.result()
+        rows = _settled(arena, history, rows)
+        add_decisions(arena.conn, name, rows, versions)
+        record_backtest(arena.conn, name, history.board, adviser, rows)
+    # Frees the replaced run's space for the next, and tells the planner about the new one.
+    arena.conn.execute("VACUUM (ANALYZE, SKIP_LOCKED) decisions, predictions")
+    return f"Logged {len(rows):,} decisions on {rows['game_id'].nunique():,} games as the run {name!r}."
+
+
+def delete_backtest(arena: Arena, name: str) -> None:
+    if name == LIVE:
+        raise ArenaError("The live run is only added to, and can't be deleted.")
+    if not arena.conn.execute("DELETE FROM runs WHERE run = %s", [name]).rowcount:
+        raise ArenaError(f"There is no run called {name!r}.")
+
+
+def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
+    priced = turns[turns["home_price_probability"].notna()]
+    return int((~priced["game_id"].isin(priced.loc[priced["window"] == "late", "game_id"])).sum())
+
+
+def _begin_run(arena: Arena, name: str, history: History) -> None:
+    """Replace the run with all of it that is the same for any agents."""
+    arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext('run ' || %s))", [name])
+    arena.conn.execute("DELETE FROM runs WHERE run = %s", [name])
+    arena.conn.execute(
+        "INSERT INTO runs (run, seasons, on_archives) VALUES (%s, %s, %s)",
+        [name, history.seasons, history.at_open],
+    )
+    add_predictions(arena.conn, name, history.forecasts)
+    store_backtest_signals(arena.conn, name, history.board.turns, history.signals)
+    log_beliefs(arena, name, history.board.turns, history.quotes)
+    keep_board(arena.conn, name, history.board)
+
+
+def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:
+    # A backtest begins with no memory, and what it learns is its own.
+    adviser = BacktestAdviser(agents, history.board, history.quotes, history.results, LessonBook())
+    decisions = play(agents, history.board, history.results, adviser)
+    return decision_rows(agents, history.board, decisions, adviser.advice), adviser
+
+
+def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame:
+    games = history.results.set_index("game_id")
+    over_at = games["result_known_at"].fillna(games["game_date"].dt.tz_localize("UTC") + OVER_AFTER)
+    settled = outcomes(arena, rows, history.results, history.quotes)
+    return rows.join(settled).assign(settled_at=rows["game_id"].map(over_at))
+
+
+def _playable(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:
+    finished = results[results["result_known_at"] <= arena.now()]
+    loaded = set(finished["season"].tolist())
+    priced = set(finished.loc[finished["game_id"].isin(quotes["game_id"]), "season"].tolist())
+    troubles = []
+    if absent := name_seasons(set(seasons) - loaded):
+        troubles.append(f"No finished games are loaded for {absent}: run `arena fetch --seasons {absent}`.")
+    if unpriced := name_seasons(loaded - priced):
+        troubles.append(
+            f"There are no prices for {unpriced}, so there is nothing to bet on: `arena import` an odds file,"
+            " or `arena fetch` a season of the odds archive (2010-2021)."
+        )
+    if not priced:
+        raise ArenaError(" ".join(troubles))
+    for trouble in troubles:
+        arena.reporter.say(f"Left out. {trouble}")
+    return sorted(priced)

@@ -1,0 +1,67 @@
+"""Games that can no longer be decided get a skip that says why, so that the log has no holes."""
+
+import pandas as pd
+
+from arena.context import Arena
+from arena.roster.entrants import current_roster
+from arena.run.day.jobs import the_day
+from arena.run.joiners import back_calculate
+from memory.frames import read_frame
+from memory.log import LIVE, add_decisions, agent_versions
+
+WHY = {
+    "missed": "The game began before the arena could decide it.",
+    "called_off": "The game was called off before this agent's turn.",
+    "no_pick": "No pick was sent before first pitch.",
+}
+# Games from the live run's first day on that have begun or were called off, and the agents with no row for them.
+# The clock alone never says so. A game that is called off gets until its time to be listed again.
+# An outside agent has no rules to replay, so its record begins on the day that it joined. Any other agent's
+# games from before it joined are no part of its real record.
+HOLES = """
+    SELECT a.agent, g.game_id, g.status IN ('postponed', 'cancelled') AS is_called_off,
+           coalesce(g.starts_at <= e.entered_at, false) AS back_calculated
+    FROM games g CROSS JOIN unnest(%(agents)s::text[]) a (agent) LEFT JOIN entrants e USING (agent)
+    WHERE g.game_date >= (SELECT min(game_date) FROM decision_rounds s
+                          WHERE EXISTS (SELECT FROM decisions d WHERE d.run = 'live' AND d.game_id = ANY(s.game_ids)))
+        AND g.game_date <= %(today)s
+        AND g.status <> 'scheduled'
+        AND (g.starts_at <= %(now)s OR (g.status NOT IN ('postponed', 'cancelled') AND g.status_seen_at <= %(now)s))
+        AND (a.agent <> ALL(%(outside)s::text[]) OR g.starts_at > e.entered_at)
+        AND NOT EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.agent) = ('live', g.game_id, a.agent))"""
+
+
+def mark_missed(arena: Arena) -> str | None:
+    with the_day(arena):
+        roster = {agent.name: agent for agent in current_roster(arena)}
+        query = "SELECT FROM decisions WHERE run = 'live' AND agent = %s LIMIT 1"
+        joiners = [agent for name, agent in roster.items() if not arena.conn.execute(query, [name]).fetchall()]
+        joined = back_calculate(arena, joiners)
+        outside = [name for name, agent in roster.items() if agent.outside]
+        now = arena.now()
+        holes = read_frame(
+            arena.conn, HOLES, {"agents": list(roster), "outside": outside, "now": now, "today": arena.today()}
+        )
+        if holes.empty:
+            return joined
+        # One that has only worked-out rows came by the roster file. One that has none may be a late agent on day one.
+        new = "SELECT DISTINCT agent FROM decisions WHERE run = 'live' AND agent = ANY(%s::text[])"
+        back_calculated = [name for (name,) in arena.conn.execute(new, [[agent.name for agent in joiners]])]
+        holes["back_calculated"] |= holes["agent"].isin(back_calculated)
+        reason = pd.Series("missed", holes.index).mask(holes["agent"].isin(outside), "no_pick")
+        reason = reason.mask(holes["is_called_off"], "called_off")
+        rows = holes[["agent", "game_id", "back_calculated"]].assign(
+            is_control=[roster[name].is_control for name in holes["agent"]],
+            market=[roster[name].market for name in holes["agent"]],
+            decision_window="late",
+            decided_at=now,
+            decision="skip",
+            reason=reason,
+            rationale=reason.map(WHY),
+            sized_cents=0,
+            stake_before_news_cents=0,
+            stake_cents=0,
+        )
+        add_decisions(arena.conn, LIVE, rows, agent_versions(arena.conn, list(roster.values())))
+    missed = ((reason == "missed") & ~holes["back_calculated"]).sum()
+    return " ".join(filter(None, [joined, missed and f"Marked {missed} decisions as missed."])) or None

@@ -1,0 +1,125 @@
+"""Notices of picks, results and failures. Each goes to each address once, and a notifier's failure stops nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import accumulate
+
+from agents.explain.figures import dollars, gain
+from arena.context import Arena
+from arena.errors import ArenaError, SourceError
+from arena.ingest.sources.replies import note_answer, note_failure
+from arena.run.day.alerts import alerts
+from arena.run.day.notifier import MOST_CHARACTERS, Notifier, notifiers
+from models.markets.prices import american_text
+
+RESULTS_WITHIN = timedelta(days=3)
+RETRY_AFTER = timedelta(minutes=10)
+REMEMBERED_FOR = timedelta(days=30)
+AGENTS_PICKS = "run = 'live' AND decision = 'pick' AND NOT is_control AND NOT back_calculated"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Notices that share a title go out together, in as few messages as will hold them."""
+
+    key: str
+    title: str
+    text: str
+
+
+def send_notices(arena: Arena) -> None:
+    if arena.settings.arena_notify and not arena.settings.arena_demo:
+        deliver(arena, [*_picks(arena), *_results(arena), *_corrections(arena), *trouble(arena)])
+
+
+def trouble(arena: Arena) -> list[Notice]:
+    return [Notice(alert.key, "Something needs a look", alert.sentence) for alert in alerts(arena)]
+
+
+def deliver(arena: Arena, notices: list[Notice]) -> None:
+    """What can't be sent is tried again later, and the notifier shows as a failing source meanwhile."""
+    try:
+        addresses = notifiers(arena.settings) if notices else []
+    except ArenaError as error:
+        note_failure(arena, SourceError("Notices", str(error)))
+        return
+    messages = defaultdict(list)
+    for notice in notices:
+        messages[notice.title].append(notice)
+    for number, notifier in enumerate(addresses, 1):
+        source = f"Notifier {number} ({notifier.name})"
+        resting = "SELECT FROM source_states WHERE source = %s AND error IS NOT NULL AND failed_at > %s"
+        if not arena.conn.execute(resting, [source, arena.now() - RETRY_AFTER]).fetchall():
+            for title, parts in messages.items():
+                if not _send_once(arena, source, notifier, title, parts):
+                    break
+
+
+def _send_once(arena: Arena, source: str, notifier: Notifier, title: str, notices: list[Notice]) -> bool:
+    """A notice is claimed before it is sent, so a crash in between loses it, and nothing is ever sent twice."""
+    texts = {f"{notifier.mark} {notice.key}": notice.text for notice in notices}
+    claim = "INSERT INTO notices SELECT unnest(%s::text[]), %s ON CONFLICT DO NOTHING RETURNING notice"
+    claimed = [key for (key,) in arena.conn.execute(claim, [list(texts), arena.now()])]
+    if not claimed:
+        return True
+    while claimed:
+        lines = [arena.settings.without_keys(texts[key]) for key in claimed]
+        # At least one, which is cut if it is too long alone.
+        count = max(1, sum(end <= MOST_CHARACTERS for end in accumulate(len(line) + 1 for line in lines)))
+        if not notifier.send(f"Rehearsal: {title}" if arena.is_rehearsal else title, "\n".join(lines[:count])):
+            arena.conn.execute("DELETE FROM notices WHERE notice = ANY(%s)", [claimed])
+            note_failure(arena, SourceError(source, "did not take a notice. Check ARENA_NOTIFY."))
+            return False
+        claimed = claimed[count:]
+    note_answer(arena, source)
+    arena.conn.execute("DELETE FROM notices WHERE sent_at < %s", [arena.now() - REMEMBERED_FOR])
+    return True
+
+
+def _picks(arena: Arena) -> list[Notice]:
+    """One for each game and decision round, until first pitch. Agents who made the same bet share a line."""
+    bets = arena.conn.execute(
+        f"""SELECT game_id, decision_round, l.game_date, l.home, l.away, starts_at, side, line, price,
+                   count(*), sum(stake_cents), string_agg(agent, ', ' ORDER BY agent)
+            FROM ledger l JOIN games g USING (game_id)
+            WHERE {AGENTS_PICKS} AND settled_at IS NULL AND starts_at > %s
+            GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9 ORDER BY starts_at, game_id, side, line, price""",
+        [arena.now()],
+    )
+    notices = []
+    for game_id, decision_round, day, home, away, starts_at, side, line, price, count, cents, agents in bets:
+        club = {"home": home, "away": away}.get(side)
+        bet = f"{side} {line:g}" if not club else club if line is None else f"{club} {line:+g}"
+        text = f"{away} at {home}, {starts_at:%H:%M} UTC: {bet} at {american_text(price)}, "
+        text += f"{dollars(float(cents) / 100, 2)} from {agents if count <= 3 else f'{count} agents'}"
+        notices.append(Notice(f"pick {game_id} {decision_round} {bet} {price}", f"Picks of {day}", text))
+    return notices
+
+
+def _results(arena: Arena) -> list[Notice]:
+    """Each agent's day, once the day is played out and its picks are settled."""
+    days = arena.conn.execute(
+        f"""SELECT game_date, agent, count(*) FILTER (WHERE outcome = 'won'), count(*) FILTER (WHERE outcome = 'lost'),
+                   sum(profit_cents)
+            FROM ledger l WHERE {AGENTS_PICKS} AND game_date >= %(since)s AND NOT EXISTS (
+                SELECT FROM games g WHERE g.game_date = l.game_date AND g.status IN ('scheduled', 'live'))
+            GROUP BY game_date, agent HAVING bool_and(settled_at IS NOT NULL) ORDER BY game_date, 5 DESC, agent""",
+        {"since": arena.today() - RESULTS_WITHIN},
+    )
+    return [
+        Notice(f"results {day} {agent}", f"Results of {day}", f"{agent}: {won}-{lost}, {gain(float(cents) / 100, 2)}")
+        for day, agent, won, lost, cents in days
+    ]
+
+
+def _corrections(arena: Arena) -> list[Notice]:
+    games = arena.conn.execute(
+        """SELECT game_id, corrected_at, count(*) FROM corrections
+           WHERE run = 'live' AND corrected_at > %s GROUP BY 1, 2 ORDER BY 2, 1""",
+        [arena.now() - RESULTS_WITHIN],
+    )
+    return [
+        Notice(f"correction {game_id} {at}", "A result was corrected", f"{game_id}: {count} outcomes changed.")
+        for game_id, at, count in games
+    ]

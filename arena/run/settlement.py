@@ -1,0 +1,100 @@
+"""Outcomes: the result by the house rules, the close, and whether a starter changed."""
+
+import pandas as pd
+
+from agents.engine.grading import grade_bets
+from arena.context import Arena
+from arena.facts.reader import read_games, read_quotes, read_starters
+from arena.run.day.jobs import the_day
+from arena.run.turns import starter_at
+from features.facts import CALLED_OFF
+from memory.frames import read_frame
+from memory.log import add_corrections, add_outcomes
+from models.markets.offers import closes
+
+OVER = ["final", *CALLED_OFF]
+LIVE_BETS = """
+    SELECT agent, game_id, decided_at, market, side, line, book, price, price_known_at, stake_cents, settled_at,
+           outcome AS logged_outcome
+    FROM ledger WHERE run = 'live'"""
+
+
+def settle(arena: Arena) -> str:
+    """Add an outcome to every open live decision whose game is over, and a correction where one has changed."""
+    with the_day(arena):
+        now = arena.now()
+        bets = read_frame(arena.conn, LIVE_BETS)
+        games = read_games(arena.conn, now, game_ids=bets["game_id"].unique().tolist())
+        bets = bets[bets["game_id"].isin(games.loc[games["status"] != "scheduled", "game_id"])]
+        if bets.empty:
+            return "Nothing to settle."
+        graded = _graded(bets, games)["outcome"]
+        is_open = bets["settled_at"].isna()
+        is_over = graded.notna() | bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"])
+        was_late = _picked_in_play(bets, games)
+        is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
+        due = bets[(is_open & is_over) | is_corrected]
+        if due.empty:
+            return "Nothing to settle."
+        due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
+        with arena.conn.transaction():
+            settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
+            add_corrections(arena.conn, due[is_corrected[due.index]], now)
+    told = f"Settled {settled} decisions"
+    if changed := (is_corrected & ~was_late).sum():
+        told += f", and corrected {changed} for a changed result"
+    if voided := (is_corrected & was_late).sum():
+        told += f", and voided {voided} picks that proved to have come after first pitch"
+    return f"{told}."
+
+
+def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    """The log's settlement columns for these decisions, on their index."""
+    return against_the_close(bets, games, quotes).assign(starter_changed=_starter_changed(arena, bets))
+
+
+def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    """What each bet came to, and how it stood at the close. A game that was called off has no close."""
+    graded = _graded(bets, games)
+    was_played = bets["game_id"].isin(games.loc[~games["status"].isin(CALLED_OFF), "game_id"])
+    close = closes(bets, quotes, games).where(was_played)
+    at_close = bets[close["closing_price"].notna()].assign(line=close["closing_line"], price=close["closing_price"])
+    return graded.assign(
+        closing_probability=close["closing_probability"],
+        clv=close["clv"],
+        closing_profit_cents=_graded(at_close, games)["profit_cents"],
+    )
+
+
+def _graded(bets: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    graded = grade_bets(bets, games)
+    graded.loc[_picked_in_play(bets, games), ["outcome", "profit_cents"]] = ["void", 0]
+    return graded
+
+
+def _picked_in_play(bets: pd.DataFrame, games: pd.DataFrame) -> pd.Series:
+    """The schedule can say only afterwards that a game began before its listed time."""
+    starts_at = games.set_index("game_id")["starts_at"].reindex(bets["game_id"]).set_axis(bets.index)
+    return (bets["stake_cents"] > 0) & (bets["decided_at"] >= starts_at)
+
+
+def _starter_changed(arena: Arena, bets: pd.DataFrame) -> pd.Series:
+    """Against whoever the box score says started, or failing that the last one announced."""
+    game_ids = bets["game_id"].unique().tolist()
+    starters = read_starters(arena.conn, arena.now(), game_ids=game_ids)
+    boxed = read_frame(
+        arena.conn,
+        """SELECT game_id, is_home, coalesce(p.player, l.player) AS player
+           FROM pitching_lines l LEFT JOIN players p ON p.retrosheet_id = l.player
+           WHERE sequence = 1 AND game_id = ANY(%s::text[])""",
+        [game_ids],
+    )
+    started = pd.concat([starters.dropna(subset="player"), boxed]).drop_duplicates(["game_id", "is_home"], keep="last")
+    moments = bets[["game_id", "decided_at"]].drop_duplicates()
+    changed = pd.Series(False, moments.index)
+    for is_home in (True, False):
+        expected = starter_at(starters, moments["game_id"], moments["decided_at"], is_home)["player"]
+        actual = moments["game_id"].map(started[started["is_home"] == is_home].set_index("game_id")["player"])
+        changed |= expected.notna() & (expected != actual)
+    found = bets[["game_id", "decided_at"]].merge(moments.assign(changed=changed), how="left")
+    return found["changed"].set_axis(bets.index)

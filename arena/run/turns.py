@@ -1,0 +1,78 @@
+"""Turns: a game in a window, with all that an agent may know of it. Live days and backtests build them alike."""
+
+from datetime import datetime
+
+import pandas as pd
+
+from agents.engine.board import Board
+from arena.context import DAY_STARTS, Arena
+from arena.facts.reader import read_games, read_starters
+from arena.forecasts.market_view import TURN_FORECAST, TURN_GAME, with_market_view
+from arena.run.day.jobs import last_run
+from features.catalogue import FEATURE_NAMES
+from features.facts import CALLED_OFF
+from models.markets.offers import offers
+
+NEWS_COLUMNS = ["news_action", "news_hurts", "news_multiplier", "news_reason"]
+NEVER = pd.Timestamp("2262-01-01", tz="UTC")
+
+
+def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
+    """A turn for each forecast, which must be in order of day, moment and game, and on the same index."""
+    seasons = forecasts["game_date"].dt.year.unique().tolist()
+    games = read_games(arena.conn, arena.now(), seasons=seasons)
+    turns = forecasts[[*TURN_FORECAST, "contributions"]].merge(games[TURN_GAME], how="left")
+    starters = read_starters(arena.conn, arena.now(), game_ids=turns["game_id"].unique().tolist())
+    home, away = (starter_at(starters, turns["game_id"], turns["moment"], is_home) for is_home in (True, False))
+    changed_at = pd.concat([home["changed_at"], away["changed_at"]], axis="columns").max(axis="columns")
+    return turns.assign(
+        has_started=turns["moment"] >= turns["starts_at"],
+        starters_announced=home["player"].notna() & away["player"].notna(),
+        starter_changed_at=changed_at.astype("datetime64[us, UTC]"),
+        last_game_missing=lacks_a_last_result(arena, games, turns["game_id"], turns["moment"]),
+    )
+
+
+def make_board(
+    arena: Arena, turns: pd.DataFrame, forecasts: pd.DataFrame, signals: pd.DataFrame, quotes: pd.DataFrame
+) -> Board:
+    turns = with_market_view(arena, turns.join(signals[NEWS_COLUMNS]), quotes)
+    return Board.build(turns, offers(turns, quotes, arena.settings.arena_book), forecasts[list(FEATURE_NAMES)])
+
+
+def starter_at(
+    starters: pd.DataFrame, game_ids: pd.Series, moments: pd.Series | datetime, is_home: bool
+) -> pd.DataFrame:
+    """Who was announced at each moment, and when he last replaced somebody else. On the index of `game_ids`."""
+    side = starters[starters["is_home"] == is_home]
+    before = side.groupby("game_id")["player"].shift()
+    changed_at = side["known_at"].where(before.notna() & (before != side["player"]))
+    side = side.assign(changed_at=changed_at.groupby(side["game_id"]).ffill())
+    asked = pd.DataFrame({"game_id": game_ids, "moment": moments})
+    asked = asked.astype({"game_id": "str", "moment": "datetime64[us, UTC]"}).sort_values("moment")
+    found = pd.merge_asof(asked, side, left_on="moment", right_on="known_at", by="game_id")
+    return found[["player", "changed_at"]].set_axis(asked.index).loc[game_ids.index]
+
+
+def lacks_a_last_result(
+    arena: Arena, games: pd.DataFrame, game_ids: pd.Series, moments: pd.Series | datetime
+) -> pd.Series:
+    """Whether, at its moment, the model lacks a game of either club's previous playing day. On `game_ids`' index.
+
+    A result that has been fetched is lacking until it counts as known. A game that was suspended, or that the
+    schedule still showed in progress after its day had ended, is held up, not lacking.
+    """
+    read_at = last_run(arena, "settle", clean=True)
+    read_on = pd.Timestamp((read_at - DAY_STARTS).date()) if read_at else pd.Timestamp.min
+    played = games[~games["status"].isin(CALLED_OFF)]
+    if played.empty:
+        return pd.Series(False, game_ids.index)
+    is_missing = (played["status"] == "scheduled") | ((played["status"] == "live") & (played["game_date"] >= read_on))
+    known_at = played["result_known_at"].where(played["ended_on"] == played["game_date"]).mask(is_missing, NEVER)
+    clubs = played.assign(known_at=known_at).melt(
+        ["game_id", "season", "game_date", "known_at"], ["home", "away"], value_name="club"
+    )
+    days = clubs.groupby(["season", "club", "game_date"])["known_at"].max()
+    before = days.groupby(["season", "club"]).shift().rename("last_known_at")
+    ready_at = clubs.join(before, on=["season", "club", "game_date"]).groupby("game_id")["last_known_at"].max()
+    return ready_at.reindex(game_ids).set_axis(game_ids.index) > moments

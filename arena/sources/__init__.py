@@ -1,4 +1,0 @@
-"""The outside services: one HTTP door, a client for each service, and the steps that store what they say.
-
-Each `sync_*` stores what it can, then returns a one-line summary or raises SourceError in the failing source's name.
-"""

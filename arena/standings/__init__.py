@@ -1,1 +1,0 @@
-"""The leaderboard: who is ahead, and whether that means anything."""

@@ -1,1 +1,0 @@
-"""Sweeps: every combination in a grid, through the engine, without logging each decision."""

@@ -1,1 +1,0 @@
-"""Who plays: the roster, entered agents, late joiners and pauses."""

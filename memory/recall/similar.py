@@ -1,0 +1,90 @@
+"""Finding an agent's most similar bets: in pgvector for a stored run, and in memory while a backtest plays.
+
+Both searches are exact and give the same bets in the same order. They take the agent's settled bets with a close, in
+the same market and window and on the same side, nearest first; of two equally near, the later one comes first.
+Bets that recall itself trimmed or stopped still count, or it could never change its mind.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import psycopg
+from numpy.typing import NDArray
+
+from agents.definition import Agent
+from agents.engine.columns import SIDE_NAMES
+from memory.bets import NOT_LIVE_AT_AN_OPEN, Bets
+from memory.recall.verdict import MOST_SIMILAR, Recollection, Tally, recollect, similar_count
+
+SIMILAR_BETS = f"""
+    SELECT game_id, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
+           count(*) OVER (), sum(clv) OVER (), sum(clv * clv) OVER ()
+    FROM (SELECT game_id, clv, side, decided_at, situation <-> %(situation)s::real[]::vector AS distance
+          FROM decisions JOIN situations USING (run, game_id, decision_window)
+          WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
+            AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
+            AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN}) own
+    ORDER BY side <> %(side)s, distance, decided_at DESC, game_id COLLATE "C" DESC
+    LIMIT %(most)s"""
+
+
+class Recalled(NamedTuple):
+    """For one prospective bet: the games of the similar bets, and what the agent makes of them."""
+
+    games: Sequence[str] | NDArray[Any]
+    verdict: Recollection | None
+
+
+def recall_stored(
+    conn: psycopg.Connection[Any], run: str, agent: Agent, moment: datetime, asked: Bets
+) -> Iterator[tuple[int, Recalled]]:
+    """For each of the asked bets, by its position: recall from what the run had settled by the moment."""
+    for position, (side, is_late, situation) in enumerate(
+        zip(asked["side"], asked["late"], asked["situation"], strict=True)
+    ):
+        question = {
+            "run": run,
+            "agent": agent.name,
+            "market": agent.market,
+            "window": "late" if is_late else "morning",
+            "side": SIDE_NAMES[side],
+            "situation": situation.tolist(),
+            "moment": moment,
+            "most": MOST_SIMILAR,
+        }
+        # Never prepared: a plan made when the run was short would be kept as it grew.
+        found = conn.execute(SIMILAR_BETS, question, prepare=False).fetchall()
+        if found and (similar := found[: similar_count(found[0][2])]):
+            verdict = recollect(len(similar), sum(row[1] for row in similar), Tally(*found[0][3:]))
+            yield position, Recalled([row[0] for row in similar], verdict)
+
+
+def recall_in_memory(settled: Bets, asked: Bets) -> Iterator[tuple[int, Recalled]]:
+    """The same, from settled decisions that are held in memory."""
+    for is_late in set(asked["late"].tolist()):
+        own = settled.where(settled["is_bet"] & (settled["late"] == is_late))
+        everything = Tally(len(own), float(own["clv"].sum()), float(own["clv"] @ own["clv"]))
+        for side in set(asked["side"].tolist()):
+            alike = own.where(own["side"] == side)
+            positions = np.flatnonzero((asked["side"] == side) & (asked["late"] == is_late))
+            count = similar_count(len(alike))
+            if not count or not len(positions):
+                continue
+            rows = alike.rows[nearest(alike["situation"], asked["situation"][positions], count)]
+            totals = settled.table["clv"][rows].sum(axis=1).tolist()
+            for position, games, total in zip(positions.tolist(), settled.table["game_id"][rows], totals, strict=True):
+                yield position, Recalled(games, recollect(count, total, everything))
+
+
+def nearest(known: NDArray[np.float32], asked: NDArray[np.float32], count: int) -> NDArray[np.intp]:
+    """For each asked vector, the positions of the nearest known ones.
+
+    >>> nearest(np.array([[0.0], [5], [2], [4]]), np.array([[3.0]]), 3).tolist()
+    [[3, 2, 1]]
+    """
+    # The squared distance less the asked vector's own square, with the position folded in to break ties.
+    distances = (np.einsum("ij,ij->i", known, known) - 2 * asked @ known.T).astype(np.int64)
+    keys = distances * len(known) + np.arange(len(known) - 1, -1, -1)
+    return len(known) - 1 - np.sort(np.partition(keys, count - 1)[:, :count]) % len(known)

@@ -1,0 +1,4 @@
+"""Sources of probabilities.
+
+Public names: `house`.
+"""

@@ -1,0 +1,150 @@
+"""One wrong reply or clock leaves no lasting falsehood in the live log."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from agents.engine.rails import OFFER_RAILS
+from arena.db.connection import connect
+from arena.run.day.slate import play_settle, play_slate
+from arena.run.day.tick import next_job
+from tests.arena.run.day.played_day import TICKS, PlayedDay, moment
+from tests.conftest import rehearsal
+
+pytestmark = pytest.mark.starts_from("league_url")
+BET = ["decision", "reason", "side", "price", "stake", "outcome", "profit"]
+
+
+@pytest.fixture
+def day(arena):
+    with PlayedDay(arena) as playing:
+        yield playing
+
+
+@pytest.fixture(scope="module")
+def calm(new_database, league_url):
+    url = new_database(league_url)
+    with connect(url) as conn, PlayedDay(rehearsal(conn, url)) as day:
+        day.tick(*TICKS)
+        return day.log()
+
+
+def listings(reply):
+    return [game for day in reply["dates"] for game in day["games"]]
+
+
+def empty(day, route, reply, request):
+    return {key: [] for key in reply}
+
+
+def yesterdays(day, route, reply, request):
+    return getattr(day, route)(request, day.arena.now() - timedelta(days=1))
+
+
+def sides_swapped(day, route, reply, request):
+    if route == "schedule":
+        for game in listings(reply):
+            teams = game["teams"]
+            teams["home"]["team"], teams["away"]["team"] = teams["away"]["team"], teams["home"]["team"]
+    else:
+        prices = reply["events"][0]["competitions"][0]["odds"][0]["moneyline"]  # every event has this one
+        prices["home"], prices["away"] = prices["away"], prices["home"]
+    return reply
+
+
+def status_goes_backwards(day, route, reply, request):
+    for game in listings(reply):
+        game["status"]["codedGameState"] = "I" if game["status"]["codedGameState"] == "F" else "S"
+    return reply
+
+
+def wrong_days(seed):
+    """Each kind of wrong reply, at a tick drawn from those that ask for it."""
+    draw = random.Random(seed).choice
+    asked = {"schedule": ["02T15:00", "02T22:40", "03T00:00", "03T10:00"], "scoreboard": ["02T15:00", "02T22:40"]}
+    kinds = [(route, lie) for route in asked for lie in (empty, yesterdays, sides_swapped)]
+    return [(route, lie, draw(asked[route])) for route, lie in [*kinds, ("schedule", status_goes_backwards)]]
+
+
+@pytest.mark.parametrize(("route", "lie", "when"), wrong_days(seed=14))
+def test_a_day_with_one_wrong_reply_differs_from_a_calm_one_only_by_named_skips(day, calm, route, lie, when):
+    lied = []
+
+    def answer(asked, reply, request):
+        if (asked, day.arena.now()) != (route, moment(when)):
+            return reply
+        lied.append(request)
+        return lie(day, route, reply, request)
+
+    day.lie = answer
+    day.tick(*TICKS)
+    log = day.log()
+    assert lied and ((calm.decision == "pick") & ~calm.is_control).sum() > 5
+    assert log.index.equals(calm.index)
+    differs = log[((log != calm) & (log.notna() | calm.notna()))[BET].any(axis="columns")]
+    may_skip = (route, lie) == ("scoreboard", sides_swapped)
+    assert set(differs.reason) <= ({"no_price", *OFFER_RAILS} if may_skip else set())
+    assert day.failed_checks() == []
+
+
+def test_an_empty_schedule_fails_its_job_and_is_asked_for_again_in_a_quarter_of_an_hour(day):
+    day.tick("02T10:00")
+    day.lie = lambda route, reply, request: {"dates": []}
+    run = day.tick("02T11:00")["settle"]
+    assert run.has_failed and "is missing; and 15 more" in run.error and "off season" not in run.summary
+    assert next_job(day.arena) == ("settle", moment("02T11:15"))
+    day.lie = lambda route, reply, request: reply
+    assert day.tick("02T11:15")["settle"].error is None
+
+
+def test_a_game_is_missed_only_once_the_schedule_says_that_it_began(day):
+    day.tick("02T15:00")
+    decided = len(day.log())
+    day.lie = lambda route, reply, request: day.schedule(request, moment("02T15:00"))
+    assert play_settle(day.at("03T01:00"))[0].error is None
+    assert "this clock is ahead" in play_settle(day.at("30T15:00"))[0].error
+    assert len(day.log()) == decided and day.failed_checks() == []
+    day.lie = lambda route, reply, request: reply
+    play_settle(day.at("03T01:00"))
+    assert len(day.log().query("reason == 'missed'")) == 15 * 6 - decided > 0
+
+
+@pytest.mark.parametrize("settled_first", [False, True])
+def test_a_pick_that_proves_to_have_come_after_first_pitch_is_voided_by_a_correction(day, settled_first):
+    day.tick("02T15:00")
+    if settled_first:
+        play_settle(day.at("03T09:00"))
+
+    def began_early(route, reply, request):
+        reply["dates"][1]["games"][0]["gameInfo"] = {"firstPitch": "2025-04-02T14:30:00Z"}
+        return reply
+
+    day.lie = began_early
+    assert "after first pitch" in play_settle(day.at("03T10:00"))[0].summary
+    picks = day.log().query("decision == 'pick'")
+    is_early = picks.index.get_level_values(0) == picks.index[0][0]
+    assert picks[is_early][["outcome", "profit"]].drop_duplicates().to_numpy().tolist() == [["void", 0]]
+    assert (picks.corrected_at.notna() == is_early).all() and (picks.outcome[~is_early] != "void").all()
+    assert day.failed_checks() == []
+    assert "Nothing to settle" in play_settle(day.arena)[0].summary
+
+
+def test_a_slate_before_last_nights_results_count_waits_for_them(day, calm):
+    jobs = play_slate(day.at("02T09:00"), "morning")
+    assert day.log().empty and "count from 10:00 UTC" in jobs[-1].error
+    play_slate(day.at("02T10:00"), "morning")
+    assert day.log().edge.fillna(0).tolist() == pytest.approx(calm.edge[day.log().index].fillna(0).tolist())
+
+
+def test_after_an_outage_the_morning_decides_at_the_first_look_at_prices(day, calm):
+    day.lie = lambda route, reply, request: reply if route == "schedule" else (403, {}, {})
+    assert day.tick("02T15:00")["morning"].has_failed
+    assert "morning" not in day.tick("02T15:05") and "morning" in day.tick("02T16:00")
+    day.lie = lambda route, reply, request: reply
+    day.tick("02T16:15")
+    log = day.log()
+    assert log.index.equals(calm.query("decision_window == 'morning'").index)
+    assert set(log.decided_at) == {moment("02T16:15")}
+    assert day.arena.conn.execute("SELECT count(*) FROM decision_rounds").fetchall() == [(2,)]
+    assert "morning" not in day.tick("02T16:30")

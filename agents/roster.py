@@ -32,7 +32,7 @@ class ContradictoryAgent(RosterError):
     """Each field is right, but together they could never bet."""
 
 
-def load_roster(path: Path | str | None = None) -> list[Agent]:
+def load_roster(path: Path | str | None = None, *, find_code: bool = True) -> list[Agent]:
     """The agents of a file, or the built-in twelve, followed by the three controls."""
     where = str(path or "the built-in roster")
     document = read_toml(Path(path)) if path else tomllib.loads((files("agents") / "roster.toml").read_text("utf-8"))
@@ -45,7 +45,7 @@ def load_roster(path: Path | str | None = None) -> list[Agent]:
         raise RosterError(f"{where}: a roster holds at most {MAX_AGENTS} agents. `arena sweep` tries more.")
     agents: dict[str, Agent] = {}
     for number, table in enumerate(tables, 1):
-        agent = parse_agent(table, f"{where}, agent {table.get('name', number)!r:.50}")
+        agent = parse_agent(table, f"{where}, agent {table.get('name', number)!r:.50}", find_code=find_code)
         if agents.setdefault(agent.name.lower(), agent) is not agent:
             raise RosterError(f"{where}: name: two agents are called {agent.name!r}. Rename one.")
     return [*agents.values(), *CONTROLS]
@@ -68,7 +68,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     raise RosterError(f"{path} is over the limit of {MAX_FILE_BYTES // 1_000_000} MB.")
 
 
-def parse_agent(table: Mapping[str, Any], where: str) -> Agent:
+def parse_agent(table: Mapping[str, Any], where: str, *, find_code: bool = True) -> Agent:
     """One agent, with every check that a person's input needs. `where` opens each message."""
     agent = check_fields(table, where)
     if agent.is_control or agent.name.lower() in [control.name for control in CONTROLS]:
@@ -80,7 +80,11 @@ def parse_agent(table: Mapping[str, Any], where: str) -> Agent:
     if agent.names_its_picks and agent.min_edge != Agent.model_fields["min_edge"].default:
         raise RosterError(f"{where}: min_edge: an agent that names its own picks has no threshold. Take it out.")
     # Code that is there but fails to import is let through: it loses its own turns, and stops nobody else.
-    if agent.strategy and (missing := _why_missing(agent.strategy, code_digest(agent.strategy), *sys.path)):
+    if (
+        find_code
+        and agent.strategy
+        and (missing := _why_missing(agent.strategy, code_digest(agent.strategy), *sys.path))
+    ):
         raise RosterError(f"{where}: strategy: {missing}")
     return agent
 
@@ -108,7 +112,7 @@ def agent_toml(agent: Agent) -> str:
 
 @lru_cache(maxsize=MAX_AGENTS)
 def _why_missing(strategy: str, *_code_and_path: str) -> str | None:
-    """The roster is read at every tick, and this starts a process."""
+    """A sweep checks each of its agents, and this starts a process."""
     return why_missing(strategy)
 
 

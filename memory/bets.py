@@ -36,9 +36,9 @@ from models.arrays import Floats, Moments, moments
 
 # An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
 NOT_LIVE_AT_AN_OPEN = """NOT EXISTS (
-    SELECT FROM quotes q WHERE decisions.run = 'live' AND q.stamp = 'morning'
+    SELECT FROM quotes q WHERE ledger.run = 'live' AND q.stamp = 'morning'
     AND (q.game_id, q.market, q.book, q.known_at)
-      = (decisions.game_id, decisions.market, decisions.book, decisions.price_known_at))"""
+      = (ledger.game_id, ledger.market, ledger.book, ledger.price_known_at))"""
 
 
 class Bets:
@@ -119,7 +119,7 @@ def read_bets(conn: psycopg.Connection[Any], run: str, agent: Agent, moment: dat
         conn,
         f"""SELECT game_id, game_date, decided_at, decision_window, side, line, price, edge, reason, sized_cents, clv,
                    recall_marks.agent IS NOT NULL AS is_marked, {TRAITS_SQL}
-            FROM decisions JOIN situations USING (run, game_id, decision_window) JOIN games USING (game_id)
+            FROM ledger JOIN situations USING (run, game_id, decision_window)
                  LEFT JOIN recall_marks USING (run, game_id, agent)
             WHERE run = %s AND agent = %s AND market = %s AND settled_at <= %s AND clv IS NOT NULL
               AND NOT back_calculated AND {NOT_LIVE_AT_AN_OPEN}

@@ -16,7 +16,8 @@ from features.catalogue import FEATURE_NAMES
 from memory.frames import copy_frame
 
 LIVE = "live"
-SETTLEMENT = ["outcome", "profit_cents", "closing_probability", "clv", "closing_profit_cents", "starter_changed"]
+CORRECTED = ["outcome", "profit_cents", "closing_probability", "clv", "closing_profit_cents"]
+SETTLEMENT = [*CORRECTED, "starter_changed"]
 
 
 def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> dict[str, int]:
@@ -74,5 +75,14 @@ def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: date
 
 
 def add_corrections(conn: psycopg.Connection[Any], corrected: pd.DataFrame, now: datetime) -> None:
-    rows = corrected[["agent", "game_id", "outcome", "profit_cents", "closing_profit_cents"]]
+    """Each row holds the whole settlement as it now stands, and its `cause`."""
+    rows = corrected[["agent", "game_id", "cause", *CORRECTED]]
     copy_frame(conn, "corrections", rows.assign(run=LIVE, corrected_at=now))
+
+
+def withdraw_skips(conn: psycopg.Connection[Any], which: str, now: datetime) -> int:
+    """Move the live skips that this query lists by agent and game to `withdrawn_skips`, and say how many."""
+    chosen = f"FROM decisions d WHERE run = 'live' AND (agent, game_id) IN (SELECT agent, game_id FROM ({which}) w)"
+    with conn.transaction():
+        conn.execute(f"INSERT INTO withdrawn_skips SELECT %s, to_jsonb(d) {chosen}", [now])
+        return conn.execute(f"DELETE {chosen}").rowcount

@@ -118,6 +118,7 @@ def _imported(process: _Process) -> tuple[Answer | None, str | None]:
 def _answer_games(name: str, pipe: Connection) -> None:
     """The strategy's own process. Its alarm ends one that hangs after the arena itself was killed."""
     os.set_inheritable(pipe.fileno(), False)
+    os.register_at_fork(after_in_child=pipe.close)  # or a child's exit would be sent as the next game's answer
     signal.alarm(2 * SECONDS_TO_IMPORT)
     try:
         strategy = load_strategy(name)
@@ -148,5 +149,5 @@ def _failure(error: BaseException) -> Failure:
 
 
 if __name__ == "__main__":
-    with suppress(EOFError, ConnectionError):  # the arena has no more games
+    with suppress(EOFError, OSError):  # the arena has no more games, or this is a forked child
         _answer_games(sys.argv[1], Connection(int(sys.argv[2])))

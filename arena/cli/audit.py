@@ -22,6 +22,9 @@ def log(
         datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Decide this live day again, not the latest.")
     ] = None,
     all_days: Annotated[bool, typer.Option("--all-days", help="Decide every live day again.")] = False,
+    correct: Annotated[
+        bool, typer.Option("--correct", help="First correct what rests on a wrong price, reply or clock.")
+    ] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
@@ -31,6 +34,7 @@ def log(
     """
     if context.invoked_subcommand:
         return
+    from arena.reports.audit.corrections import correct_log
     from arena.reports.audit.decision_rounds import audit_days, live_days
     from arena.reports.audit.prices import audit_prices
     from arena.reports.audit.regrade import audit_log
@@ -39,6 +43,8 @@ def log(
         played = live_days(arena)
         if day and day.date() not in played:
             raise ArenaError(f"The live run decided nothing on {day.date()}. Leave out --day to audit its latest day.")
+        if correct:
+            say(correct_log(arena))
         findings = [*audit_log(arena.conn), *audit_prices(arena)]
         if played:
             findings.append(audit_days(arena, played if all_days else [day.date()] if day else played[-1:]))
@@ -47,6 +53,7 @@ def log(
     if differences := sum(finding.differences for finding in findings):
         raise ArenaError(
             f"The audit found {differences:,} differences. After a corrected score, settle or backtest again."
+            + " For a wrong price, reply or clock in the live run, run `arena audit --correct`." * (not correct)
         )
     say(f"The audit of {decisions:,} decisions is clean.")
 

@@ -40,5 +40,9 @@ def backtest(
             delete_backtest(arena, name)
             say(f"Deleted the run {name!r}.")
             return
-        say(run_backtest(arena, years, name, given or current_roster(arena), at_open=at == ArchivePrice.open))
+        say(
+            run_backtest(
+                arena, years, name, given or current_roster(arena, find_code=True), at_open=at == ArchivePrice.open
+            )
+        )
         print_standings(arena, name, as_json=as_json, as_csv=as_csv)

@@ -60,7 +60,7 @@ def slate(arena: Arena) -> Answer:
         return Answer(notes=[NO_GAMES])
     shown = ["market", "side", "line", "price", "book", "market_probability", "model_probability", "is_stale"]
     prices = [answer(offered.loc[offered["game_id"] == game_id, shown]).rows for game_id in games["game_id"]]
-    table = games.drop(columns=["window", "moment", "scheduled_innings"]).assign(prices=prices)
+    table = games.drop(columns=["window", "moment", "is_waiting", "scheduled_innings"]).assign(prices=prices)
     return answer(table, f"It is {arena.now():%Y-%m-%d %H:%M} UTC.")
 
 
@@ -112,6 +112,8 @@ def _check(arena: Arena, agent: Agent, picks: list[Submission], games: pd.DataFr
     game_ids = [pick.game_id for pick in picks]
     decided = set(read_frame(arena.conn, LOGGED, [agent.name, game_ids])["game_id"])
     priced = set(offered.loc[offered["market"] == agent.market, "game_id"])
+    contradicted = set(offered.loc[(offered["market"] == agent.market) & offered["is_contradicted"], "game_id"])
+    waiting = set(games.loc[games["is_waiting"] & (games["window"] == "morning"), "game_id"])
     for pick in picks:
         troubles = {
             "is decided already, and a decision can't be changed": pick.game_id in decided,
@@ -119,6 +121,8 @@ def _check(arena: Arena, agent: Agent, picks: list[Submission], games: pd.DataFr
             "is picked twice": game_ids.count(pick.game_id) > 1,
             f"has no side {pick.side!r} in the {agent.market} market": pick.side not in SIDES[agent.market],
             f"has no {agent.market} price yet": pick.game_id not in priced,
+            "has a price that contradicts the rest, so try it again later": pick.game_id in contradicted,
+            "waits for its clubs' last results, which count from 10:00 UTC": pick.game_id in waiting,
         }
         if trouble := next((trouble for trouble, holds in troubles.items() if holds), None):
             raise ArenaError(f"{pick.game_id} {trouble}. Nothing was logged; look at `slate` and send the rest again.")
@@ -128,7 +132,7 @@ def _on_offer(arena: Arena) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Today's games as turns at this moment, and their offers at the arena's book."""
     now, games = arena.now(), slate_games(arena)
     game_ids = games["game_id"].tolist()
-    games = games[["game_id", "away", "home", "starts_at", "is_open", "scheduled_innings"]].merge(
+    games = games[["game_id", "away", "home", "starts_at", "is_open", "is_waiting", "scheduled_innings"]].merge(
         games_as_known(arena.conn, LIVE, game_ids, now)[KNOWN.split()]
     )
     games["window"] = np.where(games["starts_at"] - LATE_WINDOW <= now, "late", "morning")

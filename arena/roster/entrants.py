@@ -13,10 +13,10 @@ from arena.context import Arena
 from arena.errors import ArenaError
 
 
-def read_roster(path: Path | None) -> list[Agent]:
+def read_roster(path: Path | None, *, find_code: bool = True) -> list[Agent]:
     """A file's agents, or the built-in ones, with the controls."""
     try:
-        return load_roster(path)
+        return load_roster(path, find_code=find_code)
     except RosterError as error:
         raise ArenaError(str(error)) from None
 
@@ -36,8 +36,9 @@ def changed_agent(agent: Agent, changes: Mapping[str, Any]) -> Agent:
     return checked_agent(fields | dict(changes), str(changes.get("name", agent.name)))
 
 
-def current_roster(arena: Arena) -> list[Agent]:
-    roster = {agent.name: agent for agent in read_roster(arena.settings.arena_agents)}
+def current_roster(arena: Arena, *, find_code: bool = False) -> list[Agent]:
+    """Without `find_code`, a strategy whose code has gone loses its own turns and stops nobody else."""
+    roster = {agent.name: agent for agent in read_roster(arena.settings.arena_agents, find_code=find_code)}
     for name, definition, is_retired in arena.conn.execute(
         "SELECT agent, definition, is_retired FROM entrants ORDER BY agent"
     ):

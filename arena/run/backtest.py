@@ -103,6 +103,8 @@ def run_backtest(
         rows, adviser = _played(history, agents)
         begun.result()
         rows = _settled(arena, history, rows)
+        is_coded = rows["agent"].isin([agent.name for agent in agents if agent.strategy])
+        rows.loc[is_coded, "rationale"] = rows.loc[is_coded, "rationale"].map(arena.settings.without_keys)
         add_decisions(arena.conn, name, rows, versions)
         record_backtest(arena.conn, name, history.board, adviser, rows)
     # Frees the replaced run's space for the next, and tells the planner about the new one.

@@ -15,7 +15,7 @@ from models.markets.offers import closes
 OVER = ["final", *CALLED_OFF]
 LIVE_BETS = """
     SELECT agent, game_id, decided_at, market, side, line, book, price, price_known_at, stake_cents, settled_at,
-           outcome AS logged_outcome
+           outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv, correction_cause
     FROM ledger WHERE run = 'live'"""
 
 
@@ -33,13 +33,14 @@ def settle(arena: Arena) -> str:
         is_over = graded.notna() | bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"])
         was_late = _picked_in_play(bets, games)
         is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
+        is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result
         due = bets[(is_open & is_over) | is_corrected]
         if due.empty:
             return "Nothing to settle."
         due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
         with arena.conn.transaction():
             settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
-            add_corrections(arena.conn, due[is_corrected[due.index]], now)
+            add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
     told = f"Settled {settled} decisions"
     if changed := (is_corrected & ~was_late).sum():
         told += f", and corrected {changed} for a changed result"
@@ -63,6 +64,16 @@ def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFr
         closing_probability=close["closing_probability"],
         clv=close["clv"],
         closing_profit_cents=_graded(at_close, games)["profit_cents"],
+    )
+
+
+def _corrections(bets: pd.DataFrame, was_late: pd.Series) -> pd.DataFrame:
+    """A changed result leaves a bet's close alone, but one that was void may get its close only now."""
+    has_close = bets["settled_at"].notna() & (bets["logged_outcome"] != "void")
+    return bets.assign(
+        cause=was_late[bets.index].map({True: "late_pick", False: "result"}),
+        closing_probability=bets["closing_probability"].mask(has_close, bets["logged_close"]),
+        clv=bets["clv"].mask(has_close, bets["logged_clv"]),
     )
 
 

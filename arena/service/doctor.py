@@ -57,7 +57,7 @@ def examine(settings: Settings) -> list[Finding]:
             findings += [
                 _database(arena),
                 _attempt("Clock", lambda: check_clock(arena), "A rehearsal." if arena.is_rehearsal else "Real time."),
-                _attempt("Roster", lambda: f"{len(current_roster(arena))} agents, controls included."),
+                _attempt("Roster", lambda: f"{len(current_roster(arena, find_code=True))} agents, controls included."),
             ]
             if not settings.arena_demo:  # a simulated league has no sources, and no age
                 findings += [*_sources(arena), *_history(arena), *_jobs(arena), *_prices(arena)]

@@ -39,7 +39,7 @@ def serve(settings: Settings, *, scheduler: bool = True) -> None:
         heartbeat = Heartbeat(settings, arena.url, arena.now) if scheduler and not settings.arena_demo else None
         if heartbeat:  # what would fail at every tick is better refused now
             check_clock(arena)
-            current_roster(arena)
+            current_roster(arena, find_code=True)
             notifiers(settings)
         arena.conn.close()
         app = _app(settings, arena.url, heartbeat)

@@ -237,7 +237,7 @@ def _outcome(visit: Visit, seen: Dossier) -> None:
             "At the closing price": gain(row.profit_at_close, 2) if is_priced_at_close else None,
             "Starters": "One changed after the decision. The bet stands." if row.starter_changed is True else None,
             "Settled": None if pd.isna(row.settled_at) else visit.moment(row.settled_at),
-            "Score corrected": None if pd.isna(row.corrected_at) else visit.moment(row.corrected_at),
+            "Corrected": None if pd.isna(row.corrected_at) else visit.moment(row.corrected_at),
         }
     )
 

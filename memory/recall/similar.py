@@ -22,7 +22,7 @@ SIMILAR_BETS = f"""
     SELECT game_id, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
            count(*) OVER (), sum(clv) OVER (), sum(clv * clv) OVER ()
     FROM (SELECT game_id, clv, side, decided_at, situation <-> %(situation)s::real[]::vector AS distance
-          FROM decisions JOIN situations USING (run, game_id, decision_window)
+          FROM ledger JOIN situations USING (run, game_id, decision_window)
           WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
             AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
             AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN}) own

@@ -1,6 +1,7 @@
 """Telling a miscopied quote, such as one with its sides swapped, from a book that merely disagrees.
 
-1. Where three books or more quote a market, each is held against their median.
+1. Where three books or more quote a market, each is held against their median. All fail if most of them have their
+   moneyline and run line the wrong way round for each other, as then the median is wrong too.
 2. With fewer, each is held against its own book's other market and earlier price; two that pass, against each other.
 
 The limits lie just outside the spread of real books, which `python -m benchmarks contradictions` measures.
@@ -16,7 +17,7 @@ BOOK = ["occasion", "book"]
 # In the home club's chance of winning, or for a total in runs.
 FROM_MEDIAN = {"moneyline": 0.045, "run_line": 0.055, "total": 0.8}
 FROM_ONE_WITNESS = {"moneyline": 0.06, "run_line": 0.075, "total": 1.0}
-# Half the limit is enough for a moneyline that would be this much nearer with its sides swapped.
+# Half the limit is enough for a quote that would be this much nearer with its sides swapped.
 NEARER_IF_SWAPPED = 3
 STEADY = 0.03
 # A move that the run line bears out is taken for real, unless it is this large and just reverses the earlier price.
@@ -25,31 +26,41 @@ LARGEST_REVERSAL = 0.12
 
 def contradicted(quotes: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     """For each of the `quotes`, which are as in `consensus`. `earlier` has the same books' previous ones."""
-    said = with_opinions(quotes)
-    said["level"] = said["total"].where(said["market"] == "total", said["win"])
+    said = _with_levels(quotes)
     books = said.groupby(MARKET)["level"]
     has_crowd = books.transform("size") >= 3
     is_odd = has_crowd & _apart(said, books.transform("median"), FROM_MEDIAN)
-    is_odd |= ~has_crowd & _against_its_own(said, said[~is_odd], earlier)
+    markets = [said[name] for name in MARKET]
+    fails_alone, is_swapped = _against_its_own(said, said[~is_odd], earlier)
+    is_odd |= (is_swapped.groupby(markets).transform("mean") > 0.5).where(has_crowd, fails_alone)
 
-    left = said["level"].mask(has_crowd | is_odd).groupby([said[name] for name in MARKET])
+    left = said["level"].mask(has_crowd | is_odd).groupby(markets)
     other = (left.transform("sum") - said["level"]).where(left.transform("count") == 2)
     return (is_odd | _apart(said, other, FROM_ONE_WITNESS)).set_axis(quotes.index)
 
 
+def _with_levels(quotes: pd.DataFrame) -> pd.DataFrame:
+    said = with_opinions(quotes)
+    return said.assign(level=said["total"].where(said["market"] == "total", said["win"]))
+
+
 def _apart(said: pd.DataFrame, witness: pd.Series, limits: dict[str, float]) -> pd.Series:
     gap, limit = (said["level"] - witness).abs(), said["market"].map(limits).astype(float)
-    return (gap > limit) | ((gap > limit / 2) & _is_reversed(said, said["level"], witness))
+    near = said[(gap > limit / 2) & (said["market"] != "run_line")]
+    swapped = _with_levels(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
+    gap_if_swapped = (swapped["level"].set_axis(near.index) - witness).abs()
+    return (gap > limit) | (NEARER_IF_SWAPPED * gap_if_swapped < gap)
 
 
-def _is_reversed(said: pd.DataFrame, chance: pd.Series, witness: pd.Series) -> pd.Series:
-    return (said["market"] == "moneyline") & (
-        NEARER_IF_SWAPPED * (1 - chance - witness).abs() < (chance - witness).abs()
-    )
+def _is_reversed(chance: pd.Series, witness: pd.Series) -> pd.Series:
+    return NEARER_IF_SWAPPED * (1 - chance - witness).abs() < (chance - witness).abs()
 
 
-def _against_its_own(said: pd.DataFrame, witnesses: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
-    """Of a moneyline and a run line that disagree, the one that jumped is wrong; if that does not tell, both are."""
+def _against_its_own(said: pd.DataFrame, witnesses: pd.DataFrame, earlier: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """Which quotes fail with no crowd to judge them, and which name the other favourite from their book's other market.
+
+    Of a moneyline and a run line that disagree, the one that jumped is wrong; if that does not tell, both are.
+    """
     series = [*BOOK, "market"]
     usual = earlier.assign(before=devig(earlier["first_price"], earlier["second_price"])).groupby(series)["before"]
     before = said[series].merge(usual.median().reset_index(), "left")["before"].astype(float)
@@ -59,7 +70,9 @@ def _against_its_own(said: pd.DataFrame, witnesses: pd.DataFrame, earlier: pd.Da
     told = witnesses[[*series, "win"]].assign(move=move[witnesses.index])
     twin = said[BOOK].assign(market=opposite).merge(told, "left")
     gap, limit = (said["win"] - twin["win"]).abs(), FROM_ONE_WITNESS["moneyline"]
-    disagrees = (gap > limit) | ((gap > limit * 3 / 4) & _is_reversed(said, said["win"], twin["win"]))
+    is_moneyline, is_reversed = said["market"] == "moneyline", _is_reversed(said["win"], twin["win"])
+    disagrees = (gap > limit) | ((gap > limit * 3 / 4) & is_moneyline & is_reversed)
     held_still = (move <= STEADY) & (twin["move"] > STEADY)
     too_far = np.where(twin["win"].notna(), LARGEST_REVERSAL, limit)
-    return (disagrees & ~held_still) | ((move > too_far) & _is_reversed(said, said["probability"], before))
+    turned_round = (move > too_far) & is_moneyline & _is_reversed(said["probability"], before)
+    return (disagrees & ~held_still) | turned_round, disagrees & ~held_still & is_reversed

@@ -85,6 +85,12 @@ def test_whatever_goes_wrong_costs_that_agent_that_game_alone(strategy, monkeypa
     assert set(rows[rows.agent == "other"].reason) == {"pick"}
 
 
+def test_a_child_that_it_forks_gives_no_answer(strategy):
+    body = "os.wait() if os.fork() else sys.exit(0); return Pick('home', game.game_id)"
+    rows = decide_round(agent(strategy=strategy(body, "import os, sys")), turn(), turn())
+    assert ["g0" in rows.rationale[0], "g1" in rows.rationale[1]] == [True, True]
+
+
 def test_one_that_keeps_crashing_is_asked_no_more(strategy):
     rows = decide_round(agent(strategy=strategy("os._exit(1)", "import os")), *[turn()] * 5)
     assert rows.rationale.str.contains("was not asked").tolist() == [False, False, False, True, True]

@@ -48,4 +48,4 @@ COMMENT ON COLUMN decision_log.back_calculated IS
 COMMENT ON COLUMN decision_log.profit_at_close IS
     'Dollars that the same stake on the same side made at the closing line and price.';
 COMMENT ON COLUMN decision_log.settled_at IS 'When its outcome was added.';
-COMMENT ON COLUMN decision_log.corrected_at IS 'When a corrected score last changed its outcome.';
+COMMENT ON COLUMN decision_log.corrected_at IS 'When a correction last changed its outcome or its close.';

@@ -6,9 +6,11 @@ SELECT d.run, d.agent, d.game_id, g.season, g.game_date, g.home, g.away, d.agent
        d.news_action, d.sized_cents, d.stake_before_news_cents, d.stake_cents, d.settled_at,
        coalesce(c.outcome, d.outcome) AS outcome,
        coalesce(c.profit_cents, d.profit_cents) AS profit_cents,
-       d.closing_probability, d.clv,
-       coalesce(c.closing_profit_cents, d.closing_profit_cents) AS closing_profit_cents,
-       d.starter_changed, c.corrected_at
+       CASE WHEN c.cause IS NULL THEN d.closing_probability ELSE c.closing_probability END AS closing_probability,
+       CASE WHEN c.cause IS NULL THEN d.clv ELSE c.clv END AS clv,
+       CASE WHEN c.cause IS NULL THEN coalesce(c.closing_profit_cents, d.closing_profit_cents)
+            ELSE c.closing_profit_cents END AS closing_profit_cents,
+       d.starter_changed, c.corrected_at, c.cause AS correction_cause
 FROM decisions d
 LEFT JOIN games g USING (game_id)
 LEFT JOIN (SELECT DISTINCT ON (run, agent, game_id) * FROM corrections ORDER BY run, agent, game_id, correction DESC) c

@@ -1,28 +1,35 @@
 """The prices behind the log: none was miscopied, withdrawn, or known later than it was read."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.reader import read_games
 from arena.reports.audit.regrade import Finding
+from arena.run.settlement import against_the_close
 from memory.frames import read_frame
-from models.markets.offers import closes, judged_quotes, last_quotes
+from models.markets.offers import judged_quotes, last_quotes
 
 LIVE_BETS = """
     SELECT agent, game_id, decision, decision_window AS window, decided_at AS moment, decision_round, market, side,
-           line, book, price, price_known_at, closing_probability, settled_at, starts_at, scheduled_innings,
+           line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome, profit_cents,
+           closing_probability, starts_at, scheduled_innings,
            status_seen_at IS NOT NULL AND NOT (is_rehearsal AND retrosheet_id IS NOT NULL) AS was_followed_live
-    FROM decisions JOIN games USING (game_id) JOIN runs USING (run)
-    WHERE run = 'live' AND side IS NOT NULL AND decision_round IS NOT NULL AND season = %s"""
+    FROM ledger l JOIN games USING (game_id) JOIN runs USING (run)
+    WHERE run = 'live' AND side IS NOT NULL AND decision_round IS NOT NULL AND l.season = %s
+        AND correction_cause IS DISTINCT FROM 'price'"""
+VOID = {"outcome": "void", "profit_cents": 0} | dict.fromkeys(["closing_probability", "clv", "closing_profit_cents"])
 THEIR_QUOTES = """
     SELECT q.*, imported_at, coalesce(last_decision_round, 0) AS last_decision_round
     FROM quotes q LEFT JOIN imports USING (import_number)
     WHERE game_id = ANY(%s::text[]) AND stamp <> 'morning'"""
 LIVE_SEASONS = "SELECT DISTINCT season FROM decisions JOIN games USING (game_id) WHERE run = 'live'"
 STILL_TO_COME = """
-    SELECT DISTINCT format('%%s has a price of import %%s from %%s', game_id, import_number, known_at)
+    SELECT DISTINCT format('%%s has a price of import %%s from %%s, which `arena imports undo` takes back',
+                           game_id, import_number, known_at)
     FROM quotes JOIN games USING (game_id) WHERE import_number IS NOT NULL AND status = 'scheduled' AND known_at > %s"""
 WITHDRAWN = """
     SELECT format('%s %s %s took %s at %s', run, agent, game_id, price, book) FROM decisions d
@@ -35,41 +42,58 @@ WITHDRAWN = """
 def audit_prices(arena: Arena) -> list[Finding]:
     conn = arena.conn
     contradicted, too_late = [], [wrong for (wrong,) in conn.execute(STILL_TO_COME, [arena.now()])]
-    for (season,) in conn.execute(LIVE_SEASONS).fetchall():
-        bets = read_frame(conn, LIVE_BETS, [season])
-        quotes = read_frame(conn, THEIR_QUOTES, [bets["game_id"].unique().tolist()])
-        contradicted += _picks_at_contradicted_prices(bets[bets["decision"] == "pick"], quotes)
-        # What was imported after a game's settlement is no part of its close.
-        quotes = quotes[~(quotes["imported_at"] > quotes["game_id"].map(bets.groupby("game_id")["settled_at"].min()))]
-        last = last_quotes(quotes, bets.drop_duplicates("game_id"))
-        contradicted += _closes_with(last[last["is_contradicted"]], bets, quotes, "a contradicted price")
-        is_untimed = quotes["import_number"].notna() & quotes["imported_at"].isna() & (quotes["stamp"] == "late")
-        said = "an untimed price that may have been imported long before"
-        too_late += _closes_with(quotes[is_untimed], bets[bets["was_followed_live"]], quotes[~is_untimed], said)
+    for bet in (bet for bets in due_corrections(arena) for bet in bets.itertuples()):
+        close = f"the {bet.market.replace('_', ' ')} close of {bet.game_id} has"
+        if bet.cause == "price":
+            contradicted.append(f"live {bet.agent} {bet.game_id} took {bet.price:.2f} at {bet.book}")
+        elif bet.is_untimed:
+            too_late.append(f"{close} an untimed price that may have been imported long before")
+        else:
+            contradicted.append(f"{close} a contradicted price")
     return [
-        Finding.of("No live pick or close rests on a price that contradicts the rest", contradicted),
-        Finding.of("No price counts as known later than it was read", too_late),
+        Finding.of("No live pick or close rests on a price that contradicts the rest", list(set(contradicted))),
+        Finding.of("No price counts as known later than it was read", list(set(too_late))),
         Finding.of("No pick took a price that had been withdrawn", [wrong for (wrong,) in conn.execute(WITHDRAWN)]),
     ]
 
 
-def _picks_at_contradicted_prices(picks: pd.DataFrame, quotes: pd.DataFrame) -> list[str]:
+def due_corrections(arena: Arena) -> Iterator[pd.DataFrame]:
+    """The live bets that rest on an unsound price, each with its right settlement and the `cause`."""
+    for (season,) in arena.conn.execute(LIVE_SEASONS).fetchall():
+        bets = read_frame(arena.conn, LIVE_BETS, [season])
+        quotes = read_frame(arena.conn, THEIR_QUOTES, [bets["game_id"].unique().tolist()])
+        is_void = _took_a_contradicted_price(bets[bets["decision"] == "pick"], quotes).reindex(bets.index).eq(True)
+        yield bets[is_void].assign(cause="price", **VOID)
+        yield _with_unsound_closes(arena, bets[~is_void], quotes).assign(cause="close")
+
+
+def _took_a_contradicted_price(picks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     """Each is judged by the prices that were stored when it was made."""
-    wrong = []
+    took, quote = pd.Series(False, picks.index), ["game_id", "moment", "market", "book"]
     imports_seen = np.searchsorted(np.unique(quotes["last_decision_round"]), picks["decision_round"])
     for _, some in picks.groupby(imports_seen):
         turns = some.drop_duplicates(["game_id", "moment"])
         # It was made ahead of the start as that then stood, whatever became of it.
         turns = turns.assign(starts_at=turns["moment"] + timedelta(hours=1))
         judged = judged_quotes(turns, quotes[quotes["last_decision_round"] < some["decision_round"].min()])
-        found = some.merge(judged.loc[judged["is_contradicted"], ["game_id", "moment", "market", "book"]])
-        wrong += [f"live {bet.agent} {bet.game_id} took {bet.price:.2f} at {bet.book}" for bet in found.itertuples()]
-    return wrong
+        took[some.reset_index().merge(judged.loc[judged["is_contradicted"], quote])["index"]] = True
+    return took
 
 
-def _closes_with(unsound: pd.DataFrame, bets: pd.DataFrame, quotes: pd.DataFrame, what: str) -> list[str]:
-    """The markets with an unsound quote whose logged close is not the one that `quotes` give."""
-    bets = bets.dropna(subset="closing_probability").merge(unsound[["game_id", "market"]].drop_duplicates())
-    due = closes(bets, quotes, bets.drop_duplicates("game_id"))["closing_probability"]
-    wrong = bets[~np.isclose(bets["closing_probability"], due)].drop_duplicates(["game_id", "market"])
-    return [f"the {bet.market.replace('_', ' ')} close of {bet.game_id} has {what}" for bet in wrong.itertuples()]
+def _with_unsound_closes(arena: Arena, bets: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    """Those in a market with an unsound quote whose logged close is not the one that the sound quotes give."""
+    market = ["game_id", "market"]
+    # What was imported after a game's settlement is no part of its close.
+    quotes = quotes[~(quotes["imported_at"] > quotes["game_id"].map(bets.groupby("game_id")["settled_at"].min()))]
+    is_untimed = quotes["import_number"].notna() & quotes["imported_at"].isna() & (quotes["stamp"] == "late")
+    is_untimed &= quotes["game_id"].isin(bets.loc[bets["was_followed_live"], "game_id"])
+    last = last_quotes(quotes, bets.drop_duplicates("game_id"))
+    unsound = pd.concat(
+        [quotes[is_untimed].assign(is_untimed=True), last[last["is_contradicted"]].assign(is_untimed=False)]
+    )
+    bets = bets.dropna(subset="closing_probability").merge(unsound[[*market, "is_untimed"]].drop_duplicates(market))
+    if bets.empty:
+        return bets
+    games = read_games(arena.conn, arena.now(), game_ids=bets["game_id"].unique().tolist())
+    due = against_the_close(bets, games, quotes[~is_untimed])[["closing_probability", "clv", "closing_profit_cents"]]
+    return bets.assign(**due)[~np.isclose(bets["closing_probability"], due["closing_probability"])]

@@ -16,10 +16,12 @@ REGRADED = """
                g.home_runs + g.away_runs > l.line AS went_over
         FROM ledger l JOIN games g USING (game_id)),
     graded AS (
-        SELECT *, CASE WHEN settled_at IS NULL OR side IS NULL THEN NULL
+        SELECT *, CASE WHEN correction_cause = 'price' THEN 'void'
+                       WHEN settled_at IS NULL OR side IS NULL THEN NULL
                        WHEN decision = 'pick' AND decided_at >= starts_at AND outcome = 'void' THEN 'void'
                        WHEN status IN ('postponed', 'cancelled') THEN 'void'
-                       WHEN status <> 'final' THEN NULL
+                       -- A game that is on after all corrects its void bets when it ends.
+                       WHEN status <> 'final' THEN CASE outcome WHEN 'void' THEN outcome END
                        WHEN ended_on > game_date + 1 THEN 'void'
                        WHEN is_shortened AND market = 'moneyline' AND innings < 5 THEN 'void'
                        WHEN is_shortened AND market = 'run_line' THEN 'void'
@@ -31,6 +33,24 @@ REGRADED = """
                                    WHEN 'lost' THEN -stake_cents ELSE 0 END AS due_cents
         FROM graded)"""
 DECISION = "concat_ws(' ', run, agent, game_id)"
+WRONGLY_CALLED_OFF = """
+    SELECT agent, game_id, status FROM decisions JOIN games USING (game_id)
+    WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')"""
+# Those that nothing has put right yet, by the summary of the job that cancelled them.
+CANCELLED_BY_AN_EMPTY_REPLY = """
+    SELECT game_id, game_date
+    FROM jobs JOIN games ON status_seen_at BETWEEN started_at AND started_at + (seconds + 1) * interval '1 second'
+    WHERE job = 'settle' AND summary ~ ': no games, [0-9]+ no longer listed' AND status = 'cancelled'"""
+# Once such a game is played, only the jobs still tell: one that ran afterwards found its start to be ahead.
+WRONGLY_MISSED = """
+    WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
+                   FROM jobs),
+         ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
+    SELECT agent, game_id FROM decisions JOIN games USING (game_id)
+    WHERE run = 'live' AND reason IN ('missed', 'no_pick') AND decision_round IS NULL AND side IS NULL
+        AND (status = 'scheduled' OR EXISTS (
+            SELECT FROM ahead WHERE went_back_to < starts_at
+                AND decided_at BETWEEN started_at AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))"""
 
 # Each query lists what is wrong, so a clean log gives no rows.
 CHECKS = {
@@ -48,26 +68,12 @@ CHECKS = {
     "No pick came after first pitch": f"""
         SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM ledger JOIN games USING (game_id)
         WHERE decision = 'pick' AND decided_at >= starts_at AND (run <> 'live' OR outcome IS DISTINCT FROM 'void')""",
-    # The second half finds a game that nothing has put right yet, by the summary of the job that cancelled it.
-    "Games logged as called off were called off": """
-        SELECT DISTINCT format('%s is %s, yet is logged as called off', game_id, status)
-        FROM decisions JOIN games USING (game_id)
-        WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')
-        UNION ALL
-        SELECT DISTINCT format('%s was cancelled by a schedule that listed no games at all', game_id)
-        FROM jobs JOIN games ON status_seen_at BETWEEN started_at AND started_at + (seconds + 1) * interval '1 second'
-        WHERE job = 'settle' AND summary ~ ': no games, [0-9]+ no longer listed' AND status = 'cancelled'""",
-    # Once such a game is played, only the jobs still tell: one that ran afterwards found its start to be ahead.
-    "Games logged as missed had begun": """
-        WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
-                       FROM jobs),
-             ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
-        SELECT DISTINCT format('%s was logged as missed before it began', game_id)
-        FROM decisions JOIN games USING (game_id)
-        WHERE run = 'live' AND reason = 'missed' AND (status = 'scheduled' OR EXISTS (
-            SELECT FROM ahead WHERE went_back_to < starts_at
-                AND decided_at BETWEEN started_at
-                    AND started_at + (coalesce(seconds, 0) + 1) * interval '1 second'))""",
+    "Games logged as called off were called off": f"""
+        SELECT format('%s is %s, yet is logged as called off', game_id, status) FROM ({WRONGLY_CALLED_OFF}) w
+        UNION SELECT format('%s was cancelled by a schedule that listed no games at all', game_id)
+        FROM ({CANCELLED_BY_AN_EMPTY_REPLY}) c""",
+    "Games logged as missed had begun": f"""
+        SELECT DISTINCT format('%s was logged as missed before it began', game_id) FROM ({WRONGLY_MISSED}) w""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
         WHERE decision = 'pick' AND NOT EXISTS (

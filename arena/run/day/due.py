@@ -102,6 +102,14 @@ def close_is_due(arena: Arena, games: pd.DataFrame) -> bool:
     return bool(passed) and may_try and (done is None or done < max(passed))
 
 
+def called_off_is_due(arena: Arena) -> bool:
+    """Whether one of today's games awaits a second look, which shows that no wrong reply called it off."""
+    query = """SELECT FROM games WHERE game_date = %s AND status = ANY(%s)
+               AND status_seen_at + %s > %s AND status_seen_at + %s <= %s LIMIT 1"""
+    asked = [arena.today(), list(CALLED_OFF), RETRY_AFTER, last_run(arena, "settle"), RETRY_AFTER, arena.now()]
+    return bool(arena.conn.execute(query, asked).fetchall())
+
+
 def first_unsettled_day(arena: Arena) -> date:
     """How far back the schedule must be read: to any open bet, any gap left by downtime, and any corrected score."""
     [(day,)] = arena.conn.execute(

@@ -4,6 +4,7 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.roster.entrants import current_roster
+from arena.run.day.due import RETRY_AFTER
 from arena.run.day.jobs import the_day
 from arena.run.joiners import back_calculate
 from memory.frames import read_frame
@@ -15,7 +16,7 @@ WHY = {
     "no_pick": "No pick was sent before first pitch.",
 }
 # Games from the live run's first day on that have begun or were called off, and the agents with no row for them.
-# The clock alone never says so. A game that is called off gets until its time to be listed again.
+# The clock alone never says so. A game that is called off gets until its time, and a second look, to be listed again.
 # An outside agent has no rules to replay, so its record begins on the day that it joined. Any other agent's
 # games from before it joined are no part of its real record.
 HOLES = """
@@ -27,6 +28,8 @@ HOLES = """
         AND g.game_date <= %(today)s
         AND g.status <> 'scheduled'
         AND (g.starts_at <= %(now)s OR (g.status NOT IN ('postponed', 'cancelled') AND g.status_seen_at <= %(now)s))
+        AND (g.status NOT IN ('postponed', 'cancelled') OR g.game_date < %(today)s
+             OR coalesce(g.status_seen_at <= %(now)s - %(second_look)s, true))
         AND (a.agent <> ALL(%(outside)s::text[]) OR g.starts_at > e.entered_at)
         AND NOT EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.agent) = ('live', g.game_id, a.agent))"""
 
@@ -39,9 +42,8 @@ def mark_missed(arena: Arena) -> str | None:
         joined = back_calculate(arena, joiners)
         outside = [name for name, agent in roster.items() if agent.outside]
         now = arena.now()
-        holes = read_frame(
-            arena.conn, HOLES, {"agents": list(roster), "outside": outside, "now": now, "today": arena.today()}
-        )
+        moments = {"now": now, "today": arena.today(), "second_look": RETRY_AFTER}
+        holes = read_frame(arena.conn, HOLES, {"agents": list(roster), "outside": outside} | moments)
         if holes.empty:
             return joined
         # One that has only worked-out rows came by the roster file. One that has none may be a late agent on day one.

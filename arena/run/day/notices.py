@@ -116,7 +116,7 @@ def _results(arena: Arena) -> list[Notice]:
 def _corrections(arena: Arena) -> list[Notice]:
     games = arena.conn.execute(
         """SELECT game_id, corrected_at, count(*) FROM corrections
-           WHERE run = 'live' AND corrected_at > %s GROUP BY 1, 2 ORDER BY 2, 1""",
+           WHERE run = 'live' AND cause IS DISTINCT FROM 'close' AND corrected_at > %s GROUP BY 1, 2 ORDER BY 2, 1""",
         [arena.now() - RESULTS_WITHIN],
     )
     return [

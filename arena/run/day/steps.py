@@ -139,6 +139,8 @@ def _decide(arena: Arena, run: Job, games: pd.DataFrame, window: str) -> int:
     query = "SELECT DISTINCT failure FROM signals WHERE run = 'live' AND judged_at >= %s AND game_id = ANY(%s)"
     failures = arena.conn.execute(f"{query} AND failure IS NOT NULL", [run.started_at, game_ids])
     run.errors += [f"{failure} The built-in judge answered." for (failure,) in failures]
+    for agent, lost in rows[rows["reason"] == "agent_error"].groupby("agent"):
+        run.errors.append(f"{agent} failed on {len(lost)} games. {lost['rationale'].iloc[0]}")
     picks = (rows["decision"] == "pick").sum()
     run.notes.append(f"{picks} picks and {len(rows) - picks} skips on {len(games)} games")
     return len(rows)

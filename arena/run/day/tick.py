@@ -92,7 +92,9 @@ def _morning_is_due(arena: Arena, games: pd.DataFrame) -> bool:
 
 
 def _settling_is_due(arena: Arena, games: pd.DataFrame) -> bool:
-    """Hourly while a game is ahead or a bet is open, sooner after an error or an overdue start, and else daily."""
+    """Hourly while a game is ahead or a bet is open; sooner after an error, a late start or a rain-out; else daily."""
+    if due.called_off_is_due(arena):
+        return True
     is_overdue = (~games["is_open"] & (games["status"] == "scheduled")).any()
     has_failed = last_run(arena, "settle") != last_run(arena, "settle", clean=True)
     if (is_overdue or has_failed) and _older(arena, "settle", RETRY_AFTER):

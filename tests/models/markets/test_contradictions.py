@@ -45,6 +45,19 @@ def test_a_run_line_or_a_total_far_from_the_other_books_is_set_aside():
     assert set_aside(*totals, *crowd(**RUN_LINE), quote("d", **OTHER_RUN_LINE)) == ["d run_line", "d total"]
 
 
+def test_a_total_with_its_over_and_under_swapped_is_set_aside():
+    total = {"market": "total", "line": 8.5}
+    assert set_aside(*crowd(1.8, 2.05, **total), quote("d", 2.05, 1.8, **total)) == ["d total"]
+
+
+@pytest.mark.parametrize("swapped", ["bc", "abc"])
+def test_books_that_are_swapped_together_are_told_by_their_run_lines(swapped):
+    earlier = [*crowd(known="12:00"), *crowd(known="12:00", **RUN_LINE)]
+    moneylines = [quote(book, *((AWAY, HOME) if book in swapped else (HOME, AWAY))) for book in "abc"]
+    assert set_aside(*earlier, *moneylines, *crowd(**RUN_LINE)) == [f"{book} moneyline" for book in "abc"]
+    assert set_aside(*earlier, *crowd(AWAY, HOME), *crowd(**OTHER_RUN_LINE)) == []
+
+
 def test_of_two_books_that_disagree_only_one_that_its_run_line_bears_out_is_kept():
     pair = quote("a", HOME, AWAY), quote("b", AWAY, HOME)
     assert set_aside(*pair) == ["a moneyline", "b moneyline"]

@@ -7,12 +7,14 @@ import pytest
 from pydantic import SecretStr
 
 from agents.definition import Agent
+from arena.errors import ArenaError
 from arena.reports.audit.decision_rounds import audit_days, live_days
-from arena.roster.entrants import enter
+from arena.roster.entrants import current_roster, enter
 from arena.run.backtest import run_backtest
 from arena.run.day.decision_round import decide_round
 from arena.run.snapshot import Snapshot
 from memory.log import agent_versions
+from tests.arena.run.day.played_day import PlayedDay
 from tests.league import at, log, play_morning, todays_games
 
 pytestmark = pytest.mark.starts_from("league_url")
@@ -73,6 +75,21 @@ def test_a_game_that_begins_while_it_thinks_gets_no_bet(arena, module):
 
 
 @pytest.mark.starts_from("three_days_url")
-def test_a_backtest_with_memory_asks_once_a_game(arena, module):
+def test_a_backtest_with_memory_asks_once_a_game_and_logs_no_key(arena, module):
+    arena.settings.odds_api_key = SecretStr("a-secret-key")
     run_backtest(at(arena, 3), [2025], "again", [PLAYER])
     assert len(asked(module)) == len(set(asked(module))) >= 17
+    said = " ".join(log(arena, run="again").rationale)
+    assert "With the key ***." in said and "a-secret-key" not in said
+
+
+def test_a_roster_files_strategy_whose_code_has_gone_stops_no_other_agent(arena, tmp_path):
+    arena.settings.arena_agents = tmp_path / "roster.toml"
+    arena.settings.arena_agents.write_text('[[agent]]\nname = "coded"\nstrategy = "gone:pick"')
+    with pytest.raises(ArenaError, match="there is no module 'gone'"):
+        current_roster(arena, find_code=True)
+    with PlayedDay(arena) as day:
+        run = day.tick("02T15:00")["morning"]
+    assert "coded failed on 6 games" in run.error and "there is no module 'gone'" in run.error
+    assert set(log(arena, "agent = 'coded'").reason) == {"agent_error"}
+    assert set(log(arena, "agent = 'home'").reason) == {"pick"}

@@ -7,6 +7,8 @@ import pytest
 
 from agents.engine.rails import OFFER_RAILS
 from arena.db.connection import connect
+from arena.errors import ArenaError
+from arena.mcp.join import Submission, join, refresh_prices, slate, submit_picks
 from arena.run.day.slate import play_settle, play_slate
 from arena.run.day.tick import next_job
 from tests.arena.run.day.played_day import TICKS, PlayedDay, moment
@@ -128,6 +130,46 @@ def test_a_pick_that_proves_to_have_come_after_first_pitch_is_voided_by_a_correc
     assert (picks.corrected_at.notna() == is_early).all() and (picks.outcome[~is_early] != "void").all()
     assert day.failed_checks() == []
     assert "Nothing to settle" in play_settle(day.arena)[0].summary
+
+
+def test_a_day_that_is_wrongly_postponed_for_one_tick_is_played_and_keeps_its_closes(day, calm):
+    def rained_out(route, reply, request):
+        if (route, day.arena.now()) == ("schedule", moment("02T22:40")):
+            for game in reply["dates"][1]["games"]:
+                game["status"]["codedGameState"] = "D"
+        return reply
+
+    day.lie = rained_out
+    day.tick(*TICKS[:5], "02T23:10", *TICKS[5:])
+    log = day.log()
+    assert log[BET].equals(calm[BET]) and day.failed_checks() == []
+    morning = log.query("decision == 'pick' and decision_window == 'morning'")
+    assert morning.clv.notna().all() and morning.corrected_at.notna().all()
+
+
+def test_a_real_rain_out_voids_at_once_and_is_logged_as_called_off_after_a_second_look(day):
+    def rained_out(route, reply, request):
+        for game in reply["dates"][1]["games"]:
+            game["status"]["codedGameState"] = "D"
+        return reply
+
+    day.tick("02T15:00")
+    day.lie = rained_out
+    assert day.tick("02T23:45")["settle"].error is None
+    assert set(day.log().query("decision == 'pick'").outcome) == {"void"} and "called_off" not in set(day.log().reason)
+    day.tick("03T00:00")
+    assert len(day.log()) == 15 * 6 and "called_off" in set(day.log().reason)
+    assert "settle" not in day.tick("03T00:15")
+
+
+def test_an_outside_pick_before_last_nights_results_count_can_be_sent_again(day):
+    day.tick("02T09:00")
+    join(day.arena, "guest")
+    refresh_prices(day.arena)
+    picks = [Submission(game_id=slate(day.arena).rows[0]["game_id"], side="home", rationale="A hunch.")]
+    with pytest.raises(ArenaError, match="count from 10:00 UTC"):
+        submit_picks(day.arena, "guest", picks)
+    assert submit_picks(day.at("02T10:00"), "guest", picks).rows[0]["reason"] == "pick"
 
 
 def test_a_slate_before_last_nights_results_count_waits_for_them(day, calm):

@@ -16,6 +16,7 @@ from arena.run.memory.steps import live_advice
 from memory.bets import Bets, prospects, read_bets
 from memory.frames import read_frame
 from memory.recall.similar import recall_in_memory, recall_stored
+from models.markets.prices import devig
 from tests.arena.run.memory.conftest import FORGETFUL, PLAYERS, arena_at
 from tests.arena.run.memory.league import ROAD, draw_league
 
@@ -70,6 +71,16 @@ def test_a_lessons_evidence_is_what_plain_sql_makes_of_the_later_games(played):
         [lesson["agent"], lesson["proposed_at"]],
     )
     assert lesson[["bets", "clv", "gain"]].tolist() == pytest.approx([bets, clv, usual - clv])
+
+
+def test_a_bet_lacks_its_clv_only_where_its_lone_books_close_mirrors_the_morning_price(played, league):
+    """The planted blind spot moves prices much further than real ones move, and then 46% to 54% looks like a swap."""
+    chances = league.quotes.assign(home=devig(league.quotes.first_price, league.quotes.second_price))
+    morning, close = (chances[chances.stamp == stamp].set_index("game_id").home for stamp in ("fetched", "late"))
+    move = (close - morning).abs()
+    mirrored = move.index[(move > 0.06) & ((1 - close - morning).abs() < move / 3)]
+    bets = read_frame(played.conn, "SELECT game_id, clv FROM decisions WHERE run = 'backtest' AND sized_cents > 0")
+    assert bets.clv.isna().equals(bets.game_id.isin(mirrored))
 
 
 def test_the_memories_stored_with_a_decision_give_the_figure_in_its_rationale(played):

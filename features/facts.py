@@ -1,7 +1,8 @@
-"""Tables of facts, each with the moment at which it became known."""
+"""The tables of facts. Each is declared once, as a field of `Facts`: reading, cutting off and cache keys follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
+from typing import Annotated, NamedTuple, get_args
 
 import pandas as pd
 
@@ -21,35 +22,48 @@ OVER_AFTER = timedelta(days=1) + RESULTS_ARRIVE
 RESULT_COLUMNS = ["home_runs", "away_runs", "innings", "ended_on", "result_known_at"]
 
 
+class Table(NamedTuple):
+    """A row is known at its `known_at`, or in a table without that column, with its game's result.
+
+    It belongs to its game's season, or without a `game_id`, to the year in which it became known.
+    """
+
+    stored_as: str
+    columns: list[str]  # as they are selected, with the row's key first
+    is_box_score: bool = False  # `games.box_digest` changes with its rows, so that they need not be read to tell
+
+
+SIDE = ["game_id", "is_home"]
+WEATHER = ["temperature_c", "wind_kph", "wind_out_kph", "rain_chance", "roof_closed::int::real AS roof_closed"]
+# History saw it at the park, so it is no forecast or announcement, and no morning knows it.
+IS_OBSERVED = "stamp = 'late' AS is_observed"
+
+
 @dataclass(frozen=True)
 class Facts:
     """What features are built from. It holds no price.
 
-    Days are naive midnights and moments are in UTC, both in microseconds. A player is a text id, the same in
-    every table. Where a game has several rows of starters, lineups or weather, the latest known one holds.
-
-    games     game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
-              is_postseason, scheduled_innings, status, and RESULT_COLUMNS, which are null until it is final
-    pitching  game_id, is_home, sequence (1 started), player, PITCHING_COUNTS; known with the game's result
-    batting   game_id, is_home, slot, sequence (1 started), player, BATTING_COUNTS; known with the game's result
-    starters  game_id, is_home, player (null: withdrawn), known_at
-    lineups   game_id, is_home, players (nine ids in order, with spaces between), known_at, is_observed
-    weather   game_id, temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed (1, 0 or NaN), known_at,
-              is_observed (history saw it at the park, so it is no forecast or announcement)
-    rosters   club, players (the active ids, with spaces between), known_at
-    players   player, name, born
+    Days are naive midnights and moments are in UTC, both in microseconds. A `player` is a text id, the same in every
+    table, and `players` are such ids with spaces between. A `sequence` of 1 started, and a starter who is null was
+    withdrawn. Where a game has several rows of starters, lineups or weather, the latest known one holds.
     """
 
-    games: pd.DataFrame
-    pitching: pd.DataFrame
-    batting: pd.DataFrame
-    starters: pd.DataFrame
-    lineups: pd.DataFrame
-    weather: pd.DataFrame
-    rosters: pd.DataFrame
-    players: pd.DataFrame
+    games: pd.DataFrame  # the reader's GAME_COLUMNS, status, and RESULT_COLUMNS, which are null until it is final
+    players: pd.DataFrame  # player, name, born
+    pitching: Annotated[pd.DataFrame, Table("pitching_lines", [*SIDE, "sequence", "player", *PITCHING_COUNTS], True)]
+    batting: Annotated[
+        pd.DataFrame, Table("batting_lines", [*SIDE, "slot", "sequence", "player", *BATTING_COUNTS], True)
+    ]
+    starters: Annotated[pd.DataFrame, Table("starters", [*SIDE, "player", "known_at"])]
+    lineups: Annotated[pd.DataFrame, Table("lineups", [*SIDE, "players", "known_at", IS_OBSERVED])]
+    weather: Annotated[pd.DataFrame, Table("weather", ["game_id", *WEATHER, "known_at", IS_OBSERVED])]
+    rosters: Annotated[pd.DataFrame, Table("rosters", ["club", "players", "known_at"])]
 
-    def as_of(self, moment: datetime) -> "Facts":
+    @classmethod
+    def tables(cls) -> dict[str, Table]:
+        return {each.name: get_args(each.type)[1] for each in fields(cls) if each.name not in ("games", "players")}
+
+    def as_of(self, moment: datetime, window: str = "late") -> "Facts":
         """Only what was known at the moment. A game whose result was not known yet reads as scheduled."""
         games = self.games.copy()
         known = games["result_known_at"] <= moment
@@ -57,13 +71,10 @@ class Facts:
             games[column] = games[column].where(known)
         games.loc[~known & ~games["status"].isin(CALLED_OFF), "status"] = "scheduled"
         finished = games.loc[known, "game_id"]
-        return Facts(
-            games=games,
-            pitching=self.pitching[self.pitching["game_id"].isin(finished)],
-            batting=self.batting[self.batting["game_id"].isin(finished)],
-            starters=self.starters[self.starters["known_at"] <= moment],
-            lineups=self.lineups[self.lineups["known_at"] <= moment],
-            weather=self.weather[self.weather["known_at"] <= moment],
-            rosters=self.rosters[self.rosters["known_at"] <= moment],
-            players=self.players,
-        )
+
+        def cut(rows: pd.DataFrame) -> pd.DataFrame:
+            if window == "morning" and "is_observed" in rows:
+                rows = rows.loc[~rows["is_observed"] | rows["game_id"].isin(finished)]
+            return rows.loc[rows["known_at"] <= moment if "known_at" in rows else rows["game_id"].isin(finished)]
+
+        return replace(self, games=games, **{name: cut(getattr(self, name)) for name in self.tables()})

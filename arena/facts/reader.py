@@ -1,22 +1,24 @@
 """The one way to read facts. Every function takes a moment, and gives nothing that became known after it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import pandas as pd
 
 from arena.db.connection import Connection
-from features.facts import BATTING_COUNTS, PITCHING_COUNTS, RESULT_COLUMNS, Facts
+from features.facts import RESULT_COLUMNS, Facts, Table
 from memory.frames import read_frame
 
 CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR game_id = ANY(%(game_ids)s::text[]))"
 GAME_COLUMNS = """game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
     is_postseason, scheduled_innings"""
-LINE_COLUMNS = {
-    "pitching_lines": ["game_id", "is_home", "sequence", "player", *PITCHING_COUNTS],
-    "batting_lines": ["game_id", "is_home", "slot", "sequence", "player", *BATTING_COUNTS],
-}
+CHOSEN_YEARS = "extract(year FROM known_at) = ANY(%(seasons)s::smallint[])"
+# The games that were over by the moment, with what was known of them.
+PAST_GAMES = f"""
+    SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)}, box_digest FROM games
+    WHERE {CHOSEN_GAMES} AND status IN ('final', 'postponed', 'cancelled')
+        AND coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') <= %(moment)s"""
 
 # Box scores are most of what is read, and a past season's never change. They are kept under their content's digest.
 SEASONS_KEPT = 6
@@ -46,15 +48,20 @@ def read_quotes(
     seasons: Iterable[int] = (),
     game_ids: Iterable[str] = (),
     with_opens: bool = False,
+    last: timedelta | None = None,
 ) -> pd.DataFrame:
-    """An archive's open has no time, so nobody can say that it was on offer. It is left out unless asked for."""
+    """An archive's open has no time, so nobody can say that it was on offer. It is left out unless asked for.
+
+    With `last`, so is any price that no longer stood so long before first pitch.
+    """
     query = f"""
         SELECT game_id, book, market, line, first_price, second_price, known_at, quoted_at, stamp, source,
                CASE WHEN stood_until > %(moment)s THEN %(moment)s ELSE stood_until END AS stood_until
         FROM quotes JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
             AND (stamp <> 'morning' OR %(with_opens)s)
+            AND coalesce(coalesce(stood_until, known_at) >= starts_at - %(last)s::interval, true)
         ORDER BY known_at, game_id, market, book"""
-    return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens})
+    return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens, "last": last})
 
 
 def read_starters(
@@ -71,39 +78,48 @@ def read_starters(
 def read_facts(conn: Connection, seasons: Sequence[int], moment: datetime) -> Facts:
     """The seasons' facts, with each player under one id whichever source named him."""
     chosen = _chosen(moment, seasons, ())
-
-    def before_games(table: str, columns: str) -> pd.DataFrame:
-        query = f"""
-            SELECT game_id, {columns}, known_at, stamp = 'late' AS is_observed
-            FROM {table} JOIN games USING (game_id) WHERE {CHOSEN_GAMES} ORDER BY known_at, 1, 2"""
-        return read_frame(conn, query, chosen)
-
     players = read_frame(conn, "SELECT player, name, born, retrosheet_id FROM players ORDER BY player")
     linked = players.dropna(subset="retrosheet_id")
     ids = dict(zip(linked["retrosheet_id"].tolist(), linked["player"].tolist(), strict=True))
     by_season = [_season_lines(conn, season) for season in sorted(seasons)]
-    lines = {table: pd.concat([kept[table] for kept in by_season], ignore_index=True) for table in LINE_COLUMNS}
-    for frame in lines.values():
-        frame["player"] = _rewritten(frame["player"], lambda player: ids.get(player, player))
-    lineups = before_games("lineups", "is_home, players")
-    lineups["players"] = _rewritten(lineups["players"], lambda nine: " ".join(ids.get(p, p) for p in nine.split()))
+    tables = {
+        name: pd.concat([lines[name] for lines in by_season], ignore_index=True)
+        if table.is_box_score
+        else _read_table(conn, table, seasons)
+        for name, table in Facts.tables().items()
+    }
+    for rows in tables.values():
+        for column in rows.columns.intersection(["player", "players"]):
+            rows[column] = _rewritten(rows[column], lambda named: " ".join(ids.get(p, p) for p in named.split()))
     games = f"""
         SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)} FROM games WHERE {CHOSEN_GAMES}
         ORDER BY game_date, game_number, game_id"""
-    rosters = """
-        SELECT club, players, known_at FROM rosters WHERE extract(year FROM known_at) = ANY(%(seasons)s::smallint[])
-        ORDER BY known_at, club"""
-    weather = "temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed::int::real AS roof_closed"
-    return Facts(
-        games=read_frame(conn, games, chosen),
-        pitching=lines["pitching_lines"],
-        batting=lines["batting_lines"],
-        starters=read_starters(conn, moment, seasons=seasons),
-        lineups=lineups,
-        weather=before_games("weather", weather),
-        rosters=read_frame(conn, rosters, chosen),
-        players=players.drop(columns="retrosheet_id"),
-    ).as_of(moment)
+    return Facts(read_frame(conn, games, chosen), players.drop(columns="retrosheet_id"), **tables).as_of(moment)
+
+
+def facts_state(conn: Connection, seasons: Iterable[int], moment: datetime) -> object:
+    """Changes whenever anything changes that was known of the seasons' finished games at the moment."""
+    sources = [
+        "past",
+        "(SELECT player, retrosheet_id, born FROM players WHERE retrosheet_id IS NOT NULL OR born IS NOT NULL)",
+        # A game that the live run played is replayed at the moments at which it did.
+        "(SELECT game_id, decision_window, predicted_at FROM predictions JOIN past USING (game_id) WHERE run = 'live')",
+    ]
+    for name, columns, is_box_score in Facts.tables().values():
+        if "game_id" not in columns:
+            sources.append(f"(SELECT * FROM {name} WHERE known_at <= %(moment)s AND {CHOSEN_YEARS})")
+        elif not is_box_score:
+            sources.append(f"(SELECT {name}.* FROM {name} JOIN past USING (game_id))")
+    # Sums of hashes, so that no order matters.
+    sums = ", ".join(f"(SELECT sum(hash_record_extended(t, 0)) FROM {source} t)" for source in sources)
+    return conn.execute(f"WITH past AS ({PAST_GAMES}) SELECT {sums}", _chosen(moment, seasons, ())).fetchall()
+
+
+def quotes_states(conn: Connection, seasons: Iterable[int], moment: datetime) -> dict[int, object]:
+    """For each of the seasons that has priced results at the moment, a value that changes with those prices."""
+    query = f"""SELECT season, sum(hash_record_extended(q, 0)) FROM quotes q JOIN games USING (game_id)
+                WHERE {CHOSEN_GAMES} AND result_known_at <= %(moment)s GROUP BY season ORDER BY season"""
+    return dict(conn.execute(query, _chosen(moment, seasons, ())).fetchall())
 
 
 def forget_box_scores() -> None:
@@ -114,19 +130,21 @@ def _chosen(moment: datetime, seasons: Iterable[int], game_ids: Iterable[str]) -
     return {"moment": moment, "seasons": [int(season) for season in seasons], "game_ids": list(game_ids)}
 
 
+def _read_table(conn: Connection, table: Table, seasons: Iterable[int]) -> pd.DataFrame:
+    games = "game_id = ANY(ARRAY(SELECT game_id FROM games WHERE season = ANY(%(seasons)s::smallint[])))"
+    order = ["known_at"] * ("known_at" in table.columns) + ["1", "2", "3", "4"][: len(table.columns)]
+    query = f"""SELECT {", ".join(table.columns)} FROM {table.stored_as}
+                WHERE {games if "game_id" in table.columns else CHOSEN_YEARS} ORDER BY {", ".join(order)}"""
+    return read_frame(conn, query, {"seasons": [int(season) for season in seasons]})
+
+
 def _season_lines(conn: Connection, season: int) -> dict[str, pd.DataFrame]:
     [(digest,)] = conn.execute(
         "SELECT md5(coalesce(string_agg(game_id || box_digest, '' ORDER BY game_id), '')) FROM games WHERE season = %s",
         [season],
     )
     lines = _kept_lines.pop(digest, None) or {
-        table: read_frame(
-            conn,
-            f"""SELECT {", ".join(columns)} FROM {table}
-                WHERE game_id = ANY(ARRAY(SELECT game_id FROM games WHERE season = %s)) ORDER BY 1, 2, 3, 4""",
-            [season],
-        )
-        for table, columns in LINE_COLUMNS.items()
+        name: _read_table(conn, table, [season]) for name, table in Facts.tables().items() if table.is_box_score
     }
     _kept_lines[digest] = lines
     for oldest in list(_kept_lines)[:-SEASONS_KEPT]:
@@ -136,4 +154,5 @@ def _season_lines(conn: Connection, season: int) -> dict[str, pd.DataFrame]:
 
 def _rewritten(texts: pd.Series, rewrite: Callable[[str], str]) -> pd.Series:
     codes, distinct = texts.factorize()
-    return pd.Series(pd.array([rewrite(text) for text in distinct.tolist()], dtype="str").take(codes), texts.index)
+    rewritten = pd.array([rewrite(text) for text in distinct.tolist()], dtype="str")
+    return pd.Series(rewritten.take(codes, allow_fill=True), texts.index)

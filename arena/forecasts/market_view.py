@@ -6,7 +6,7 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.facts.lookback import seasons_needed
-from arena.facts.reader import read_games, read_quotes
+from arena.facts.reader import quotes_states, read_games, read_quotes
 from arena.forecasts.cache import cached, digest, facts_digest
 from arena.forecasts.walk_forward import played_forecasts
 from models.markets.belief import believe
@@ -22,9 +22,6 @@ SEASONS_LEARNED_FROM = 3
 TURN_FORECAST = ["game_id", "window", "moment", "home_win_probability", "expected_total"]
 TURN_GAME = ["game_id", "season", "game_date", "home", "away", "scheduled_innings", "starts_at"]
 TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at"]
-PRICED_SEASONS = """
-    SELECT season, sum(hash_record_extended(q, 0)) FROM quotes q JOIN games USING (game_id)
-    WHERE season = ANY(%s::smallint[]) AND result_known_at <= %s GROUP BY season ORDER BY season"""
 
 
 def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +50,7 @@ def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
 
 def _records(arena: Arena, seasons: set[int], with_opens: bool) -> dict[int, pd.DataFrame]:
     """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
-    priced = arena.conn.execute(PRICED_SEASONS, [sorted(seasons), arena.now()]).fetchall()
+    priced = quotes_states(arena.conn, seasons, arena.now()).items()
     return {season: _record(arena, season, quotes_digest, with_opens) for season, quotes_digest in priced}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from arena.db.connection import Connection
+from arena.facts.reader import read_quotes
 from arena.reports.standings.runs import Period
 from memory.frames import read_frame
 from models.markets.consensus import home_chances
@@ -23,12 +24,6 @@ GAMES = """
     WHERE run = %(run)s AND game_date BETWEEN %(first_day)s AND %(last_day)s AND status = 'final'
       AND home_runs <> away_runs
     ORDER BY game_date, game_id, predicted_at
-"""
-LAST_QUOTES = """
-    SELECT q.* FROM quotes q JOIN games USING (game_id)
-    WHERE game_date BETWEEN %(first_day)s AND %(last_day)s
-      AND coalesce(stood_until, known_at) >= starts_at - %(minutes)s
-    ORDER BY known_at
 """
 
 
@@ -51,8 +46,8 @@ def scorecard(conn: Connection, period: Period) -> Scorecard | None:
     games = read_frame(conn, GAMES, vars(period))
     if games.empty:
         return None
-    quotes = closing_quotes(read_frame(conn, LAST_QUOTES, vars(period) | {"minutes": CLOSING_MINUTES}), games)
-    close = home_chances(quotes)
+    quotes = read_quotes(conn, games.starts_at.max(), game_ids=games.game_id, last=CLOSING_MINUTES)
+    close = home_chances(closing_quotes(quotes, games))
     games["market"] = close.reindex(games.game_id).to_numpy()
     scored = games.dropna(subset="market").reset_index(drop=True) if len(close) else games
     chances = scored[["model", "market"]].assign(constant=scored.home_won.mean())

@@ -14,7 +14,7 @@ It takes every other fact's `known_at` at its word, so it cannot see one that is
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
 
@@ -28,7 +28,6 @@ from arena.forecasts.inputs import finished_games, season_features
 from arena.forecasts.walk_forward import played_forecasts
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
-from features.facts import Facts
 from models.forecasters.house.ensemble import Ensemble, train
 from models.forecasters.house.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
@@ -73,7 +72,7 @@ def audit_lookahead(
         stored = forecasts_of(day.year)
         stored = stored[stored["game_date"] == pd.Timestamp(day)]
         rebuilt = pd.concat(
-            build_features(_knowable(facts_of(day.year), moment, window), asks[["game_id", "moment"]])
+            build_features(facts_of(day.year).as_of(moment, window), asks[["game_id", "moment"]])
             for (moment, window), asks in stored.groupby(["moment", "window"])
         ).loc[stored.index]
         ensemble = trained_at(refit_date(day))
@@ -100,15 +99,6 @@ def choose_days(games: pd.DataFrame, count: int, seed: int) -> dict[date, str]:
     others = [candidate for candidate in played if candidate not in chosen]
     chosen |= dict.fromkeys(draw.sample(others, len(others)), "chance")
     return dict(list(chosen.items())[:count])
-
-
-def _knowable(facts: Facts, moment: datetime, window: str) -> Facts:
-    facts = facts.as_of(moment)
-    if window != "morning":
-        return facts
-    finished = facts.games.loc[facts.games["result_known_at"].notna(), "game_id"]
-    weather, lineups = (t[~t["is_observed"] | t["game_id"].isin(finished)] for t in (facts.weather, facts.lineups))
-    return replace(facts, weather=weather, lineups=lineups)
 
 
 def _trained_again(arena: Arena, refit: date) -> Ensemble | None:

@@ -41,11 +41,11 @@ def roles():
     return Roles(
         Facts(
             pd.DataFrame(games, columns=columns),
+            pd.DataFrame({"player": ids, "name": [f"Al {name.title()}" for name in ids]}),
             pd.DataFrame(pitching, columns=["game_id", "is_home", "player", "sequence", "outs", "saves"]),
             pd.DataFrame(batting, columns=["game_id", "is_home", "player", "sequence"]),
-            *[pd.DataFrame()] * 3,
+            *[pd.DataFrame(columns=["known_at"])] * 3,
             rosters,
-            pd.DataFrame({"player": ids, "name": [f"Al {name.title()}" for name in ids]}),
         )
     )
 

@@ -1,5 +1,6 @@
 """Memory is measured against skipping at random."""
 
+import numpy as np
 import pytest
 
 from agents.engine.season import play
@@ -18,14 +19,14 @@ def test_memory_helps_where_there_is_something_to_learn_by_as_much_as_the_log_sa
     assert table.loc[("steady", "lessons+sharing"), "lessons_promoted"] >= 1
 
     clv = closes(league.board.offer_bets(), league.quotes, league.results)["clv"].to_numpy()
-    means = [
-        (decisions.stake_cents[0] @ clv[decisions.offer[0]]) / decisions.stake_cents[0].sum()
-        for decisions in (play(LEARNERS[:2], league.board, league.results), league.play(LEARNERS[:2])[1])
-    ]
+    clv = np.ma.masked_invalid(clv)  # a few closes mirror the morning's price, and are set aside
+    runs = play(LEARNERS[:2], league.board, league.results), league.play(LEARNERS[:2])[1]
+    means = [np.ma.average(clv[run.offer[0]], weights=run.stake_cents[0]) for run in runs]
     row = table.loc["bold", "all"]
     assert [row["clv"], row["clv_gain"]] == pytest.approx([means[1], means[1] - means[0]])
-    picks, gains = (table.xs(memory, level="memory")[name] for memory, name in (("none", "picks"), ("all", "clv_gain")))
-    assert gains["all agents"] == pytest.approx(picks[:2] @ gains[:2] / picks["all agents"])
+    with_a_close = (runs[0].picked & ~clv.mask[runs[0].offer]).sum(axis=1)
+    gains = table.xs("all", level="memory")["clv_gain"]
+    assert gains["all agents"] == pytest.approx(np.average(gains[:2], weights=with_a_close))
     assert 0 < row["clv_gain_low"] < row["clv_gain"] < row["clv_gain_high"]
 
 

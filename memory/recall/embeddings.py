@@ -60,7 +60,7 @@ def unembedded(conn: psycopg.Connection[Any], run: str, model: str, memories: pd
     """One of these memories for each meaning that the model has not embedded, the latest first."""
     query = f"SELECT {', '.join(KEY)}, 1 AS done FROM bet_embeddings WHERE run = %s AND embedding_model = %s"
     distinct = memories.drop_duplicates(KEY).merge(read_frame(conn, query, [run, model]), how="left")
-    return distinct[distinct["done"].isna()].sort_values("decided_at", ascending=False, segment="stable")
+    return distinct[distinct["done"].isna()].sort_values("decided_at", ascending=False, kind="stable")
 
 
 def embed(conn: psycopg.Connection[Any], run: str, embedder: Embedder, memories: pd.DataFrame) -> None:

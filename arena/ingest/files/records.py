@@ -86,18 +86,25 @@ KINDS = {
 def recorded(arena: Arena, holds: str, read: Callable[[int], Report]) -> Report:
     """Read one file under its import's number. It is recorded if it changes anything. Hold `lock_stores`."""
     conn, stored = arena.conn, KINDS[holds].stored
-    [(number,)] = conn.execute("SELECT coalesce(max(import_number), 0) + 1 FROM imports")
+    # The row comes first, since an odds file may fetch the games that it lacks, which is an import of its own.
+    [(number,)] = conn.execute(
+        """INSERT INTO imports (import_number, imported_at, last_decision_round, file, holds)
+           SELECT (SELECT coalesce(max(import_number), 0) + 1 FROM imports), %s,
+                  coalesce(max(decision_round), 0), '', %s
+           FROM decision_rounds RETURNING import_number""",
+        [arena.now(), holds],
+    )
     before = dict(conn.execute(stored).fetchall()) if stored else {}
     report = read(number)
     if report.changed:
         after = dict(conn.execute(stored).fetchall()) if stored else {}
         keys, replaced = sorted(after.keys() - before.keys()), len(before.items() - after.items())
         conn.execute(
-            """INSERT INTO imports
-                   (import_number, imported_at, last_decision_round, file, holds, added, replaced, added_keys)
-               SELECT %s, %s, coalesce(max(decision_round), 0), %s, %s, %s, %s, %s FROM decision_rounds""",
-            [number, arena.now(), report.file, holds, len(keys) if stored else report.changed, replaced, keys],
+            "UPDATE imports SET (file, added, replaced, added_keys) = (%s, %s, %s, %s) WHERE import_number = %s",
+            [report.file, len(keys) if stored else report.changed, replaced, keys, number],
         )
+    else:
+        conn.execute("DELETE FROM imports WHERE import_number = %s", [number])
     return report
 
 

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-import news.sources.stories
 from arena.db.connection import connect
+from news.sources import stories as storing
 from news.sources.stories import store_articles
 from tests.news.notes import LAST_NIGHT, NOON, article
 
@@ -78,8 +78,8 @@ def test_text_that_would_steer_a_terminal_or_a_browser_is_stored_harmless(conn):
 
 @pytest.mark.parametrize("hours_apart", [0, 100])
 def test_items_that_share_a_headline_take_a_fixed_number_of_comparisons_each(conn, monkeypatch, hours_apart):
-    compared, same_story = [], news.stories._same_story
-    monkeypatch.setattr(news.stories, "_same_story", lambda *pair: compared.append(1) or same_story(*pair))
+    compared, same_story = [], storing._same_story
+    monkeypatch.setattr(storing, "_same_story", lambda *pair: compared.append(1) or same_story(*pair))
     notes = [article("Injury report", f"a{n} b{n} c{n}", n * hours_apart) for n in range(300)]
     assert (store_articles(conn, notes).new, store_articles(conn, notes).known) == (300, 300)
     assert len(compared) < 600 * 20

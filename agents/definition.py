@@ -8,10 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from agents.conditions import MAX_LENGTH
 from agents.engine.bankroll import STARTING_BANKROLL_CENTS
 from agents.engine.columns import check_condition
+from models.markets.declared import MARKETS
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 
-Market = Literal["moneyline", "run_line", "total"]
+Market: Any = Literal[*MARKETS]
 Window = Literal["morning", "late", "anticipate"]
 Sides = Literal["any", "favourites", "underdogs", "home", "away", "over", "under"]
 Sizing = Literal["flat", "share", "kelly", "progression"]
@@ -113,8 +114,8 @@ class Agent(BaseModel):
 def contradiction(agent: Agent) -> str | None:
     """Why the agent could never bet as written, starting with the field to change."""
     first_share = {"share": agent.share, "kelly": 0}.get(agent.sizing, agent.stake * 100 / STARTING_BANKROLL_CENTS)
-    sized_by = SIZING_FIELDS[agent.sizing][0]
-    if agent.sides != "any" and (agent.sides in ("over", "under")) != (agent.market == "total"):
+    sized_by, market = SIZING_FIELDS[agent.sizing][0], MARKETS[agent.market]
+    if agent.sides not in ("any", *market.sides, *(() if market.is_over_under else ("favourites", "underdogs"))):
         return f"sides: {agent.sides!r} is not a side of the {agent.market} market"
     try:
         check_condition(agent.filter, agent.market, with_features=True)

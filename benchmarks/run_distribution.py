@@ -10,10 +10,11 @@ from scipy.optimize import minimize
 
 from arena.facts.reader import read_games, read_quotes
 from benchmarks.harness import arena_on, backtested
+from models.distribution import FITTED, implied_total
 from models.innings import Shape
 from models.markets.offers import closing_quotes
 from models.markets.prices import devig
-from models.runs import FITTED, chances, implied_total
+from models.runs import chances
 
 BOUNDS = [(0.3, 1.2), (0, 1), (0.4, 1.2), (0.4, 1.3), (0, 1)]
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from agents.engine.signals import news_multipliers, touches
 from models.arrays import Floats, Mask, Moments, moments
-from models.markets.prices import SIDES
+from models.markets.declared import MARKETS
 
 FRAMES = ("turns", "offers", "features")
 MOMENTS = {"game_date", "moment", "starts_at", "starter_changed_at", "known_at", "quoted_at"}
@@ -98,12 +98,10 @@ class Board:
     def offer_bets(self, rows: NDArray[np.integer] | slice = slice(None)) -> pd.DataFrame:
         """Each offer, or these, as the bet that it would be, for grading it or finding its close."""
         offers = self.offers.iloc[rows]
-        side = np.empty(len(offers), object)
-        for market, (first, second) in SIDES.items():
-            here = (offers.market == market).to_numpy()
-            side[here] = np.where(offers.is_first[here], first, second)
+        first, second = (offers.market.map({name: it.sides[i] for name, it in MARKETS.items()}) for i in (0, 1))
+        side = np.where(offers.is_first, first, second)
         game_id = self.column("game_id")[offers.turn.to_numpy(int)]
-        bets = offers[["market", "line", "price", "book"]]
+        bets = offers.filter(["market", "subject", "line", "price", "book"])
         return bets.assign(game_id=game_id, side=side, price_known_at=offers.known_at)
 
     def to_bytes(self) -> bytes:

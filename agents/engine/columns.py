@@ -19,6 +19,8 @@ from agents.spelling import likeliest
 from features.catalogue import FEATURE_NAMES
 from features.clubs import CLUBS
 from models.arrays import Floats
+from models.markets.declared import MARKETS
+from models.markets.market import Market
 from models.markets.moves import MOVES
 
 Array = NDArray[Any]
@@ -66,7 +68,6 @@ GAME_COLUMNS = {
 # These mean something else to each agent, so a lesson that names one is never shared.
 STYLE_COLUMNS = {"edge": "The agent's own edge", "late": "1 if the agent decided in the late window"}
 COLUMNS = GAME_COLUMNS | STYLE_COLUMNS
-NOT_IN_MARKET = {"moneyline": ("over", "line"), "run_line": ("over",), "total": ("at_home", "win_chance", "move")}
 
 # The features behind them, by short name.
 CLUB_FEATURES = {
@@ -100,13 +101,17 @@ def check_condition(condition: str, market: str | None = None, *, with_features:
             raise ValueError(f"there is no feature {name!r}. Did you mean {meant!r}? See `arena features --list`")
         if short_names(name) not in COLUMNS and not with_features:
             raise ValueError(f"memory does not keep {name!r}, so only an agent's filter can use it")
-        if market == "total" and name.startswith(("own_", "opp_")):
+        if market and MARKETS[market].is_over_under and name.startswith(("own_", "opp_")):
             raise ValueError(f"a total backs no club, so write {name!r} with home_ or away_")
-        if market and name in NOT_IN_MARKET[market]:
+        if market and name in _not_in(MARKETS[market]):
             raise ValueError(f"a {market.replace('_', ' ')} bet has no {name!r}")
     for part in filter(None, map(as_comparison, parts_of(condition) if condition.strip() else [])):
         if part.column == "price" and not 1 <= part.value < 100:
             raise ValueError("a price is decimal here: -200 is 1.5, and +150 is 2.5")
+
+
+def _not_in(market: Market) -> list[str]:
+    return (["at_home", "win_chance", "move"] if market.is_over_under else ["over"]) + ["line"] * (not market.lines)
 
 
 def short_names(condition: str) -> str:
@@ -144,7 +149,7 @@ def board_values(board: Board, market: str, prices: Prices, edge: Floats) -> Val
 
     @cache
     def columns() -> dict[str, Array]:
-        sides = np.array([[OVER], [UNDER]] if market == "total" else [[HOME], [AWAY]])
+        sides = np.array([[SIDE_NAMES.index(side)] for side in MARKETS[market].sides])
         bets = {"price": prices.price, "line": prices.line, "edge": edge, "late": board.is_late}
         return game_columns(board_traits(board), sides) | bets
 

@@ -9,6 +9,7 @@ from agents.definition import Agent
 from agents.engine.board import BOTH_SIDES, Board, Prices
 from agents.engine.columns import COLUMNS, board_values, for_each_side
 from models.arrays import Floats, Mask
+from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
 
@@ -22,11 +23,11 @@ def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -
 
 def is_favourite(market: str, prices: Prices) -> Mask:
     """On the run line, the club that gives runs; otherwise the likelier side. A dead heat has none."""
-    return prices.line < 0 if market == "run_line" else prices.market_probability > 0.5
+    return prices.line < 0 if MARKETS[market].favourite_gives_runs else prices.market_probability > 0.5
 
 
 def is_underdog(market: str, prices: Prices) -> Mask:
-    return prices.line > 0 if market == "run_line" else prices.market_probability < 0.5
+    return prices.line > 0 if MARKETS[market].favourite_gives_runs else prices.market_probability < 0.5
 
 
 def filter_fault(agent: Agent, board: Board) -> str | None:

@@ -25,7 +25,8 @@ from agents.engine.rails import OFFER_RAILS, Bet, refusals
 from agents.engine.reasons import first_reason
 from agents.strategies.answers import ask_strategy
 from models.arrays import Floats, Mask
-from models.markets.prices import SIDES, expected_return
+from models.markets.declared import MARKETS
+from models.markets.prices import expected_return
 
 MAX_NOTE_LENGTH = 1000
 
@@ -164,7 +165,7 @@ class Named(NamedTuple):
 
 
 def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Answer]) -> Named:
-    count, sides = len(turns), SIDES[agent.market]
+    count, sides = len(turns), MARKETS[agent.market].sides
     named = Named(np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, bool), {})
     for entry, turn in enumerate(turns.tolist() if answers else []):
         answer: Any = answers.get(turn)

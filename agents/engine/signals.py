@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats, Mask
+from models.markets.declared import is_over_under
 
 Action = Literal["silent", "reduce", "veto", "unavailable"]
 Hurts = Literal["home", "away", "both"]
@@ -38,9 +39,9 @@ def check_signal(signal: Signal) -> None:
 
 
 def touches(hurts: ArrayLike, market: ArrayLike, is_first: ArrayLike) -> Mask:
-    """News touches a bet on a side that it hurts, and any total."""
+    """News touches a bet on a side that it hurts, and any over or under."""
     hurt = np.asarray(hurts, dtype=object)
-    return (np.asarray(market) == "total") | (hurt == "both") | np.where(is_first, hurt == "home", hurt == "away")
+    return is_over_under(market) | (hurt == "both") | np.where(is_first, hurt == "home", hurt == "away")
 
 
 def news_multipliers(action: ArrayLike, multiplier: ArrayLike, touched: ArrayLike) -> Floats:

@@ -2,9 +2,9 @@
 
 from agents.definition import Agent
 from agents.explain.figures import dollars
+from models.markets.declared import MARKETS
 from models.markets.prices import american_text
 
-MARKET_WORDS = {"moneyline": "the moneyline", "run_line": "the run line", "total": "totals"}
 WINDOW_WORDS = {
     "morning": "in the morning, or just before first pitch where there was no price yet",
     "late": "just before first pitch",
@@ -56,7 +56,7 @@ def rules_in_words(agent: Agent) -> list[str]:
     prices = price_range_in_words(agent)
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
     rules = [
-        f"Plays {MARKET_WORDS[agent.market]} at {book}, {window}.",
+        f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
         "Trusts the model against the market as far as past seasons say."
         if agent.trust == "learned"
         else f"Weighs the model {as_set(agent.trust)} and the market {as_set(1 - agent.trust)}.",

@@ -9,6 +9,7 @@ from agents.engine.reasons import REASONS
 from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, as_set, money, price_range_in_words, sizing_in_words
 from agents.explain.figures import rate
 from features.clubs import CLUBS
+from models.markets.declared import MARKETS
 
 
 def rationale(agent: Agent, row: Any) -> str:
@@ -25,7 +26,7 @@ def rationale(agent: Agent, row: Any) -> str:
     sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
     if agent.window == "anticipate" and row.decision_window == "late":
         sentences.append("Decided at the late price.")
-    if row.sized_cents and not agent.names_its_picks and row.market != "total":
+    if row.sized_cents and not agent.names_its_picks and not MARKETS[row.market].is_over_under:
         sentences.append(_best_argument(row))
     sentences += [row.note, *_trims(row)]
     return " ".join(filter(None, sentences))
@@ -36,10 +37,10 @@ def _club(abbreviation: str) -> str:
 
 
 def _side(row: Any) -> str:
-    if row.market == "total":
-        return f"{row.side} {row.line:g} in {row.away} at {row.home}"
-    club = _club(row.home if row.side == "home" else row.away)
-    return club if row.market == "moneyline" else f"{club} {row.line:+g}".replace(" -", " −")
+    market = MARKETS[row.market]
+    if market.is_over_under:
+        return f"{market.bet_in_words(row.side, row.line)} in {row.away} at {row.home}"
+    return market.bet_in_words(_club(row.home if row.side == "home" else row.away), row.line)
 
 
 def _stake(agent: Agent, row: Any) -> str:

@@ -15,7 +15,8 @@ from agents.engine.decisions import Decisions
 from agents.engine.reasons import REASON_NAMES
 from agents.engine.signals import touches
 from agents.explain.rationales import rationale
-from models.markets.prices import SIDES, american_text
+from models.markets.declared import MARKETS
+from models.markets.prices import american_text
 
 
 def decision_rows(
@@ -44,7 +45,7 @@ def decision_rows(
         "decision": np.array(["skip", "pick"], object)[(stake_cents > 0).astype(int)],
         "reason": np.array(REASON_NAMES, object)[decisions.reason[who, turn]],
         "market": market,
-        "side": np.array([[*SIDES[agent.market], None] for agent in agents], object).reshape(-1, 3)[who, side],
+        "side": np.array([[*MARKETS[agent.market].sides, None] for agent in agents], object).reshape(-1, 3)[who, side],
         "line": offers.line.to_numpy(float),
         "book": offers.book.to_numpy(object),
         "price": offers.price.to_numpy(float),

@@ -11,7 +11,8 @@ from agents.engine.board import Board, Prices
 from agents.strategies.code import code_digest
 from agents.strategies.process import ask
 from models.arrays import Floats
-from models.markets.prices import SIDES, expected_return
+from models.markets.declared import MARKETS
+from models.markets.prices import expected_return
 
 FACTS = ["game_id", "home", "away", "window", "home_win_probability", "expected_total"]
 
@@ -39,9 +40,9 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
     for turn, row in zip(turns, rows, strict=True):
         offers = {
             side: Offer(
-                side, None if market == "moneyline" else float(prices.line[i, turn]), *numbers[i, turn].tolist()
+                side, float(prices.line[i, turn]) if MARKETS[market].lines else None, *numbers[i, turn].tolist()
             )
-            for i, side in enumerate(SIDES[market])
+            for i, side in enumerate(MARKETS[market].sides)
             if prices.offer[i, turn] >= 0
         }
         yield Game(

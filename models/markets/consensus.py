@@ -1,56 +1,65 @@
 """What several books' quotes say together.
 
 An occasion is one look at one game, such as a turn or a close. Frames here are rows of `quotes` with the occasion's
-number and the game's `scheduled_innings`, at most one for each occasion, market and book.
+number and the game's `scheduled_innings`, at most one for each MARKET and book. No subject is an empty text.
 """
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from models.arrays import Floats
+from models.distribution import FITTED, USUAL_HOME_WIN, USUAL_RUNS_AN_INNING
+from models.markets.declared import MARKETS, per_market
 from models.markets.prices import devig, is_possible
-from models.runs import USUAL_HOME_WIN, USUAL_RUNS_AN_INNING, chances, implied_total, implied_win
 
-MARKET = ["occasion", "market"]
-LOWEST_TOTAL, HIGHEST_TOTAL, LARGEST_HANDICAP = 3.5, 18.0, 5.5
+MARKET = ["occasion", "market", "subject"]
+FORECASTS = sorted({market.forecast for market in MARKETS.values()})
 
 
 def is_sane(quotes: pd.DataFrame) -> pd.Series:
     """Whether a book could have hung this line at these prices. Archives hold totals such as 98."""
-    line = quotes["line"]
-    sane_line = line.between(LOWEST_TOTAL, HIGHEST_TOTAL).where(
-        quotes["market"] == "total", ~(line.abs() > LARGEST_HANDICAP)
+    return has_sane_line(quotes) & is_possible(quotes["first_price"], quotes["second_price"])
+
+
+def has_sane_line(quotes: pd.DataFrame) -> Any:
+    return (
+        per_market(quotes[["market", "line"]], lambda it, its: its.line.between(*it.lines) if it.lines else 1)[0] == 1
     )
-    return sane_line & is_possible(quotes["first_price"], quotes["second_price"])
 
 
 def with_opinions(quotes: pd.DataFrame) -> pd.DataFrame:
     """Add the first side's de-vigged `probability`, and the forecast (`win`, `total`) that would give it.
 
-    The forecast is what lets a quote be read at another line. A run line takes its total from the occasion's totals.
+    The forecast is what lets a quote be read at another line. `level` is the part of it that the quote speaks of;
+    the total is otherwise that of the occasion's totals.
     """
-    quotes = quotes.reset_index(drop=True)
-    probability = devig(quotes["first_price"], quotes["second_price"])
-    line, innings = quotes["line"], quotes["scheduled_innings"]
-    totals, run_lines = quotes["market"] == "total", quotes["market"] == "run_line"
+    said = quotes.reset_index(drop=True).assign(level=np.nan, win=USUAL_HOME_WIN)
+    said["probability"] = devig(said["first_price"], said["second_price"])
+    is_total = said["market"] == "total"
+    said.loc[is_total, "level"] = MARKETS["total"].implied(said[is_total])
+    total = said["level"].fillna(said.groupby("occasion")["level"].transform("median"))
+    said["total"] = total.fillna(USUAL_RUNS_AN_INNING * said["scheduled_innings"])
+    said.loc[~is_total, "level"] = per_market(said[~is_total], lambda it, its: it.implied(its))[0]
+    for name, market in MARKETS.items():
+        said[market.forecast] = said["level"].where(said["market"] == name, said.get(market.forecast, np.nan))
+    return said
 
-    total = pd.Series(np.nan, quotes.index)
-    total[totals] = implied_total(probability[totals], line[totals], innings[totals])
-    total = total.fillna(total.groupby(quotes["occasion"]).transform("median")).fillna(USUAL_RUNS_AN_INNING * innings)
-    win = probability.mask(totals, USUAL_HOME_WIN)
-    win[run_lines] = implied_win(probability[run_lines], line[run_lines], total[run_lines], innings[run_lines])
-    return quotes.assign(probability=probability, win=win, total=total)
+
+def priced(rows: pd.DataFrame) -> Floats:
+    """Each row's `Market.chances`."""
+    return per_market(rows, lambda it, its: it.chances(its, FITTED), 2)
 
 
 def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
-    """On the index of `asked` (occasion, market, line): the books' mean `probability` and `push` at that line."""
+    """On the index of `asked` (MARKET and line): the books' mean `probability` and `push` at that line."""
     pairs = (
         asked[MARKET]
         .assign(ask=np.arange(len(asked)), asked_line=asked["line"])
-        .merge(opinions[[*MARKET, "line", "probability", "win", "total", "scheduled_innings"]], on=MARKET)
+        .merge(opinions[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]], on=MARKET)
     )
-    converted, push = chances(
-        pairs["win"], pairs["total"], pairs["scheduled_innings"], pairs["market"], pairs["asked_line"]
-    )
+    converted, push = priced(pairs.assign(line=pairs["asked_line"]))
     pairs = pairs.assign(probability=pairs["probability"].where(pairs["line"] == pairs["asked_line"], converted))
     means = pairs.assign(push=push).groupby("ask")[["probability", "push"]].mean()
     return means.reindex(np.arange(len(asked))).set_axis(asked.index)
@@ -65,7 +74,6 @@ def home_chances(quotes: pd.DataFrame) -> pd.Series:
 
 def median_books(opinions: pd.DataFrame) -> pd.DataFrame:
     """For each occasion and market, the quote in the middle of the books' opinions; of two, the lower."""
-    level = opinions["total"].where(opinions["market"] == "total", opinions["win"])
-    ranked = opinions.assign(level=level).sort_values(["level", "book"])
+    ranked = opinions.sort_values(["level", "book"])
     books = ranked.groupby(MARKET, sort=False)["level"]
-    return ranked[books.cumcount() == (books.transform("size") - 1) // 2].drop(columns="level")
+    return ranked[books.cumcount() == (books.transform("size") - 1) // 2]

@@ -5,27 +5,27 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
-from models.markets.consensus import MARKET, consensus, is_sane, median_books, with_opinions
+from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
-from models.markets.prices import MARKETS, book_key, expected_return
-from models.runs import chances
+from models.markets.declared import MARKETS, is_first_side, other_line
+from models.markets.prices import book_key, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
 STALE_AFTER = timedelta(hours=2)
 # A book that is missing from the newest fetch may have taken the game down, and its last price would tempt a shopper.
 SAME_FETCH = timedelta(minutes=10)
-CLOSING_MINUTES = timedelta(minutes=30)
+CLOSING_MINUTES = MARKETS["moneyline"].close_within
 INSTANT = timedelta(microseconds=1)
 
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
-    "turn market shopping is_first line price other_price book known_at quoted_at "
+    "turn market subject shopping is_first line price other_price book known_at quoted_at "
     "model_probability push_probability market_probability is_contradicted edge_before_trust"
 ).split()
 
 
 def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame:
-    """Up to one row of OFFER_COLUMNS for each turn, market, way of buying and side, in that order.
+    """Up to one row of OFFER_COLUMNS for each turn, market, subject, way of buying and side, in that order.
 
     `turn` is a position in `turns`. Without `shopping` the price is the book's, or else the median book's; with it,
     the one that the market's own probability values most, which at one line is the highest. Lines and probabilities
@@ -41,8 +41,11 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
     offered = pd.concat([_sides(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
 
     turn = offered["occasion"].to_numpy()
-    win, total, innings = turns[["home_win_probability", "expected_total", "scheduled_innings"]].to_numpy(float)[turn].T
-    first, push = chances(win, total, innings, offered["market"], offered["quote_line"])
+    forecasts = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
+    forecasts = forecasts.reindex(columns=[*FORECASTS, "scheduled_innings"]).astype(float).iloc[turn]
+    first, push = priced(
+        offered[["market", "subject"]].join(forecasts.reset_index(drop=True)).assign(line=offered["quote_line"])
+    )
     offered = offered.assign(
         turn=turn,
         model_probability=np.where(offered["is_first"], first, 1 - first),
@@ -51,10 +54,8 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
     offered["edge_before_trust"] = expected_return(
         offered["model_probability"], offered["push_probability"], offered["price"]
     )
-    order = np.lexsort(
-        [~offered["is_first"], offered["shopping"], pd.Index(MARKETS).get_indexer(offered["market"]), turn]
-    )
-    return offered.iloc[order][OFFER_COLUMNS].reset_index(drop=True)
+    offered = offered.sort_values(["turn", "market", "subject", "shopping", "is_first"], ascending=[True] * 4 + [False])
+    return offered[OFFER_COLUMNS].reset_index(drop=True)
 
 
 def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -96,7 +97,7 @@ def last_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
     known = known[known["known_at"] < known["starts_at"]]
     seen = _seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["starts_at"] - INSTANT)), "last_at")
     seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
-    seen = _latest(seen[(seen["quoted_at"] >= seen["starts_at"] - CLOSING_MINUTES) & is_sane(seen)])
+    seen = _latest(seen[(seen["quoted_at"] >= _close_opens_at(seen)) & is_sane(seen)])
     return seen.assign(is_contradicted=_contradicted(seen, known)).drop(columns=["occasion", "last_at"])
 
 
@@ -111,22 +112,24 @@ def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.
     if not is_placed.any():
         return pd.DataFrame(np.nan, bets.index, columns)
     placed = bets.loc[is_placed, ["game_id", "market", "side", "line", "price", "book", "price_known_at"]]
-    placed = placed.astype({"line": float, "price": float}).reset_index(drop=True)
+    placed = (
+        placed.astype({"line": float, "price": float}).assign(subject=_subjects(bets[is_placed])).reset_index(drop=True)
+    )
     placed["occasion"] = placed.groupby(["game_id", "price_known_at"], sort=False).ngroup()
 
     later = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
     later = later.merge(closing_quotes(quotes, games), on="game_id")
     later = with_opinions(_latest(later[later["quoted_at"] > later["price_known_at"]]))
 
-    is_first = placed["side"].isin(["home", "over"])
-    close = consensus(later, placed.assign(line=_other_line(placed).mask(is_first, placed["line"])))
+    is_first = is_first_side(placed["side"])
+    close = consensus(later, placed.assign(line=other_line(placed).mask(is_first, placed["line"])))
     probability = close["probability"].where(is_first, 1 - close["probability"])
 
     asked, key = placed[[*MARKET, "book"]].assign(is_first=is_first), [*MARKET, "is_first"]
     at_book = asked.merge(_sides(later), "left", on=[*key, "book"])[["line", "price"]]
     at_median = asked.merge(_sides(median_books(later)), "left", on=key)[["line", "price"]]
-    starts_at = placed[["game_id"]].merge(games[["game_id", "starts_at"]], "left")["starts_at"]
-    was_the_close = placed["price_known_at"].between(starts_at - CLOSING_MINUTES, starts_at, inclusive="left")
+    timed = placed[["game_id", "market"]].merge(games[["game_id", "starts_at"]], "left")
+    was_the_close = placed["price_known_at"].between(_close_opens_at(timed), timed["starts_at"], inclusive="left")
     closing = at_book.fillna(at_median).fillna(placed.loc[was_the_close, ["line", "price"]])
 
     found = np.full((len(bets), len(columns)), np.nan)
@@ -137,9 +140,9 @@ def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.
 
 
 def _columns(quotes: pd.DataFrame) -> pd.DataFrame:
-    """QUOTE_COLUMNS and `stood_until`, which only a price from a file of changes has."""
+    """QUOTE_COLUMNS, `subject` and `stood_until`, which only a price from a file of changes has."""
     never = pd.Series(index=quotes.index, dtype="datetime64[us, UTC]")
-    return quotes[QUOTE_COLUMNS].assign(stood_until=quotes.get("stood_until", never))
+    return quotes[QUOTE_COLUMNS].assign(subject=_subjects(quotes), stood_until=quotes.get("stood_until", never))
 
 
 def _seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
@@ -161,8 +164,14 @@ def _latest(quotes: pd.DataFrame) -> pd.DataFrame:
     return quotes.sort_values("known_at", kind="stable").drop_duplicates([*MARKET, "book"], keep="last")
 
 
-def _other_line(rows: pd.DataFrame) -> pd.Series:
-    return rows["line"].where(rows["market"] == "total", 0 - rows["line"])
+def _subjects(rows: pd.DataFrame) -> pd.Series:
+    return rows.reindex(columns=["subject"])["subject"].astype("str").fillna("")
+
+
+def _close_opens_at(rows: pd.DataFrame) -> pd.Series:
+    return rows["starts_at"] - pd.to_timedelta(
+        rows["market"].map(lambda name: MARKETS[name].close_within).astype(object)
+    )
 
 
 def _sides(quotes: pd.DataFrame) -> pd.DataFrame:
@@ -170,7 +179,7 @@ def _sides(quotes: pd.DataFrame) -> pd.DataFrame:
     quotes = quotes.assign(quote_line=quotes["line"])
     first = quotes.assign(is_first=True, price=quotes["first_price"], other_price=quotes["second_price"])
     second = quotes.assign(
-        is_first=False, price=quotes["second_price"], other_price=quotes["first_price"], line=_other_line(quotes)
+        is_first=False, price=quotes["second_price"], other_price=quotes["first_price"], line=other_line(quotes)
     )
     if "market_probability" in quotes:
         second["market_probability"] = 1 - quotes["market_probability"]

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Floats
+from models.markets.declared import MARKETS
 from models.markets.offers import closes, offers, standing_quotes
-from models.markets.prices import MARKETS, devig
+from models.markets.prices import devig
 
 
 def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -49,13 +50,14 @@ def price_record(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     record = market_looks(turns.reset_index(drop=True), quotes)
     record["home_close"] = home_closes(record, quotes)
     standing = standing_quotes(record, quotes)
-    good = standing.loc[standing["is_good"], ["occasion", "market"]].drop_duplicates()
+    good = standing.loc[standing["is_good"], ["occasion", "market", "subject"]].drop_duplicates()
     offered = offers(record, quotes, book="").query("is_first and not shopping")
-    offered = offered.merge(good.rename(columns={"occasion": "turn"})).set_index("turn")
-    margin, total = record["home_runs"] - record["away_runs"], record["home_runs"] + record["away_runs"]
-    for market in MARKETS:
+    offered = (
+        offered.merge(good.rename(columns={"occasion": "turn"})).drop_duplicates(["turn", "market"]).set_index("turn")
+    )
+    for market, declared in MARKETS.items():
         rows = offered[offered["market"] == market].reindex(record.index)
-        ahead = {"moneyline": margin, "run_line": margin + rows["line"], "total": total - rows["line"]}[market]
+        ahead = declared.ahead_by(record.assign(line=rows["line"], subject=rows["subject"]))
         counts = (ahead.abs() > 0) & ~record["is_shortened"] & rows["model_probability"].notna()
         record[f"market_{market}"] = rows["market_probability"].where(counts)
         record[f"model_{market}"] = rows["model_probability"].where(counts)

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models.distribution import implied_total, implied_win
 from models.innings import MARGINS, TOTALS, WALK_OFF_MARGINS, Shape, final_scores
-from models.runs import chances, implied_total, implied_win
+from models.runs import chances
 
 wins, totals, lengths = st.floats(0.2, 0.8), st.floats(5, 14), st.sampled_from([7, 9])
 

@@ -6,7 +6,7 @@ import pandas as pd
 from arena.db.connection import Connection
 from arena.ingest.files.report import Report
 from memory.frames import read_frame
-from models.markets.consensus import HIGHEST_TOTAL
+from models.markets.consensus import has_sane_line
 from models.markets.prices import devig
 
 # An honest moneyline moves about 0.02 from open to close. Past this it is a slip of the pen or an in-play price.
@@ -26,9 +26,8 @@ STORED_CLOSES = """SELECT game_id, book, market, line, first_price, second_price
 def check_quotes(conn: Connection, quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     """The quotes that pass. They have `game_id` and `scheduled_innings`, and their sides are the right way round."""
     market, size = quotes["market"], quotes["line"].abs()
-    is_a_line = size.between(1, WIDEST_RUN_LINE).where(
-        market == "run_line", quotes["line"].between(LEAST_RUNS_AN_INNING * quotes["scheduled_innings"], HIGHEST_TOTAL)
-    ) & (size % 0.5 == 0)
+    is_a_line = has_sane_line(quotes) & (size % 0.5 == 0) & ((market != "run_line") | size.between(1, WIDEST_RUN_LINE))
+    is_a_line &= (market != "total") | (size >= LEAST_RUNS_AN_INNING * quotes["scheduled_innings"])
     quotes = report.keep(quotes, (market != "moneyline") & ~is_a_line, "its line is missing or impossible", "prices")
     quotes = quotes.assign(chance=devig(quotes["first_price"], quotes["second_price"]))
     # Before the comparison of open and close, so that a corrupt open does not cost a game its honest close.

@@ -1,0 +1,45 @@
+"""The markets. Each file here is one, under the file's name: its `MARKET`.
+
+Public names: `MARKETS`, `per_market`, `is_over_under`, `is_first_side`, `other_line`.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from models.arrays import Floats, Mask
+from models.markets.market import Market
+
+
+class Markets(dict[str, Market]):
+    def __missing__(self, name: str) -> Market:
+        raise ValueError(f"there is no market {name!r}; there are {', '.join(self)}")
+
+
+MARKETS = Markets({it.name: import_module(f"{__name__}.{it.name}").MARKET for it in iter_modules(__path__)})
+
+
+def per_market(rows: pd.DataFrame, answer: Callable[[Market, pd.DataFrame], Any], numbers: int = 1) -> Floats:
+    """[numbers, rows]: what each row's own market answers."""
+    found = np.full((numbers, len(rows)), np.nan)
+    for name in rows["market"].unique():
+        its = (rows["market"] == name).to_numpy()
+        found[:, its] = answer(MARKETS[name], rows[its])
+    return found
+
+
+def is_over_under(markets: Any) -> Mask:
+    return pd.Series(markets).isin([name for name, market in MARKETS.items() if market.is_over_under]).to_numpy()
+
+
+def is_first_side(sides: pd.Series) -> pd.Series:
+    return sides.isin([market.sides[0] for market in MARKETS.values()])
+
+
+def other_line(rows: pd.DataFrame) -> pd.Series:
+    """The line as the opposite side sees it."""
+    return rows["line"].where(is_over_under(rows["market"]), 0 - rows["line"])

@@ -1,0 +1,47 @@
+"""What a market declares. Its functions take `rows`, a frame with a row a bet, whose `line` is the first side's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Literal
+
+import pandas as pd
+
+from models.innings import Shape
+
+
+@dataclass(frozen=True, kw_only=True)
+class Market:
+    words: str  # as in "Plays the run line"
+    pattern: str  # how people name it in a lesson or a search
+    label: str = ""  # follows a bet's line, where side and line alone would pass for another market's
+    keys: dict[str, str]  # what each price source that offers it calls it
+    sides: tuple[Literal["home", "over"], Literal["away", "under"]] = ("home", "away")
+    subject: Literal["pitcher", "club"] | None = None
+    lines: tuple[float, float] | None = None  # the lowest and highest that a book could hang; None if it has no line
+    close_within: timedelta = timedelta(minutes=30)  # of first pitch
+    favourite_gives_runs: bool = False  # otherwise the favourite is the likelier side
+    # From `win`, `total` and `scheduled_innings`: the first side's probability, pushes aside, and that of a push.
+    chances: Callable[[pd.DataFrame, Shape], tuple[Any, Any]]
+    forecast: str = "win"  # the input of `chances` that a price speaks of
+    implied: Callable[[pd.DataFrame], Any]  # its value where the first side has the rows' `probability`
+    from_median: float  # how far in it an honest book lies from the others at most, and from a single other
+    from_one_witness: float
+    # From a final game and the `subject`: the home side's lead or the count that may go over, and if stakes go back.
+    score: Callable[[pd.DataFrame], pd.Series]
+    is_void: Callable[[pd.DataFrame], pd.Series]
+    score_sql: str  # the same two for the audit, on the game `g` and the bet `l`
+    void_sql: str
+
+    @property
+    def is_over_under(self) -> bool:
+        return self.sides[0] == "over"
+
+    def ahead_by(self, rows: pd.DataFrame) -> pd.Series:
+        """Above zero where the first side won."""
+        return self.score(rows) + (rows["line"] * (-1 if self.is_over_under else 1) if self.lines else 0)
+
+    def bet_in_words(self, side: str, line: float) -> str:
+        """Such as "CHC", "CIN +1.5" or "Over 8.5"."""
+        number = format(line, "g" if self.is_over_under else "+g").replace("-", "−") if self.lines else ""
+        return " ".join(filter(None, [side, number, self.label]))

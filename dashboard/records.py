@@ -12,6 +12,7 @@ from dashboard import charts
 from dashboard.markup import Column, Markup, Tone, address, chip, faint, joined, notice, small_print, table, toned
 from dashboard.visit import Visit, day_text
 from features.parks import KPH_PER_MPH
+from models.markets.declared import MARKETS
 
 VERDICT_TONES: dict[str, Tone] = {BEATING: "good", LOSING: "bad"}
 OUTCOME_TONES: dict[str, Tone] = {"won": "good", "lost": "bad"}
@@ -39,10 +40,8 @@ def bet_text(visit: Visit, row: Any) -> str:
     if pd.isna(row.side):
         return "No bet on offer"
     side = {"home": row.home, "away": row.away}.get(row.side, row.side.title())
-    if pd.isna(row.line):
-        return f"{side} {visit.price(row.price)}"
-    line = f"{row.line:g}" if row.market == "total" else f"{row.line:+g}".replace("-", "−")
-    return f"{side} {line} ({visit.price(row.price)})"
+    bet, price = MARKETS[row.market].bet_in_words(side, row.line), visit.price(row.price)
+    return f"{bet} {price}" if bet == side else f"{bet} ({price})"
 
 
 def result(row: Any) -> Markup:

@@ -26,8 +26,7 @@ def chances(
     """
     numbers = (np.asarray(each, float) for each in (home_win_probability, expected_total, scheduled_innings, line))
     given = np.broadcast_arrays(np.asarray(market), *numbers)
-    rows = pd.DataFrame(
-        dict(zip(("market", "win", "total", "scheduled_innings", "line"), map(np.ravel, given), strict=True))
-    )
+    names = "market", "win", "total", "scheduled_innings", "line"
+    rows = pd.DataFrame(dict(zip(names, map(np.ravel, given), strict=True)))
     first, push = per_market(rows, lambda it, its: it.chances(its, shape), 2).reshape(2, *given[0].shape)
     return first, push

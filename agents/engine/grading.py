@@ -37,7 +37,7 @@ def bet_outcomes(bets: pd.DataFrame, results: pd.DataFrame) -> NDArray[np.int_]:
         **bets.assign(line=bets.line.where(is_first, other_line(bets))), is_shortened=games.is_shortened.isin([True])
     )
     first_ahead_by, is_void = per_market(rows, lambda it, its: (it.ahead_by(its), it.is_void(its)), 2)
-    ahead_by = np.where(is_first, first_ahead_by, -first_ahead_by)
+    ahead_by = np.select([is_first, bets.side.isin(["away", "under"])], [first_ahead_by, -first_ahead_by], np.nan)
     is_void = (is_void == 1) | (moments(games.ended_on) - moments(games.game_date) > FINISH_WITHIN)
     is_called_off, is_final = games.status.isin(CALLED_OFF), games.status.isin(["final"])
     return np.select(

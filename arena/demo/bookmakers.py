@@ -29,11 +29,8 @@ def make_quotes(random: np.random.Generator, games: pd.DataFrame) -> pd.DataFram
         for book, vig in VIGS.items():
             win, total = (known + error + random.normal(0, BOOK_ERROR, truth.shape)).T
             # A total is hung at the middle score, which lies below the mean.
-            lines = {
-                "moneyline": np.nan,
-                "run_line": np.where(win > 0.5, -1.5, 1.5),
-                "total": np.round(2 * total - 0.9) / 2,
-            }
+            hung = np.round(2 * (total - 0.45)) / 2
+            lines = {"moneyline": np.nan, "run_line": np.where(win > 0.5, -1.5, 1.5), "total": hung}
             for market, line in lines.items():
                 first = chances(win.clip(0.15, 0.85), total, 9, market, line)[0]
                 prices = {"first_price": _posted(first * (1 + vig)), "second_price": _posted((1 - first) * (1 + vig))}

@@ -12,6 +12,7 @@ from features.clubs import CLUBS, find_club
 from features.parks import KPH_PER_MPH
 from memory.lessons.rule import UnclearRule
 from memory.lessons.segments import segments_of
+from models.markets.declared import MARKETS
 from models.markets.prices import from_american
 
 # Words that change no meaning. Negations, "or", "against", "at" and "playing" are not among them.
@@ -86,7 +87,7 @@ def _patterns(market: str) -> Iterator[tuple[str, Reader]]:
     yield rf"(?:temperatures? |it's )?{COMPARED}{NUMBER} ?(?:{degrees}){SUFFIX}", _temperature
     wind = r"wind (?:is blowing|blowing|blows) (?P<way>out|in)"
     yield rf"{wind} {COMPARED}{NUMBER} ?(?P<unit>mph|kph|km/h){SUFFIX}", _wind
-    if market != "total":
+    if not MARKETS[market].is_over_under:
         names = "|".join(normal(name) for club in CLUBS.values() for name in (club.name, club.nickname))
         yield rf"(?P<against>against (?:the )?)?(?P<club>{names})(?P<games> games?)?", _club
 

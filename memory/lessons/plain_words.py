@@ -11,6 +11,7 @@ from agents.conditions import as_comparison, parts_of
 from agents.engine.columns import check_condition, short_names
 from memory.lessons.phrases import Phrase, find_phrases, normal
 from memory.lessons.rule import MAX_PARTS, Rule, UnclearRule
+from models.markets.declared import MARKETS
 
 MAX_LENGTH = 300
 USUAL_TRIM, USUAL_POINTS = 0.25, 1.0
@@ -32,11 +33,6 @@ AMOUNT = re.compile(
     r"\b(?:(?:by|in) half|by a (?P<part>quarter|third)|(?P<way>by|to) (?P<number>\d+(?:\.\d+)?|an?|one|two) ?"
     r"(?P<unit>%|percent|points?))(?!\S)"
 )
-MARKET_WORDS = {
-    "total": r"overs|unders|the (?:over|under)|totals|total bets",
-    "run_line": r"run ?lines?",
-    "moneyline": r"money ?lines?",
-}
 
 
 def tidy(text: str) -> str:
@@ -49,7 +45,8 @@ def tidy(text: str) -> str:
 
 def market_named(text: str) -> str | None:
     """The market that a tidy text speaks of, if it does."""
-    return next((market for market, words in MARKET_WORDS.items() if re.search(rf"\b(?:{words})\b", text)), None)
+    found = [(len(it[0]), name) for name in MARKETS if (it := re.search(rf"\b(?:{MARKETS[name].pattern})\b", text))]
+    return max(found)[1] if found else None
 
 
 def split_condition(typed: str) -> tuple[str, str]:
@@ -113,9 +110,7 @@ def _read_condition(condition: str, market: str | None) -> list[str]:
 
 def _condition(text: str, market: str, written: list[str]) -> list[str]:
     phrases, unknown = find_phrases(text, market)
-    own_market = {"total": "totals?", "run_line": "run|lines?|runlines?", "moneyline": "money|lines?|moneylines?"}[
-        market
-    ]
+    own_market = "|".join([MARKETS[market].pattern, *re.findall(r"[a-z]+\??", MARKETS[market].pattern)])
     if unknown := [word for word in unknown if not re.fullmatch(own_market, word)]:
         raise UnclearRule(
             f"Can't read {' '.join(unknown)!r} for a {market.replace('_', ' ')} agent, and won't guess. "

@@ -17,7 +17,7 @@ from memory.lessons.miner import mine
 from memory.lessons.rule import Lesson, Proposer, Rule, Stage
 from memory.lessons.segments import sentence_of
 from memory.lessons.store import Change
-from models.markets.prices import SIDES
+from models.markets.declared import MARKETS
 
 DAYS_BETWEEN_VISITS = 7
 MOST_MINED_SHADOWS = 3
@@ -146,4 +146,4 @@ class LessonBook:
 
 
 def _suits(agent: Agent, lesson: Lesson) -> bool:
-    return SIDES[agent.market] == SIDES[lesson.market] and can_follow(agent, lesson.rule)
+    return MARKETS[agent.market].sides == MARKETS[lesson.market].sides and can_follow(agent, lesson.rule)

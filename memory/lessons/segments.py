@@ -12,6 +12,7 @@ from typing import Literal
 from agents.conditions import as_comparison
 from features.clubs import CLUBS
 from memory.lessons.rule import Rule
+from models.markets.declared import MARKETS
 
 Place = Literal["adjective", "noun", "tail"]
 
@@ -113,7 +114,7 @@ MEASURES = {
 
 
 def segments_of(market: str) -> list[Segment]:
-    return [*(TOTAL_SEGMENTS if market == "total" else SIDED_SEGMENTS), *COMMON_SEGMENTS]
+    return [*(TOTAL_SEGMENTS if MARKETS[market].is_over_under else SIDED_SEGMENTS), *COMMON_SEGMENTS]
 
 
 def describe(condition: Sequence[str]) -> str:

@@ -24,9 +24,8 @@ def is_sane(quotes: pd.DataFrame) -> pd.Series:
 
 
 def has_sane_line(quotes: pd.DataFrame) -> Any:
-    return (
-        per_market(quotes[["market", "line"]], lambda it, its: its.line.between(*it.lines) if it.lines else 1)[0] == 1
-    )
+    [is_hung] = per_market(quotes[["market", "line"]], lambda it, its: its.line.between(*it.lines) if it.lines else 1)
+    return is_hung == 1
 
 
 def with_opinions(quotes: pd.DataFrame) -> pd.DataFrame:

@@ -40,22 +40,21 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
     best = sides.assign(value=-value).sort_values(["value", "book"]).drop_duplicates([*MARKET, "is_first"])
     offered = pd.concat([_sides(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
 
-    turn = offered["occasion"].to_numpy()
-    forecasts = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
-    forecasts = forecasts.reindex(columns=[*FORECASTS, "scheduled_innings"]).astype(float).iloc[turn]
-    first, push = priced(
-        offered[["market", "subject"]].join(forecasts.reset_index(drop=True)).assign(line=offered["quote_line"])
-    )
-    offered = offered.assign(
-        turn=turn,
-        model_probability=np.where(offered["is_first"], first, 1 - first),
-        push_probability=np.where(np.isnan(push), offered["market_push"], push),
-    )
-    offered["edge_before_trust"] = expected_return(
-        offered["model_probability"], offered["push_probability"], offered["price"]
-    )
+    offered = offered.assign(turn=offered["occasion"], push_probability=offered["market_push"])
     offered = offered.sort_values(["turn", "market", "subject", "shopping", "is_first"], ascending=[True] * 4 + [False])
-    return offered[OFFER_COLUMNS].reset_index(drop=True)
+    return with_model(offered.reset_index(drop=True), turns)[OFFER_COLUMNS]
+
+
+def with_model(offered: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
+    """The offers as the turns' forecasts price them. Where those give no chance of a push, the offer's stays."""
+    forecasts = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
+    rows = forecasts.reindex(columns=[*FORECASTS, "scheduled_innings"]).astype(float).iloc[offered["turn"]]
+    line = offered["line"].where(offered["is_first"], other_line(offered))
+    first, push = priced(rows.set_axis(offered.index).assign(**offered.filter(["market", "subject"]), line=line))
+    model = np.where(offered["is_first"], first, 1 - first)
+    push = np.where(np.isnan(push), offered["push_probability"], push)
+    edge = expected_return(model, push, offered["price"])
+    return offered.assign(model_probability=model, push_probability=push, edge_before_trust=edge)
 
 
 def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -112,9 +111,8 @@ def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.
     if not is_placed.any():
         return pd.DataFrame(np.nan, bets.index, columns)
     placed = bets.loc[is_placed, ["game_id", "market", "side", "line", "price", "book", "price_known_at"]]
-    placed = (
-        placed.astype({"line": float, "price": float}).assign(subject=_subjects(bets[is_placed])).reset_index(drop=True)
-    )
+    placed = placed.astype({"line": float, "price": float}).reset_index(drop=True)
+    placed["subject"] = _subjects(bets).array[is_placed]
     placed["occasion"] = placed.groupby(["game_id", "price_known_at"], sort=False).ngroup()
 
     later = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
@@ -169,14 +167,12 @@ def _subjects(rows: pd.DataFrame) -> pd.Series:
 
 
 def _close_opens_at(rows: pd.DataFrame) -> pd.Series:
-    return rows["starts_at"] - pd.to_timedelta(
-        rows["market"].map(lambda name: MARKETS[name].close_within).astype(object)
-    )
+    within = pd.Series({name: market.close_within for name, market in MARKETS.items()})
+    return rows["starts_at"] - within.reindex(rows["market"]).to_numpy()
 
 
 def _sides(quotes: pd.DataFrame) -> pd.DataFrame:
     """Two rows a quote, each as its own side sees it."""
-    quotes = quotes.assign(quote_line=quotes["line"])
     first = quotes.assign(is_first=True, price=quotes["first_price"], other_price=quotes["second_price"])
     second = quotes.assign(
         is_first=False, price=quotes["second_price"], other_price=quotes["first_price"], line=other_line(quotes)

@@ -52,9 +52,8 @@ def price_record(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     standing = standing_quotes(record, quotes)
     good = standing.loc[standing["is_good"], ["occasion", "market", "subject"]].drop_duplicates()
     offered = offers(record, quotes, book="").query("is_first and not shopping")
-    offered = (
-        offered.merge(good.rename(columns={"occasion": "turn"})).drop_duplicates(["turn", "market"]).set_index("turn")
-    )
+    offered = offered.merge(good.rename(columns={"occasion": "turn"}))
+    offered = offered.drop_duplicates(["turn", "market"]).set_index("turn")  # a game counts once
     for market, declared in MARKETS.items():
         rows = offered[offered["market"] == market].reindex(record.index)
         ahead = declared.ahead_by(record.assign(line=rows["line"], subject=rows["subject"]))

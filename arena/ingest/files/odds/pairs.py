@@ -13,7 +13,8 @@ from arena.ingest.files.odds.listings import other_side
 from arena.ingest.files.odds.phrases import line_number, over_or_under
 from arena.ingest.files.report import Report
 from arena.ingest.files.tables import heading_key
-from models.markets.prices import SIDES, book_key
+from models.markets import declared
+from models.markets.prices import book_key
 
 QUOTE = ["listing", "book", "market", "stamp", "quoted"]
 
@@ -31,14 +32,16 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     is_blank = each(sides["price"], is_nothing, bool)
     sides = report.keep(sides, (sides["market"] == "") & ~is_blank, "not a moneyline, run line or total", "written")
     sides = report.keep(sides, (sides["stamp"] == "") & ~is_blank[sides.index], "neither an open nor a close", "price")
-    fits = (sides["market"] + sides["side"]).isin([market + side for market in SIDES for side in SIDES[market]])
+    fits = (sides["market"] + sides["side"]).isin(
+        [name + side for name, market in declared.MARKETS.items() for side in market.sides]
+    )
     report.keep(
         sides, ~fits & ~is_blank[sides.index], "can't tell whose price it is: --map it to home or away", "price"
     )
     sides = sides[fits]
     # The nth price of one side goes with the nth of the other, so a doubleheader's rows are never crossed.
     sides["nth"] = sides.groupby([*QUOTE, "pair", "side"]).cumcount()
-    is_first = sides["side"].isin(["home", "over"])
+    is_first = declared.is_first_side(sides["side"])
     quotes = sides[is_first].merge(sides[~is_first], "outer", [*QUOTE, "pair", "nth"], suffixes=("", "_2"))
     quotes["row"] = quotes[["row", "row_2"]].min(axis=1).astype(int)
     quotes["first"], quotes["second"] = quotes["price"].fillna(""), quotes["price_2"].fillna("")
@@ -101,7 +104,7 @@ def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str
             elif lines.meaning.side == said.side:
                 # "u8.5" outranks the row's place in its pair. Under the heading Over, it leaves the side in doubt.
                 marked = each(lines.cells[rows.index], over_or_under, "str").where(is_here, "")
-                sure = marked.where(marked == said.side, "") if said.side in SIDES[market] else marked
+                sure = marked.where(marked == said.side, "") if said.side in declared.MARKETS[market].sides else marked
                 found["side"] = found["side"].mask(marked != "", sure)
             found["line"] = found["line"].mask(is_here, line)
     return found
@@ -110,7 +113,7 @@ def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str
 def _line_column(columns: Columns, price: Heading) -> Column | None:
     """The column of lines that is nearest in meaning. An opening price never borrows the closing line."""
     stamps = [price.stamp] if price.stamp == "morning" else [price.stamp, "late", ""]
-    sides = [price.side, "", OTHER_SIDE.get(price.side, ""), *SIDES[price.market]]
+    sides = [price.side, "", OTHER_SIDE.get(price.side, ""), *declared.MARKETS[price.market].sides]
     for book, market, stamp, side in product([price.book, ""], [price.market, ""], stamps, sides):
         if column := columns.find(Heading(side=side, market=market, stamp=stamp, part="line", book=book)):
             return column

@@ -38,6 +38,7 @@ def closing(
 
     Example: arena model closing --seasons 2026
     """
+    from arena.reports.standings.table import WHAT_IF
     from arena.research.closing import calibration, closing_errors, scored_beliefs, waiting_gains
     from arena.roster.entrants import current_roster
     from arena.run.backtest import load_board
@@ -47,6 +48,8 @@ def closing(
     with opened_arena() as arena:
         history = load_board(arena, years, at_open=at == ArchivePrice.open)
         looks = scored_beliefs(history)
+        if history.at_open:
+            say(WHAT_IF)
         if by_band:
             title = "The line will move toward the home side"
             print_table(calibration(looks).to_dict("records"), as_json, as_csv, title=title)

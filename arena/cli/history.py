@@ -41,8 +41,9 @@ def import_(
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 04/05/19, if the schedule can't tell.")] = None,
     book: Annotated[str, typer.Option(help="The book, for odds that name none.")] = "archive",
     changes: Annotated[
-        bool, typer.Option("--changes", help="The odds record only changes: a price stands until its book's next row.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Whether a price stands until its book's next row. Default: where rows are only changes."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what was understood, and store nothing.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,

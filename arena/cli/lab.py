@@ -2,13 +2,16 @@
 
 import sys
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agents.explain.figures import rate
 from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Row, Run, Seasons, opened_arena, print_table, say
 from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.context import Arena
 
 commands = typer.Typer()
 lab = typer.Typer(no_args_is_help=True, help="Lessons, and the proof that they work.\n\nExample: arena lab list")
@@ -22,6 +25,17 @@ Why = Annotated[str, typer.Option("--why", help="A note for the log.")]
 def _within(row: Row, value: str, low: str, high: str, digits: int = 1) -> str:
     bounds = "" if row[low] is None else f" ({rate(row[low], digits)} to {rate(row[high], digits)})"
     return rate(row[value], digits) + bounds
+
+
+def _chosen_run(arena: "Arena", name: str | None) -> tuple[str, bool]:
+    """The run's name, and whether it is a what-if. That is said before any of its figures."""
+    from arena.reports.lesson_log import chosen_run
+    from arena.reports.standings.table import what_if_note
+
+    run = chosen_run(arena.conn, name)
+    if note := what_if_note(arena.conn, run):
+        say(note)
+    return run, bool(note)
 
 
 @commands.command()
@@ -44,7 +58,7 @@ def recall(
     from models.markets.prices import american_text
 
     with opened_arena() as arena:
-        run = lesson_log.chosen_run(arena.conn, run)
+        run, _ = _chosen_run(arena, run)
         name = lesson_log.agent_of(arena, run, agent).name if agent else None
         found = search.recall(arena, " ".join(words), run, name, before and before.replace(tzinfo=UTC), limit, embed)
     shown = {
@@ -72,7 +86,7 @@ def list_lessons(run: Run = None, agent: OneAgent = None, as_json: AsJson = Fals
     from arena.reports import lesson_log
 
     with opened_arena() as arena:
-        run = lesson_log.chosen_run(arena.conn, run)
+        run, _ = _chosen_run(arena, run)
         table = lesson_log.lessons(arena.conn, run)
         if agent:
             table = table[table["agent"] == lesson_log.agent_of(arena, run, agent).name]
@@ -174,7 +188,7 @@ def regrets(run: Run = None, agent: OneAgent = None, as_json: AsJson = False, as
     from arena.run.memory.regrets import regrets as find_regrets
 
     with opened_arena() as arena:
-        run = lesson_log.chosen_run(arena.conn, run)
+        run, is_what_if = _chosen_run(arena, run)
         agents = [lesson_log.agent_of(arena, run, agent)] if agent else lesson_log.agents_of(arena, run)
         table = find_regrets(arena, run, [one for one in agents if not one.is_control])
     shown = {
@@ -187,6 +201,9 @@ def regrets(run: Run = None, agent: OneAgent = None, as_json: AsJson = False, as
         "Its bets' CLV": lambda row: rate(row["its_bets_clv"]),
         "Verdict": lambda row: "a real regret" if row["is_clear"] else "not clear",
     }
+    if is_what_if:
+        table = table.assign(is_clear=None)
+        del shown["Verdict"]
     if table.empty:
         say("No regrets: no kind of skipped bet has beaten the close over 30 or more settled games.")
     if len(table) or as_json or as_csv:
@@ -203,9 +220,11 @@ def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = Fa
     """
     from arena.reports.standings.table import FOR_CLV, WHAT_IF
     from arena.research.ablation import ablation as compare
+    from arena.research.tried import count_trials
     from arena.roster.entrants import current_roster
     from arena.run.backtest import load_board
     from arena.seasons import parse_seasons
+    from memory.lessons.review import takes_lessons
 
     years, is_what_if = parse_seasons(seasons), at == ArchivePrice.open
     with opened_arena() as arena:
@@ -213,6 +232,8 @@ def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = Fa
         table = compare(
             roster, history.board, history.quotes, history.results, lambda each: arena.reporter.track(each, "Playing")
         )
+        played = [a.model_copy(update={"memory": on}) for a in roster if takes_lessons(a) for on in (False, True)]
+        count_trials(arena.conn, played, history.seasons)
 
     def gain(row: Row, name: str) -> str:
         return _within(row, f"{name}_gain", f"{name}_gain_low", f"{name}_gain_high", 2) if row["changed"] else ""

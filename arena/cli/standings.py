@@ -72,7 +72,7 @@ def print_standings(
         return
     days = f"{max(found.first_day, period.first_day)} to {min(found.last_day, period.last_day)}"
     money = "a simulated league" if arena.settings.arena_demo else "paper money"
-    title = f"{'What-if at opening prices' if found.is_what_if else 'Standings'}: {found.name}, {days} ({money})"
+    title = f"{'What-if' if found.is_what_if else 'Standings'}: {found.name}, {days} ({money})"
     bankroll = f"Bankroll {table.season.max()}" if len(found.seasons) > 1 else "Bankroll"
     has_clv = not lacks_clv(table)
     print_table(rows, shown=_race(bankroll, found.is_what_if, has_clv), title=title)

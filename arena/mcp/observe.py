@@ -65,18 +65,18 @@ def decisions(
     limit: Limit = 50,
 ) -> Answer:
     """Logged picks and skips with their rationales and outcomes, newest first. Each argument narrows them."""
-    found = find_run(arena.conn, run)
+    find_run(arena.conn, run)
     chosen = {"run": run, "agent": agent, "game_id": game_id, "day": day, "decision": decision, "limit": limit + 1}
     rows = read_frame(arena.conn, DECISIONS, chosen)
     more = f"There are more than these {limit}." if len(rows) > limit else None
-    return answer(rows.head(limit), more, board.WHAT_IF if found and found.is_what_if else None)
+    return answer(rows.head(limit), more, board.what_if_note(arena.conn, run))
 
 
 def recall(arena: Arena, words: Name, run: Name = LIVE, agent: Name | None = None, limit: Limit = 10) -> Answer:
     """Settled decisions like the ones that the words describe, such as "road underdogs with a tired bullpen"."""
     find_run(arena.conn, run)
     found = search.recall(arena, words, run, agent, limit=limit)
-    return answer(found.memories, *found.notes)
+    return answer(found.memories, *found.notes, board.what_if_note(arena.conn, run))
 
 
 def views(arena: Arena) -> Answer:

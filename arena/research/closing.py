@@ -8,6 +8,7 @@ import pandas as pd
 from agents.definition import Agent
 from arena.context import Arena
 from arena.errors import ArenaError
+from arena.research.tried import count_trials
 from arena.run.backtest import History, replay
 from arena.seasons import name_seasons
 from models.evaluation import reliability
@@ -62,6 +63,7 @@ def waiting_gains(arena: Arena, history: History, agent: Agent) -> pd.DataFrame:
     """
     twins = [agent.model_copy(update={"name": w, "window": w}) for w in ("anticipate", "morning", "late")]
     rows = replay(arena, history, twins)
+    count_trials(arena.conn, twins, history.seasons)
     worth = rows["clv"].fillna(rows["price"] * rows["market_probability"] - 1).fillna(0)
     rows = rows.assign(
         profit=rows["profit_cents"].astype(float).fillna(0) / 100,

@@ -1,12 +1,15 @@
 """What a run's agents saw, for other agents to play afterwards."""
 
+import numpy as np
 import pandas as pd
 
 from agents.engine.board import Board
 from arena.context import Arena
 from arena.db.connection import Connection
+from arena.facts.reader import read_games
 from arena.run.snapshot import Snapshot
 from features.catalogue import FEATURE_NAMES
+from features.parks import PARKS
 from memory.log import LIVE
 
 
@@ -16,8 +19,19 @@ def keep_board(conn: Connection, run: str, board: Board) -> None:
 
 def run_board(arena: Arena, run: str) -> Board | None:
     """None where the run has played no game yet."""
-    if run == LIVE:
-        return _live_board(arena)
+    board = _live_board(arena) if run == LIVE else _kept_board(arena, run)
+    if board is None:
+        return None
+    # A board that an earlier release stored lacks the newer features. Whether a park has a roof can still be told.
+    features = board.features.reindex(columns=list(FEATURE_NAMES))
+    if features["open_air"].isna().any():
+        games = read_games(arena.conn, arena.now(), game_ids=board.turns["game_id"].unique().tolist())
+        roofed = games.loc[games["park"].isin([key for key, park in PARKS.items() if park.roof != "open"]), "game_id"]
+        features["open_air"] = (~board.turns["game_id"].isin(roofed)).astype("float32")
+    return Board.build(board.turns, board.offers, features)
+
+
+def _kept_board(arena: Arena, run: str) -> Board | None:
     kept = arena.conn.execute("SELECT board FROM run_boards WHERE run = %s", [run], binary=True).fetchone()
     return Board.from_bytes(kept[0]) if kept else None
 
@@ -42,8 +56,6 @@ def _live_board(arena: Arena) -> Board | None:
     features = pd.concat({number: board.features for number, board in boards.items()}).loc[turns.index]
     offers = pd.concat([board.offers.assign(board=number) for number, board in boards.items()], ignore_index=True)
     offers["turn"] = turns.index.get_indexer(pd.MultiIndex.from_frame(offers[["board", "turn"]]))
-    return Board.build(
-        turns.reset_index(drop=True),
-        offers[offers["turn"] >= 0].drop(columns="board").reset_index(drop=True),
-        features.reindex(columns=list(FEATURE_NAMES)).reset_index(drop=True),
-    )
+    # An earlier release offered the live run an archive's opens, which nobody could have had.
+    offers = offers[offers["turn"].isin(np.flatnonzero(~turns["is_open"]))]
+    return Board.build(turns, offers.drop(columns="board"), features)

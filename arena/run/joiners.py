@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from agents.definition import Agent
-from agents.engine.board import Board
 from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.context import Arena
@@ -22,8 +21,6 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     board = run_board(arena, LIVE) if joiners else None
     if board is None:
         return None
-    # An earlier release offered the live run an archive's opens, and its boards still hold them.
-    board = Board.build(board.turns, board.offers[~board.column("is_open")[board.offers["turn"]]], board.features)
     results = read_games(arena.conn, arena.now(), game_ids=board.turns["game_id"].unique().tolist())
     rows = decision_rows(joiners, board, play(joiners, board, results))
     query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND agent = ANY(%s)"

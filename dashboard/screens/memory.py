@@ -9,6 +9,7 @@ from agents.explain.figures import MISSING, rate
 from arena.errors import ArenaError
 from arena.reports import lesson_log
 from arena.reports.standings.runs import played_runs
+from arena.reports.standings.table import what_if_note
 from arena.roster.entrants import current_roster
 from arena.run.memory import owner
 from arena.run.memory.search import recall
@@ -43,6 +44,8 @@ def show(visit: Visit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = pickers.choose("Run", "run", runs, sticky=True, clears=["lesson"])
         view = pickers.choose("", "view", ["Lessons", "Recall"], buttons=True)
+    if note := what_if_note(visit.conn, run):
+        notice(note, "warn")
     if view == "Recall":
         _search(visit, run)
         _recalls(visit, run)

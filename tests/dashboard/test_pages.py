@@ -68,7 +68,7 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     follow(page, "./")
     row = page.get_by_role("row").filter(has_text="Steady Eddie").inner_text()
     assert all(figure in row for figure in (dollars(bankroll), rate(roi), rate(at_close)))
-    for name in ("leaderboard", "agent", "workshop"):
+    for name in ("leaderboard", "agent", "workshop", "memory"):
         assert "a what-if, and gets no verdict" in texts[name], name
         assert not re.search("beating the market|losing to|too early to tell", texts[name]), name
     assert re.search(r"log loss\s+0\.66\d\d.*closing market's\s+0\.66\d\d", texts["model"], re.DOTALL)

@@ -1,5 +1,11 @@
 -- What history observed at the park is known at the late moment. A past game's day-before forecast is known in the morning.
 
+-- A stored backtest that saw the observed weather while it bet at a price from earlier in the day is a what-if.
+UPDATE runs SET on_archives = true
+WHERE run <> 'live' AND NOT on_archives AND EXISTS (
+    SELECT FROM decisions d JOIN games g USING (game_id) JOIN weather w USING (game_id)
+    WHERE d.run = runs.run AND d.decision = 'pick' AND d.price_known_at < g.late_at AND w.stamp = 'morning');
+
 ALTER TABLE weather DROP CONSTRAINT weather_stamp_check;
 
 DELETE FROM weather w USING games g

@@ -179,4 +179,4 @@ COMMENT ON COLUMN standings.tried IS
 COMMENT ON COLUMN standings.back_calculated_picks IS 'Picks worked out after the fact; in no other column.';
 COMMENT ON COLUMN standings.back_calculated_profit IS 'Dollars that those picks would have made.';
 COMMENT ON COLUMN standings.on_archives IS
-    'True for a what-if, whose morning bets got an archive''s opening prices. It has no verdict.';
+    'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

@@ -14,8 +14,8 @@ from memory.log import LIVE
 BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
 ORDERS = ("profit", "clv", "bankroll")
 WHAT_IF = (
-    "This is a what-if, and gets no verdict: morning bets got the archive's opening prices, which were posted before "
-    "the agents' facts were known and may have been long gone."
+    "This is a what-if, and gets no verdict: its bets got prices that were posted before the agents' facts were known, "
+    "such as an archive's opening prices, and that may have been long gone."
 )
 FOR_CLV = "To learn more, `arena import` odds that give the time of each price, from the morning to first pitch."
 
@@ -42,6 +42,11 @@ def ranked(table: pd.DataFrame, order: str) -> pd.DataFrame:
 
 def is_what_if(table: pd.DataFrame) -> bool:
     return bool(table.on_archives.any())
+
+
+def what_if_note(conn: Connection, run: str) -> str | None:
+    """What must be said beside any figure of this run."""
+    return WHAT_IF if conn.execute("SELECT FROM runs WHERE run = %s AND on_archives", [run]).rowcount else None
 
 
 def lacks_clv(table: pd.DataFrame) -> bool:

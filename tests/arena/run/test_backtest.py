@@ -1,13 +1,20 @@
 import json
+from functools import partial
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from arena import notebook
+from arena.cli.app import app
 from arena.errors import ArenaError
+from arena.facts.reader import read_quotes
 from arena.forecasts.fits import fit_for
-from arena.roster.entrants import current_roster
+from arena.research.trial import load_played_games, try_agent
+from arena.roster.entrants import changed_agent, current_roster, find_agent
 from arena.run.backtest import delete_backtest, load_board, run_backtest
+from arena.run.day import decision_round
+from arena.run.joiners import join
 from tests.league import at, log, play_late, play_morning
 
 pytestmark = pytest.mark.starts_from("league_url")
@@ -55,6 +62,27 @@ def test_the_live_run_is_not_offered_an_archives_open(arena):
     as_an_archive(arena)
     assert play_morning(arena, 0).empty
     assert set(play_late(arena)["price_known_at"].dropna()) == {arena.now()}
+
+
+def test_opens_that_an_earlier_release_offered_the_live_run_reach_no_joiner_and_no_trial(arena, monkeypatch):
+    as_an_archive(arena)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(decision_round, "read_quotes", partial(read_quotes, with_opens=True))
+        assert (play_morning(arena, 0)["stake_cents"] > 0).any()
+    eager = changed_agent(find_agent(arena, "steady_eddie"), {"name": "eager", "min_edge": -1})
+    join(at(arena, 1), [eager])
+    assert log(arena, "agent = 'eager' AND decision = 'pick'").empty
+    assert try_agent(arena.conn, load_played_games(arena, "live"), eager).picks == 0
+
+
+@pytest.mark.parametrize("command", ["lab ablation", "model closing"])
+def test_a_study_at_the_open_says_that_it_is_a_what_if_and_counts_what_it_played(arena, command):
+    as_an_archive(at(arena, 5))
+    settings = {"DATABASE_URL": arena.url, "ARENA_NOW": arena.now().isoformat()}
+    done = CliRunner().invoke(app, f"{command} --seasons 2025 --at open", env=settings, catch_exceptions=False)
+    assert "This is a what-if" in done.stderr and "Verdict" not in done.stdout
+    [tried] = arena.conn.execute("SELECT tried_on('{2025}'), tried_on('{2024}')")
+    assert tried == ({"lab ablation": 2 * 12, "model closing": 3}[command], 0)
 
 
 def test_a_morning_is_played_at_its_first_look_with_the_facts_of_that_moment(arena):

@@ -1,10 +1,14 @@
-"""The 2018-19 backtest on the real archives, as the what-if at their opening prices."""
+"""The 2018-19 backtest on the real archives, as the what-if at their opening prices, and 2019 at the close."""
 
 import numpy as np
 import pytest
 
 from arena.db.connection import connect
 from arena.reports.audit.regrade import audit_log
+from arena.reports.standings.table import BEATING, standings
+from arena.roster.entrants import current_roster
+from arena.run.backtest import delete_backtest, run_backtest
+from tests.conftest import rehearsal
 
 
 @pytest.fixture
@@ -37,3 +41,19 @@ def test_the_controls_lose_about_the_vig(log):
 
 def test_the_audit_finds_nothing(log):
     assert [finding for finding in audit_log(log) if finding.differences] == []
+
+
+def test_the_default_backtest_crowns_nobody_and_its_controls_pay_the_vig(log, backtested_url):
+    arena = rehearsal(log, backtested_url)
+    run_backtest(arena, [2019], "close", current_roster(arena))
+    try:
+        table = standings(log, "close")
+        [(vig,)] = log.execute(
+            "SELECT avg(1 - price * market_probability) FROM decisions WHERE run = 'close' AND is_control"
+        )
+    finally:
+        delete_backtest(arena, "close")
+    assert table.verdict.notna().all() and BEATING not in set(table.verdict) and table.clv.isna().all()
+    controls = table[table.is_control]
+    assert controls.picks.min() > 2_400 and 0.015 < vig < 0.035
+    assert controls.roi.mean() == pytest.approx(-vig, abs=0.025) and controls.profit.sum() < 0

@@ -11,17 +11,20 @@ PRICE = ["line", "first_price", "second_price"]
 # The recorder had stopped if the whole file is silent for this many of its usual intervals, and a price goes stale.
 SILENT_INTERVALS = 8
 # A recorder that writes every look repeats about half of its prices.
-FEWEST_MOVES, MOST_REPEATS, SAMPLED_GAMES = 100, 0.01, 500
+FEWEST_MOVES, MOST_REPEATS = 100, 0.01
+# An average of books seldom repeats either, but it has a row at every look.
+FEWEST_GAPS = 0.25
 
 
 def records_only_changes(quotes: pd.DataFrame) -> bool:
-    """Whether its books have several timed prices a game, and hardly ever the same one twice running."""
-    is_sampled = (quotes["stamp"] == "fetched") & quotes["game_id"].isin(quotes["game_id"].unique()[:SAMPLED_GAMES])
-    timed = quotes[is_sampled].sort_values("known_at").fillna({"line": 0})
+    """Whether its books have several timed prices a game, at only some looks, and hardly ever one twice running."""
+    timed = quotes[quotes["stamp"] == "fetched"].sort_values("known_at").fillna({"line": 0})
     before = timed.groupby(SERIES)[PRICE].shift()
     moves = before["first_price"].count()
     repeats = (timed[PRICE] == before).all(axis="columns").sum()
-    return bool(moves >= max(FEWEST_MOVES, 2 * (len(timed) - moves)) and repeats <= MOST_REPEATS * moves)
+    gaps = (timed.assign(look=timed["known_at"].rank(method="dense")).groupby(SERIES)["look"].diff() > 1).sum()
+    has_moves = moves >= max(FEWEST_MOVES, 2 * (len(timed) - moves))
+    return bool(has_moves and repeats <= MOST_REPEATS * moves and gaps >= FEWEST_GAPS * moves)
 
 
 def standing_prices(quotes: pd.DataFrame, entries: pd.DataFrame, looks: pd.Series) -> pd.DataFrame:

@@ -41,7 +41,7 @@ class OddsOptions:
     renames: Renames = field(default_factory=dict)
     date_order: str | None = None
     book: str = UNNAMED_BOOK
-    changes: bool = False  # a row is a change, and stands until the next
+    changes: bool | None = None  # a row is a change, and stands until the next; None: as its first games show
 
 
 def looks_like_odds(sheet: Sheet, options: OddsOptions) -> bool:
@@ -88,7 +88,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
 
     rows = rows[rows["listing"].isin(games.index)].join(games, on="listing")
     rows = with_sides(rows, columns)
-    parts, all_entries = [], []
+    parts, all_entries, changes = [], [], options.changes
     # A few games at a time, as pairing takes many times the memory of the table. No check looks beyond one game.
     sizes = rows["game_id"].value_counts(sort=False)
     batches = rows["game_id"].map(sizes.cumsum() * len(columns.placed) // BATCH_CELLS)
@@ -97,21 +97,19 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
         quotes = _right_way_round(_in_decimal(quotes.join(games, on="listing"), report))
         quotes = check_quotes(arena.conn, before_first_pitch(arena, quotes, columns, calendar, report), report)
         parts.append(quotes[KEPT])
-        all_entries.append(entries if options.changes else entries[:0])
+        if changes is None and (changes := records_only_changes(quotes)):
+            report.notes.append("records only changes, so a price stands until its book's next row; see --no-changes")
+        all_entries.append(entries if changes else entries[:0])
     quotes, entries = pd.concat(parts, ignore_index=True), pd.concat(all_entries, ignore_index=True)
     del parts, all_entries, rows
     if len(quotes):
         report.understood.append(f"prices are {' and '.join(quotes['kind'].value_counts().index)}")
-    if options.changes:
+    if changes:
         looks = quoted_moments(columns, calendar, columns.cells(Heading("quoted at")), strict=False)
         if looks.isna().all():
             raise columns.lacking("the time of each change, which --changes needs", "quoted at UTC")
         entries["known_at"] = quoted_moments(columns, calendar, entries["quoted"], strict=False)
         quotes = beyond_stored(arena.conn, standing_prices(quotes, entries.join(games, on="listing"), looks))
-    elif records_only_changes(quotes):
-        report.notes.append(
-            "it seems to record only changes: import it again with --changes, so that each price stands"
-        )
     _store(arena.conn, quotes.assign(import_number=number), report)
     return report
 

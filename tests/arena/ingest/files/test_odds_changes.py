@@ -76,12 +76,31 @@ def test_a_longer_file_carries_a_price_on_and_the_same_file_changes_nothing(week
     assert (on_offer(week, "15:00"), again.changed, again.notes[1:]) == ({"a": 2.5}, 0, [])
 
 
-def test_a_file_of_changes_is_told_from_one_of_every_look(week):
-    text = changes(("12:00", "a", "+150,-160"))
-    assert "--changes" not in "".join(read(week, text.replace("+121", "+120").replace("busy", "calm")).notes)
-    assert "--changes" in "".join(read(week, text).notes)
+def two_books(price):
+    """They take turns at the recorder's looks, and the Cubs' price is never written again."""
+    looks = pd.date_range(at("12:00"), at("19:00"), freq="3min")
+    rows = [f"{m.isoformat()},2019-04-05,LAD,SF,book{n % 2},+{price(n)},-140\n" for n, m in enumerate(looks)]
+    return changes(("12:00", "a", "+150,-160"), looks=()) + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    "text, option, stands",
+    [
+        (two_books(lambda n: 120 + n % 3), None, True),
+        (two_books(lambda n: 120 + n % 3), False, False),
+        (two_books(lambda n: 120 + n // 4 % 2), None, False),
+        (changes(("12:00", "a", "+150,-160")), None, False),
+    ],
+    ids=["only changes", "the user says not", "prices repeat", "a row at every look"],
+)
+def test_a_file_of_changes_is_told_from_one_of_every_look(week, text, option, stands):
+    assert ("records only changes" in "".join(read(week, text, changes=option).notes)) == stands
+    assert read_quotes(week.conn, at("15:00"), game_ids=[CUBS])["stood_until"].notna().tolist() == [stands]
     read(week, text, changes=True)
     assert on_offer(week, "15:00") == {"a": 2.5}
+
+
+def test_changes_need_their_times(week):
     with pytest.raises(ArenaError, match="the time of each change"):
         read(week, ODDS, changes=True)
 

@@ -46,7 +46,7 @@ def test_a_season_is_asked_for_once_and_is_not_noted_as_fetched(arena, mlb, run)
     mlb.requests.clear()
     report, _ = run(ODDS, ODDS + "2019-08-01,STL,CHC,150,-160\n2031-04-05,STL,CHC,150,-160")
     assert (quotes(arena.conn), spans(mlb)) == (MONEYLINE, [("2019-01-01", "2019-12-31")])
-    assert report.notes[-1].startswith("got 2 games of 2019 from the MLB Stats API")
+    assert report.notes[0].startswith("got 2 games of 2019 from the MLB Stats API")
     assert arena.conn.execute("SELECT count(*) FROM lookups").fetchone() == (0,)
 
 
@@ -78,4 +78,4 @@ def test_a_past_season_of_which_mlb_lists_nothing_comes_from_retrosheet(arena, m
     mlb.list_games()
     mlb.answers["2019csvs.zip"] = GAMEINFO.encode()
     [report] = run(ODDS)
-    assert (quotes(arena.conn), report.notes[-1].startswith("got 2019 from Retrosheet")) == (MONEYLINE, True)
+    assert (quotes(arena.conn), report.notes[0].startswith("got 2019 from Retrosheet")) == (MONEYLINE, True)

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from arena.ingest.files.report import Report
 
 commands = typer.Typer()
-imports = typer.Typer(no_args_is_help=True)
-commands.add_typer(imports, name="imports", help="List what each import stored, or take one back.")
+imports = typer.Typer(
+    no_args_is_help=True, help="List what each import stored, or take one back.\n\nExample: arena imports list"
+)
+commands.add_typer(imports, name="imports")
 
 MOST_FILES_LISTED = 5
 

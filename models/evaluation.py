@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
+
+from models.stats import fit_logistic
 
 MODEL = "model"
 SUREST = 1e-6  # a forecast of 0 or 1 that failed would otherwise make a log loss infinite
@@ -106,12 +108,8 @@ def calibration_slope(chances: np.ndarray, happened: np.ndarray) -> tuple[float 
     won, lost = odds[happened == 1], odds[happened == 0]
     if not len(won) or not len(lost) or won.min() >= lost.max() or won.max() <= lost.min():
         return None, None
-    design, fitted = np.column_stack([np.ones(len(odds)), odds - odds.mean()]), np.zeros(2)
-    for _ in range(25):  # Newton's method
-        chance = expit(design @ fitted)
-        covariance = np.linalg.pinv((design.T * chance * (1 - chance)) @ design)
-        fitted += covariance @ design.T @ (happened - chance)
-    return float(fitted[1]), float(np.sqrt(covariance[1, 1]))
+    fitted, errors = fit_logistic(odds - odds.mean(), happened)
+    return float(fitted[1]), float(errors[1])
 
 
 def reliability(outcomes: pd.Series, chances: pd.Series, width: float = 0.05) -> pd.DataFrame:

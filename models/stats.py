@@ -1,6 +1,7 @@
-"""A confidence sequence for the mean of a per-bet score, which may be looked at after every day.
+"""The statistics that several parts share: a logistic fit, errors that take a day as one observation, and a
+confidence sequence for the mean of a per-bet score, which may be looked at after every day.
 
-A plain 95% interval is right for one look at one agent. This one is wider, and in exchange the chance that
+A plain 95% interval is right for one look at one agent. The sequence is wider, and in exchange the chance that
 it *ever* lies wholly above the true mean, for *any* of the agents tried, is at most `alpha`; likewise below.
 
 1. Bets of one day share their news and their market, so a day is one observation: its sum and its count.
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit, ndtri
 
 from models.arrays import Floats
 
@@ -29,6 +31,40 @@ class Bounds(NamedTuple):
     mean: Floats
     low: Floats
     high: Floats
+
+
+def fit_logistic(x: Floats, happened: Floats, usual: ArrayLike = 0, doubt: ArrayLike = np.inf) -> tuple[Floats, Floats]:
+    """The intercept and slope, and their standard errors. `usual` and `doubt` are a normal prior's mean and spread."""
+    design, precision = np.column_stack([np.ones(len(x)), x]), np.ones(2) / np.square(doubt)
+    fitted = np.zeros(2) + usual
+    for _ in range(25):  # Newton's method, which has converged long before
+        chance = expit(design @ fitted)
+        covariance = np.linalg.pinv((design.T * chance * (1 - chance)) @ design + np.diag(precision))
+        fitted += covariance @ (design.T @ (happened - chance) - (fitted - usual) * precision)
+    return fitted, np.sqrt(np.diag(covariance))
+
+
+def error_by_day(residuals: Floats, day: np.ndarray, least_variance: float) -> float:
+    """The standard error of a sum. Bets of one day share their news, so their residuals are added before squaring.
+
+    A few days can happen to agree, so the variance that independent bets would have is given as a floor.
+
+    >>> error_by_day(np.array([1.0, 2.0, -4.0]), np.array([7, 7, 9]), least_variance=21)
+    5.0
+    """
+    daily = np.bincount(day - day.min(), residuals)
+    return float(np.sqrt(max(daily @ daily, least_variance)))
+
+
+def daily_influence(sums: Floats, counts: Floats) -> Floats:
+    """What each day, along the last axis, adds to the mean's error. Their norm is its standard error."""
+    count = counts.sum(axis=-1, keepdims=True)
+    return (sums - sums.sum(axis=-1, keepdims=True) / count * counts) / count
+
+
+def standard_errors_at_one_look(tried: int = 1) -> float:
+    """A plain interval's 1.96, widened for the number of things that were tried."""
+    return float(-ndtri(ALPHA / 2 / max(tried, 1)))
 
 
 def standard_errors_allowed(days: ArrayLike, tried: int = 1, alpha: float = ALPHA) -> Floats:

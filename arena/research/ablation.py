@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from agents.definition import Agent
 from agents.engine.board import Board
@@ -21,7 +20,7 @@ from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, takes_lessons
 from models.arrays import Floats
 from models.markets.offers import closes
-from models.stats import ALPHA
+from models.stats import daily_influence, standard_errors_at_one_look
 
 
 class Parts(NamedTuple):
@@ -48,10 +47,6 @@ class Daily(NamedTuple):
 
     def mean(self) -> Floats:
         return self.totals.sum(axis=1) / self.weights.sum(axis=1)
-
-    def influence(self) -> Floats:
-        """What each day adds to the mean's error."""
-        return (self.totals - self.mean()[:, None] * self.weights) / self.weights.sum(axis=1, keepdims=True)
 
 
 def ablation(
@@ -120,11 +115,12 @@ def _gain(name: str, daily: Daily, without: Daily) -> dict[str, Floats]:
     """
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = without.weights.sum(axis=1) / without.weights.sum()
+        influences = daily_influence(*daily) - daily_influence(*without)
         mean, gain, influence = (
             np.concatenate([values, [shares @ np.nan_to_num(values)]])
-            for values in (daily.mean(), daily.mean() - without.mean(), daily.influence() - without.influence())
+            for values in (daily.mean(), daily.mean() - without.mean(), influences)
         )
-    margin = -ndtri(ALPHA / 2) * np.linalg.norm(influence, axis=1)
+    margin = standard_errors_at_one_look() * np.linalg.norm(influence, axis=1)
     return {name: mean, f"{name}_gain": gain, f"{name}_gain_low": gain - margin, f"{name}_gain_high": gain + margin}
 
 
@@ -132,7 +128,7 @@ def _with_verdicts(table: pd.DataFrame) -> pd.DataFrame:
     has_clv = table["clv_gain"].notna()
     gains, highs = (table[f"clv_{name}"].where(has_clv, table[f"roi_{name}"]) for name in ("gain", "gain_high"))
     compared = int(((table["memory"] != "none") & gains.notna()).sum())
-    wider = ndtri(ALPHA / 2 / max(compared, 1)) / ndtri(ALPHA / 2)
+    wider = standard_errors_at_one_look(compared) / standard_errors_at_one_look()
 
     def verdict(memory: str, changed: int, gain: float, high: float) -> str:
         if memory == "none":

@@ -16,7 +16,7 @@ from agents.explain.figures import rate
 from memory.bets import Bets
 from memory.lessons.rule import Rule
 from models.arrays import Mask
-from models.stats import MIN_DAYS, standard_errors_allowed
+from models.stats import MIN_DAYS, error_by_day, standard_errors_allowed
 
 LEAST_BETS = 30
 # Lesson number n may use 10 / ((n + 9)(n + 10)) of the 5% chance of a false promotion. Those shares add up to one, so
@@ -82,14 +82,12 @@ def against_random(touched: Mask, settled: Bets, latest: int | None = None, take
     if not spread:
         return Evidence(count, 0, its_own, usual_clv, 0.0, 0.0)
 
-    # CLV regressed on being touched. Bets of one day share their news, so their errors are added up before squaring;
-    # the error of independent bets is a floor, as a few days can happen to agree.
+    # CLV regressed on being touched.
     residual = clv - usual - (its_own - usual_clv) * count / spread * lean
-    daily = np.bincount(day, lean * residual)
-    variance = max(float(daily @ daily), float(residual @ residual) / len(rows) * spread)
+    error = error_by_day(lean * residual, day, float(residual @ residual) / len(rows) * spread)
     days = int(np.count_nonzero(np.bincount(day[touched])))
     gain = (its_own - usual_clv) * (1 if takes_more else -1)
-    return Evidence(count, days, its_own, usual_clv, gain, math.sqrt(variance) / count)
+    return Evidence(count, days, its_own, usual_clv, gain, error / count)
 
 
 def seasons_mean(values: Array, season: Array) -> Array:

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from agents.definition import Agent
 from agents.engine.advice import MAX_EDGE_SHIFT
@@ -16,7 +15,7 @@ from memory.bets import Bets, read_bets
 from memory.lessons.evidence import LEAST_BETS
 from memory.lessons.miner import COST_OF_A_CLAUSE, Standout, standouts
 from memory.lessons.segments import describe, segments_of
-from models.stats import ALPHA
+from models.stats import error_by_day, standard_errors_at_one_look
 
 COLUMNS = ["agent", "kind", "reason", "edge", "skips", "clv", "low", "high", "its_bets_clv", "is_clear"]
 # A skip's edge beside the agent's threshold. A lesson can lower the threshold far enough for those just short.
@@ -35,7 +34,7 @@ def regrets(arena: Arena, run: str, agents: Sequence[Agent]) -> pd.DataFrame:
         made = settled["clv"][settled["reason"] == "pick"]
         groups = list(_skips(settled))
         segments = sum(math.comb(len(segments_of(agent.market)), size) for size in range(4))
-        allowed = -ndtri(ALPHA / 2 / (len(agents) * max(len(groups), 1) * segments))
+        allowed = standard_errors_at_one_look(len(agents) * max(len(groups), 1) * segments)
         best = [(_best_kind(skips, agent.market), reason, edge) for reason, edge, skips in groups]
         for found, reason, edge in sorted(best, key=lambda each: -each[0].score)[:REGRETS_AN_AGENT]:
             clv, margin = float(found.bets["clv"].mean()), allowed * _standard_error(found.bets)
@@ -65,5 +64,4 @@ def _best_kind(skips: Bets, market: str) -> Standout:
 def _standard_error(bets: Bets) -> float:
     """Of the mean CLV, with each day as one observation unless that would make it smaller."""
     residual = bets["clv"] - bets["clv"].mean()
-    daily = np.bincount(bets["day"] - bets["day"].min(), residual)
-    return math.sqrt(max(daily @ daily, residual @ residual)) / len(bets)
+    return error_by_day(residual, bets["day"], residual @ residual) / len(bets)

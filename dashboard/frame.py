@@ -79,7 +79,6 @@ def draw() -> None:
     st.html(HERE / "style.css")
     with st.container(key="scripts"):
         st.html(f"<script>{(HERE / 'links.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
-        access.remember_in_browser()
     with st.container(key="page"):
         page.run()
     write(CREDITS)

@@ -1,4 +1,4 @@
-"""Who may reach the service. The password itself is the dashboard's business."""
+"""Who may reach the service. The password itself is the business of `sessions`."""
 
 import ipaddress
 import os
@@ -10,6 +10,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.errors import ArenaError
+from arena.service.sessions import Sessions
 from arena.settings import Settings
 
 
@@ -40,7 +41,11 @@ def guards(settings: Settings) -> list[Middleware]:
     """Without a password, only the Host header tells a local visitor from a site whose name was pointed at us."""
     local = ["localhost", "127.0.0.1", "[::1]", in_url(settings.arena_host)]
     unlocked = [Middleware(TrustedHostMiddleware, allowed_hosts=local), Middleware(NoFraming)]
-    return [*([] if settings.arena_password else unlocked), Middleware(SameOriginSockets)]
+    return [
+        *([] if settings.arena_password else unlocked),
+        Middleware(SameOriginSockets),
+        Middleware(Sessions, settings),
+    ]
 
 
 class NoFraming:

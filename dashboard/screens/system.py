@@ -39,7 +39,7 @@ def show(visit: Visit) -> None:
     _jobs(visit)
     _sources(visit)
     if visit.arena.settings.arena_password:
-        st.button("Sign out", on_click=access.sign_out)
+        st.button("Sign out", on_click=access.sign_out, args=[visit.arena.settings])
 
 
 def _overview(visit: Visit) -> None:

@@ -1,8 +1,12 @@
+import os
+import time
+
 import pytest
 from pydantic import SecretStr
 
 from agents.engine.reasons import REASONS
-from dashboard.access import is_valid_ticket, make_ticket
+from arena.service.sessions import begin_session, is_signed_in
+from arena.settings import Settings
 from dashboard.frame import SCREENS
 from tests.arena.reports.standings.logged import add_decision, insert
 from tests.dashboard.site import drawn, follow
@@ -30,12 +34,18 @@ def test_with_a_password_no_page_shows_anything_until_it_is_given(visit, conn, d
     drawn(page)
     page.reload()
     assert "secretive" in drawn(page)
-    assert "same" not in page.context.cookies()[-1]["value"]
+    [cookie] = [cookie for cookie in page.context.cookies() if cookie["name"] == "arena_owner"]
+    assert cookie["httpOnly"] and "same" not in cookie["value"]
 
     follow(page, "./system")
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    drawn(other_tab)
     page.get_by_role("button", name="Sign out").click()
     page.get_by_role("heading", name="Sign in").wait_for()
-    drawn(page)
+    other_tab.get_by_role("button", name="Pause").first.click()
+    other_tab.get_by_role("heading", name="Sign in").wait_for()
+    assert not conn.execute("SELECT FROM pauses").fetchall()
     page.reload()
     assert drawn(page).startswith("Sign in")
 
@@ -65,11 +75,12 @@ def test_only_the_owner_is_shown_a_cause_that_may_name_hosts_and_paths(visit, co
     assert REASONS["price_stale"] in shown and "private" not in shown
 
 
-def test_a_ticket_ends_with_its_time_or_its_password_and_cannot_be_extended():
-    password = SecretStr(PASSWORD)
-    ticket = make_ticket(password, 2000)
-    assert is_valid_ticket(ticket, password, now=1999)
-    assert not is_valid_ticket(ticket, password, now=2001)
-    assert not is_valid_ticket(ticket, SecretStr("another"), now=1999)
-    for other in (ticket.replace("2000.", "3000."), "", "²", "9" * 5000, f"{ticket}é"):
-        assert not is_valid_ticket(other, password, now=1999)
+def test_a_session_ends_with_its_time_or_its_password(tmp_path):
+    settings = Settings(arena_home=tmp_path, arena_password=PASSWORD)
+    session = begin_session(settings)
+    assert is_signed_in(settings, session)
+    assert not is_signed_in(settings.model_copy(update={"arena_password": SecretStr("another")}), session)
+    assert not any(is_signed_in(settings, other) for other in ("", "..", f"{session}é"))
+    [file] = (tmp_path / "sessions").iterdir()
+    os.utime(file, (0, time.time() - 31 * 24 * 3600))
+    assert not is_signed_in(settings, session)

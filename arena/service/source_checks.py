@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import NamedTuple
 
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.articles import pull_news
 from arena.ingest.claude import open_claude
-from arena.ingest.sources import espn, mlb, odds_api, weather
+from arena.ingest.sources import mlb, weather
 from arena.ingest.sources.box_scores import box_lines
 from arena.ingest.sources.credits import read_credits
-from arena.ingest.sources.events import Event
 from arena.ingest.sources.listings import status_of
+from arena.ingest.sources.price_source import PriceSource
+from arena.ingest.sources.prices import PRICE_SOURCES
 from arena.ingest.sources.web import NotFound, Refused, may_pass
 from features.parks import PARKS
 from news.claude import ClaudeError
@@ -28,12 +30,10 @@ class Trial(NamedTuple):
 
 def try_sources(arena: Arena) -> list[Trial]:
     """With keys, this costs three of The Odds API's credits and one tiny call to Claude. News is kept."""
-    today = arena.today()
     trials: list[tuple[str, Callable[[], str]]] = [
         (mlb.MLB, lambda: _try_games(arena)),
         (f"{mlb.MLB} rosters", lambda: f"The Cubs have {len(mlb.active_roster(arena, 'CHC', keep=False))} active."),
-        (odds_api.ODDS_API, lambda: _try_odds_api(arena)),
-        (espn.ESPN, lambda: _priced(espn.fetch_events(arena, today, keep=False))),
+        *((source.name, partial(_try_prices, arena, source)) for source in PRICE_SOURCES),
         (weather.OPEN_METEO, lambda: _try_weather(arena)),
         ("News", lambda: pull_news(arena)),
         ("Claude", lambda: _try_claude(arena)),
@@ -67,18 +67,15 @@ def _try_games(arena: Arena) -> str:
     return f"{told} The latest box score has {len(pitching)} pitchers and {len(batting)} batters."
 
 
-def _try_odds_api(arena: Arena) -> str:
-    key = arena.settings.odds_api_key
-    if not key:
-        return "Not used: ODDS_API_KEY is unset, so prices come from ESPN."
-    events = odds_api.fetch_events(arena, key.get_secret_value(), "trial", keep=False)
-    return f"{_priced(events)} {read_credits(arena).remaining} credits are left."
-
-
-def _priced(events: list[Event]) -> str:
+def _try_prices(arena: Arena, source: PriceSource) -> str:
+    if not source.is_set_up(arena.settings):
+        others = " and ".join(other.name for other in PRICE_SOURCES if other.is_set_up(arena.settings))
+        return f"Not used: {source.key_setting} is unset, so prices come from {others}."
+    events = source.fetch(arena, "trial", keep=False)
     priced = [event for event in events if event.quotes and not event.has_started]
     books = {quote.book for event in priced for quote in event.quotes}
-    return f"{len(events)} games listed, {len(priced)} with pre-game prices, from {len(books)} books."
+    credits = f" {read_credits(arena).remaining} credits are left." if source.credits_a_call else ""
+    return f"{len(events)} games listed, {len(priced)} with pre-game prices, from {len(books)} books.{credits}"
 
 
 def _try_weather(arena: Arena) -> str:

@@ -1,27 +1,25 @@
 """ESPN's scoreboard: one book's prices, free and unofficial."""
 
 import math
-from datetime import date
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field
 
 from arena.context import Arena
 from arena.ingest.sources import web
 from arena.ingest.sources.events import Event, Quote
 from arena.ingest.sources.mlb import Shape
+from arena.ingest.sources.price_source import PriceSource
 from features.clubs import find_club
 from models.markets.prices import book_key, from_american
 
 ESPN = "ESPN"
 
 
-class Price(BaseModel):
-    odds: str | float = ""  # "+102", "EVEN" or "OFF"
-    line: str | float = ""  # "-1.5" or "o8.5"
-
-
 class Side(BaseModel):
-    close: Price = Price()  # until first pitch, this is the current price
+    """Until first pitch, the `close` is the current price."""
+
+    odds: str | float = Field(default="", validation_alias=AliasPath("close", "odds"))  # "+102", "EVEN" or "OFF"
+    line: str | float = Field(default="", validation_alias=AliasPath("close", "line"))  # "-1.5" or "o8.5"
 
 
 class Market(BaseModel):
@@ -31,80 +29,62 @@ class Market(BaseModel):
     under: Side = Side()
 
 
-class Provider(BaseModel):
-    name: str
-
-
 class Odds(Shape):
-    provider: Provider
+    book: str = Field(validation_alias=AliasPath("provider", "name"))
     moneyline: Market = Market()
     point_spread: Market = Market()
     total: Market = Market()
 
 
-class Team(Shape):
-    display_name: str
-
-
 class Competitor(Shape):
     home_away: str
-    team: Team
-
-
-class State(BaseModel):
-    state: str
-
-
-class Status(BaseModel):
-    type: State
-
-
-class Competition(BaseModel):
-    competitors: list[Competitor]
-    odds: list[Odds | None] = []
+    club: str = Field(validation_alias=AliasPath("team", "displayName"))
 
 
 class Listing(BaseModel):
     date: AwareDatetime
-    status: Status
-    competitions: list[Competition] = Field(min_length=1)
+    state: str = Field(validation_alias=AliasPath("status", "type", "state"))
+    competitors: list[Competitor] = Field(validation_alias=AliasPath("competitions", 0, "competitors"))
+    odds: list[Odds | None] = Field([], validation_alias=AliasPath("competitions", 0, "odds"))
 
 
 class Scoreboard(BaseModel):
     events: list[Listing]
 
 
-def fetch_events(arena: Arena, day: date, *, keep: bool = True) -> list[Event]:
-    url = f"{arena.settings.arena_espn_url.rstrip('/')}/apis/site/v2/sports/baseball/mlb/scoreboard"
-    reply = web.get(arena, ESPN, url, {"dates": f"{day:%Y%m%d}"}, keep=keep)
+def fetch_events(arena: Arena, purpose: str, *, keep: bool = True) -> list[Event]:
+    url = f"{SOURCE.address(arena.settings)}/apis/site/v2/sports/baseball/mlb/scoreboard"
+    reply = web.get(arena, ESPN, url, {"dates": f"{arena.today():%Y%m%d}"}, keep=keep)
     return [event for listing in web.read(arena, reply, Scoreboard.model_validate).events if (event := _event(listing))]
 
 
+SOURCE = PriceSource(ESPN, fetch_events, address_setting="ARENA_ESPN_URL")
+
+
 def _event(listing: Listing) -> Event | None:
-    game = listing.competitions[0]
-    clubs = {side.home_away: find_club(side.team.display_name) for side in game.competitors}
+    clubs = {side.home_away: find_club(side.club) for side in listing.competitors}
     home, away = clubs.get("home"), clubs.get("away")
     if not home or not away:
         return None
-    quotes = [quote for odds in game.odds if odds for quote in _quotes(odds)]
-    return Event(home, away, listing.date, listing.status.type.state != "pre", quotes)
+    quotes = [quote for odds in listing.odds if odds for quote in _quotes(odds)]
+    return Event(home, away, listing.date, listing.state != "pre", quotes)
 
 
 def _quotes(odds: Odds) -> list[Quote]:
-    def quote(market: str, line: float | None, first: Price, second: Price) -> Quote:
-        return Quote(book_key(odds.provider.name), market, line, _price(first), _price(second))
+    def quote(market: str, line: float | None, first: Side, second: Side) -> Quote:
+        return Quote(book_key(odds.book), market, line, _price(first), _price(second))
 
-    quotes = [quote("moneyline", None, odds.moneyline.home.close, odds.moneyline.away.close)]
-    home, away = odds.point_spread.home.close, odds.point_spread.away.close
+    quotes = [quote("moneyline", None, odds.moneyline.home, odds.moneyline.away)]
+    home, away = odds.point_spread.home, odds.point_spread.away
     if _number(home.line) == -_number(away.line):
         quotes.append(quote("run_line", _number(home.line), home, away))
-    over, under = odds.total.over.close, odds.total.under.close
+    over, under = odds.total.over, odds.total.under
     if _number(over.line) == _number(under.line):
         quotes.append(quote("total", _number(over.line), over, under))
     return [quote for quote in quotes if quote.is_whole]
 
 
-def _price(price: Price) -> float:
+def _price(price: Side) -> float:
     return 2.0 if price.odds == "EVEN" else float(from_american(_number(price.odds)))
 
 

@@ -19,7 +19,6 @@ class ClosingCoverage:
 
     games: int
     within_15_minutes: int
-    within_30_minutes: int  # the most that counts as a close
     median_age_minutes: float | None  # of each game's last quote, at first pitch
 
     @property
@@ -43,7 +42,7 @@ def odds_credits(arena: Arena) -> Credits | None:
 def closing_coverage(arena: Arena, days: int = COVERAGE_DAYS) -> ClosingCoverage:
     """A quote's age counts from when its book last stood by it, not from when it was fetched."""
     [row] = arena.conn.execute(
-        """SELECT count(*), count(*) FILTER (WHERE age <= %(target)s), count(*) FILTER (WHERE age <= 2 * %(target)s),
+        """SELECT count(*), count(*) FILTER (WHERE age <= %(target)s),
                   percentile_cont(0.5) WITHIN GROUP (ORDER BY extract(epoch FROM age) / 60)
            FROM games g, LATERAL (
                SELECT g.starts_at - max(quoted_at) AS age FROM quotes q

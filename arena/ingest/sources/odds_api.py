@@ -8,8 +8,9 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.sources import web
-from arena.ingest.sources.credits import FAILED, note_call
+from arena.ingest.sources.credits import CALL_COST, FAILED, is_worth_a_call, note_call, read_credits
 from arena.ingest.sources.events import Event, Quote
+from arena.ingest.sources.price_source import PriceSource
 from arena.ingest.sources.replies import note_failure
 from features.clubs import find_club
 from models.markets.prices import book_key, from_american
@@ -46,16 +47,17 @@ class Listing(BaseModel):
 LISTINGS = TypeAdapter(list[Listing])
 
 
-def fetch_events(arena: Arena, key: str, purpose: str, *, keep: bool = True) -> list[Event]:
+def fetch_events(arena: Arena, purpose: str, *, keep: bool = True) -> list[Event]:
     """Every event of the next day, in play or not. The call is entered in the account of credits."""
+    key = arena.settings.odds_api_key
     params = {
-        "apiKey": key,
+        "apiKey": key and key.get_secret_value(),
         "regions": "us",
         "markets": ",".join(MARKETS),
         "oddsFormat": "american",  # as books quote them; the decimal form is rounded
         "commenceTimeTo": f"{(arena.now() + timedelta(days=1)).astimezone(UTC):%Y-%m-%dT%H}:00:00Z",
     }
-    url = f"{arena.settings.arena_odds_url.rstrip('/')}/v4/sports/baseball_mlb/odds"
+    url = f"{SOURCE.address(arena.settings)}/v4/sports/baseball_mlb/odds"
     try:
         reply = web.get(arena, ODDS_API, url, params, keep=keep)
     except web.Refused as refusal:
@@ -72,6 +74,16 @@ def fetch_events(arena: Arena, key: str, purpose: str, *, keep: bool = True) -> 
         raise
     note_call(arena, purpose, reply.headers)
     return [event for listing in listings if (event := _event(listing, arena.now()))]
+
+
+SOURCE = PriceSource(
+    ODDS_API,
+    fetch_events,
+    address_setting="ARENA_ODDS_URL",
+    key_setting="ODDS_API_KEY",
+    credits_a_call=CALL_COST,
+    is_worth_a_call=lambda arena, purpose, starts: is_worth_a_call(read_credits(arena), purpose, arena.now(), starts),
+)
 
 
 def _error_code(reply: web.Reply) -> str | None:

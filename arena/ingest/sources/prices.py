@@ -1,59 +1,67 @@
-"""Today's prices: from The Odds API while its credits allow, and from ESPN for the rest and for the close."""
+"""Today's prices: each source is asked in order, until the games that a fetch is for have a fresh moneyline."""
 
-from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 import pandas as pd
 
 from arena.context import DAY_STARTS, Arena
-from arena.errors import SourceError
+from arena.errors import ArenaError, SourceError
 from arena.facts.quotes import store_quotes
-from arena.facts.reader import read_games
+from arena.facts.reader import read_games, read_quotes
 from arena.ingest.rehearsal import NotInRehearsal, is_off_limits
 from arena.ingest.sources import espn, odds_api
-from arena.ingest.sources.credits import is_worth_a_call, read_credits
-from arena.ingest.sources.events import Event, Fixture, pregame_quotes
+from arena.ingest.sources.events import Fixture, pregame_quotes
+from arena.ingest.sources.price_source import PriceSource
 from features.facts import CALLED_OFF
 
 Purpose = Literal["morning", "late", "close"]
 
+# In the order in which they are tried. For a close, which every game needs, the cheaper ones come first.
+PRICE_SOURCES = [odds_api.SOURCE, espn.SOURCE]
 # The games that a fetch is for are those that start this soon. It stores the prices of all of today's.
 HORIZON = {"morning": timedelta(days=1), "late": timedelta(hours=1), "close": timedelta(minutes=30)}
 # A book that has not stood by its price for this long may have suspended the market.
 FRESH = timedelta(minutes=15)
 
 
+def price_source(name: str) -> PriceSource:
+    by_name = {source.name: source for source in PRICE_SOURCES}
+    if name not in by_name:
+        raise ArenaError(f"There is no price source {name!r}. Name one of {', '.join(by_name)}.")
+    return by_name[name]
+
+
 def sync_prices(arena: Arena, purpose: Purpose) -> str:
-    """Store the pre-game prices of today's games. A source's failure is raised after the other's are stored."""
+    """Store the pre-game prices of today's games. A source's failure is raised after the others' are stored."""
     games = _todays_games(arena)
     ahead = [game for game in games if game.is_open and game.starts_at > arena.now()]
     if not ahead:
         return "No game is left to price today."
     wanted = {game.game_id for game in ahead if game.starts_at <= arena.now() + HORIZON[purpose]}
-    if all(is_off_limits(arena, url) for url in (arena.settings.arena_espn_url, arena.settings.arena_odds_url)):
+    if all(is_off_limits(arena, source.address(arena.settings)) for source in PRICE_SOURCES):
         return "The rehearsal bets at the stored prices."
-    sources: dict[str, Callable[[], list[Event]]] = {espn.ESPN: lambda: espn.fetch_events(arena, arena.today())}
-    key = arena.settings.odds_api_key
-    if key and is_worth_a_call(read_credits(arena), purpose, arena.now(), [game.starts_at for game in ahead]):
-        paid = {odds_api.ODDS_API: lambda: odds_api.fetch_events(arena, key.get_secret_value(), purpose)}
-        sources = sources | paid if purpose == "close" else paid | sources
-
-    quotes = pregame_quotes([], [], "", arena.now())
+    sources = sorted(PRICE_SOURCES, key=lambda source: source.credits_a_call) if purpose == "close" else PRICE_SOURCES
+    quotes, starts = pregame_quotes([], [], "", arena.now()), [game.starts_at for game in ahead]
     failures: list[SourceError] = []
-    for source, fetch in sources.items():
+    fresh: set[str] | None = None  # until a source of books' prices has answered
+    for source in sources:
+        is_needed = source.is_exchange or fresh is None or not wanted <= fresh
+        if not (is_needed and source.is_set_up(arena.settings) and source.is_worth_a_call(arena, purpose, starts)):
+            continue
         try:
-            events = fetch()
+            events = source.fetch(arena, purpose)
         except NotInRehearsal:
             continue
         except SourceError as error:
             failures.append(error)
             continue
-        quotes = pd.concat([quotes, pregame_quotes(events, games, source, arena.now())], ignore_index=True)
-        fresh = quotes[(quotes["known_at"] - quotes["quoted_at"] <= FRESH) & (quotes["market"] == "moneyline")]
-        if wanted <= set(fresh["game_id"]):
-            break
-    # Both sources carry DraftKings.
+        found = pregame_quotes(events, games, source.name, arena.now())
+        found[["first_price", "second_price"]] = found[["first_price", "second_price"]].map(source.net_of_fees)
+        quotes = pd.concat([quotes, found], ignore_index=True)
+        if not source.is_exchange:
+            fresh = (fresh or set()) | _with_fresh_moneyline(found, arena.now())
+    # Two sources may carry one book.
     quotes = quotes.sort_values("quoted_at", kind="stable").drop_duplicates(["game_id", "market", "book"], keep="last")
     store_quotes(arena.conn, quotes)
 
@@ -67,14 +75,18 @@ def sync_prices(arena: Arena, purpose: Purpose) -> str:
 
 def freshly_priced(arena: Arena) -> set[str]:
     """The games whose moneyline some book has just stood by."""
-    query = """SELECT DISTINCT game_id FROM quotes JOIN games USING (game_id)
-               WHERE game_date = %s AND market = 'moneyline' AND known_at <= %s AND quoted_at >= %s"""
-    return {game_id for (game_id,) in arena.conn.execute(query, [arena.today(), arena.now(), arena.now() - FRESH])}
+    games = arena.conn.execute("SELECT game_id FROM games WHERE game_date = %s", [arena.today()])
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=[game_id for (game_id,) in games], with_opens=True)
+    return _with_fresh_moneyline(quotes, arena.now())
+
+
+def _with_fresh_moneyline(quotes: pd.DataFrame, now: datetime) -> set[str]:
+    return set(quotes.loc[(quotes["market"] == "moneyline") & (quotes["quoted_at"] >= now - FRESH), "game_id"])
 
 
 def every_source_is_failing(arena: Arena) -> bool:
     """Whether the latest request to each price source that the settings allow has failed."""
-    sources = [espn.ESPN, *([odds_api.ODDS_API] if arena.settings.odds_api_key else [])]
+    sources = [source.name for source in PRICE_SOURCES if source.is_set_up(arena.settings)]
     query = "SELECT FROM source_states WHERE source = ANY(%s) AND error IS NOT NULL"
     return len(arena.conn.execute(query, [sources]).fetchall()) == len(sources)
 

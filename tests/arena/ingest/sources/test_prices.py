@@ -3,10 +3,12 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from pydantic import SecretStr
 
-from arena.errors import SourceError
+from arena.errors import ArenaError, SourceError
 from arena.ingest.sources.credits import is_worth_a_call, note_call, read_credits
+from arena.ingest.sources.events import Event, Quote
 from arena.ingest.sources.health import closing_coverage
-from arena.ingest.sources.prices import sync_prices
+from arena.ingest.sources.price_source import PriceSource
+from arena.ingest.sources.prices import PRICE_SOURCES, price_source, sync_prices
 from arena.ingest.sources.schedule import sync_schedule
 from tests.arena.ingest.sources.service import espn_event, listing, odds_event
 
@@ -45,6 +47,27 @@ def test_american_prices_become_decimal_on_the_right_sides(keyed, service):
     ]
     assert service.asked("/odds")[0].query["oddsFormat"] == "american"
     assert service.asked("/scoreboard") == []
+
+
+@pytest.mark.parametrize("place", [0, 2], ids=["first", "last"])
+def test_an_exchange_is_asked_beside_the_books_and_stored_net_of_its_fee(keyed, service, monkeypatch, place):
+    def fetch(arena, purpose, keep=True):
+        return [Event("CHC", "CIN", at(18, 20), False, [Quote("toy", "moneyline", None, 1.5, 3.0)])]
+
+    toy = PriceSource("Toy", fetch, "ARENA_ESPN_URL", net_of_fees=lambda price: price - 0.25, is_exchange=True)
+    sources = [*PRICE_SOURCES[:place], toy, *PRICE_SOURCES[place:]]
+    monkeypatch.setattr("arena.ingest.sources.prices.PRICE_SOURCES", sources)
+    schedule(keyed, service, listing(1, START))
+    service.answers["/odds"] = [odds_event(START, -200, 150, at="2025-06-01T14:58:00Z")]
+    sync_prices(keyed, "morning")
+    stored = sorted(quotes(keyed, "source, first_price, second_price"))
+    assert stored == [("The Odds API", 1.5, 2.5), ("Toy", 1.25, 2.75)]
+    assert service.asked("/scoreboard") == []
+
+
+def test_an_unknown_price_source_is_an_error():
+    with pytest.raises(ArenaError, match="Name one of The Odds API, ESPN"):
+        price_source("EPSN")
 
 
 def test_decimal_prices_sent_in_place_of_american_ones_are_not_stored(keyed, service):

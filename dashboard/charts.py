@@ -19,29 +19,33 @@ def draw(layers: list[Spec], datasets: dict[str, pd.DataFrame], alt: str, height
     st.vega_lite_chart(spec={"layer": layers, "datasets": datasets, "config": config}, height=height, alt=alt)
 
 
+def layer(data: str, mark: Spec, **encoding: Any) -> Spec:
+    return {"data": {"name": data}, "mark": mark, "encoding": encoding}
+
+
 def number(field: str, title: str | None = None, form: str | None = None, **more: Any) -> Spec:
     """A quantitative channel or tooltip line; `form` is a d3 format."""
     return {"field": field, "type": "quantitative", "title": title} | ({"format": form} if form else {}) | more
 
 
-def played_days_axis(days: pd.DataFrame, field: str = "step") -> Spec:
+def played_days_axis(days: pd.DataFrame) -> Spec:
     """An x that counts days with games, so that winters take no room. Ticks mark seasons, months or days."""
-    dates = days.drop_duplicates(field).sort_values(field)
+    dates = days.drop_duplicates("step").sort_values("step")
     months = dates.game_date.dt.strftime("%Y-%m").nunique()
     form = "%Y" if dates.game_date.dt.year.nunique() > 1 else "%b" if months > 3 else "%d %b"
     ticks = dates.assign(label=dates.game_date.dt.strftime(form)).drop_duplicates("label")
-    if len(ticks) > 2 and ticks[field].diff().iloc[1] < ticks[field].diff().iloc[2] / 2:
+    if len(ticks) > 2 and ticks.step.diff().iloc[1] < ticks.step.diff().iloc[2] / 2:
         ticks = ticks.iloc[1:]  # the stub of a first month would hide the next one's label
-    labels = dict(zip(ticks[field].astype(str), ticks.label, strict=True))
+    labels = dict(zip(ticks.step.astype(str), ticks.label, strict=True))
     axis = {
-        "values": ticks[field].tolist(),
+        "values": ticks.step.tolist(),
         "labelExpr": f"{json.dumps(labels)}[datum.value]",
         "labelOverlap": "greedy",
         "labelSeparation": 14,
         "labelAlign": "left",
         "grid": form != "%d %b",
     }
-    return number(field, axis=axis, scale={"nice": False, "zero": False})
+    return number("step", axis=axis, scale={"nice": False, "zero": False})
 
 
 def bankroll_curves(visit: Visit, curves: pd.DataFrame, chosen: str, title: str) -> None:
@@ -70,37 +74,17 @@ def bankroll_curves(visit: Visit, curves: pd.DataFrame, chosen: str, title: str)
         {"field": "kind", "title": "Part of"},
     ]
     hover = {"type": "point", "fields": ["agent"], "on": "pointerover", "clear": "pointerout"}
-    layers: list[Spec] = [
-        {
-            "data": {"name": "own"},
-            "mark": {"type": "area", "color": visit.colour(chosen), "opacity": 0.13},
-            "encoding": {
-                "x": x,
-                "y": y | {"field": "luck_low"},
-                "y2": {"field": "luck_high"},
-                "detail": {"field": "kind"},
-            },
-        },
-        {
-            "data": {"name": "curves"},
-            "mark": {"type": "line", "strokeJoin": "round", "clip": True},
-            "encoding": line
-            | {
-                "opacity": {"condition": hovered | {"value": 1}, "value": 0.6},
-                "strokeWidth": {"condition": hovered | {"value": 2.5}, "value": 1.1},
-            },
-        },
-        {
-            "data": {"name": "own"},
-            "mark": {"type": "line", "strokeWidth": 2.8, "strokeJoin": "round"},
-            "encoding": line,
-        },
-        {
-            "data": {"name": "curves"},
-            "params": [{"name": "hovered", "select": hover}],
-            "mark": {"type": "circle", "size": 140, "opacity": 0, "aria": False, "clip": True},
-            "encoding": {"x": x, "y": y, "tooltip": tooltip},
-        },
+    band = {"type": "area", "color": visit.colour(chosen), "opacity": 0.13}
+    opacity = {"condition": hovered | {"value": 1}, "value": 0.6}
+    width = {"condition": hovered | {"value": 2.5}, "value": 1.1}
+    targets = {"type": "circle", "size": 140, "opacity": 0, "aria": False, "clip": True}
+    layers = [
+        layer("own", band, x=x, y=y | {"field": "luck_low"}, y2={"field": "luck_high"}, detail={"field": "kind"}),
+        layer(
+            "curves", {"type": "line", "strokeJoin": "round", "clip": True}, **line, opacity=opacity, strokeWidth=width
+        ),
+        layer("own", {"type": "line", "strokeWidth": 2.8, "strokeJoin": "round"}, **line),
+        layer("curves", targets, x=x, y=y, tooltip=tooltip) | {"params": [{"name": "hovered", "select": hover}]},
     ]
     if len(agents) > 1:
         layers.append(_end_labels(y, colour))
@@ -117,11 +101,8 @@ def runaways(curves: pd.DataFrame) -> set[str]:
 def _end_labels(y: Spec, colour: Spec) -> Spec:
     # A phone has no room for them; there the table's dots are the legend.
     text = {"expr": "containerSize()[0] > 600 ? datum.label : ''"}
-    return {
-        "data": {"name": "ends"},
-        "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 12, "fontWeight": 600, "text": text},
-        "encoding": {"x": {"value": "width"}, "y": y, "color": colour},
-    }
+    mark = {"type": "text", "align": "left", "dx": 6, "fontSize": 12, "fontWeight": 600, "text": text}
+    return layer("ends", mark, x={"value": "width"}, y=y, color=colour)
 
 
 def _spread_ends(curves: pd.DataFrame, low: float, high: float) -> pd.DataFrame:
@@ -134,14 +115,6 @@ def _spread_ends(curves: pd.DataFrame, low: float, high: float) -> pd.DataFrame:
     middle = (packed.cummax() + packed[::-1].cummin()) / 2
     spread = middle.clip(low, high - room.max()) + room
     return pd.DataFrame({"agent": ends.agent, "label": ends.name.str.slice(0, 22) + beyond, "dollars": spread})
-
-
-def reference_line(data: str, x: Spec, y: Spec) -> Spec:
-    return {
-        "data": {"name": data},
-        "mark": {"type": "line", "color": CONTROL_GREY, "strokeDash": [4, 4], "strokeWidth": 1},
-        "encoding": {"x": x, "y": y},
-    }
 
 
 def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
@@ -168,30 +141,10 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     span = [quotes.price.min() - 0.04, quotes.price.max() + 0.04]
     y = number("price", scale={"domain": span}, axis=ticks | {"tickCount": 4, "tickMinStep": 0.02})
     own = {"domain": [decision.book, "other books"], "range": [visit.colour(decision.agent), f"{CONTROL_GREY}88"]}
-    layers: list[Spec] = [
-        {
-            "data": {"name": "quotes"},
-            "mark": {"type": "line", "interpolate": "step-after", "point": True, "strokeWidth": 1.5},
-            "encoding": {
-                "x": x,
-                "y": y,
-                "detail": {"field": "book"},
-                "color": {
-                    "field": "whose",
-                    "type": "nominal",
-                    "scale": own,
-                    "legend": {} if quotes.book.nunique() > 1 else None,
-                },
-                "tooltip": [{"field": "book"}, {"field": "when"}, {"field": "shown", "title": "price"}],
-            },
-        },
-        *(
-            {
-                "data": {"name": "taken"},
-                "mark": mark | {"color": visit.colour(decision.agent)},
-                "encoding": {"x": x, "y": y},
-            }
-            for mark in ({"type": "point", "size": 220}, {"type": "text", "text": "decided", "dy": -16})
-        ),
-    ]
+    colour = {"field": "whose", "type": "nominal", "scale": own, "legend": {} if quotes.book.nunique() > 1 else None}
+    steps = {"type": "line", "interpolate": "step-after", "point": True, "strokeWidth": 1.5}
+    tooltip = [{"field": "book"}, {"field": "when"}, {"field": "shown", "title": "price"}]
+    layers = [layer("quotes", steps, x=x, y=y, detail={"field": "book"}, color=colour, tooltip=tooltip)]
+    for mark in ({"type": "point", "size": 220}, {"type": "text", "text": "decided", "dy": -16}):
+        layers.append(layer("taken", {**mark, "color": visit.colour(decision.agent)}, x=x, y=y))
     draw(layers, {"quotes": quotes, "taken": taken}, "The price of this bet at each book until first pitch", 240)

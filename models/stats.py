@@ -33,7 +33,9 @@ class Bounds(NamedTuple):
     high: Floats
 
 
-def fit_logistic(x: Floats, happened: Floats, usual: ArrayLike = 0, doubt: ArrayLike = np.inf) -> tuple[Floats, Floats]:
+def fit_logistic(
+    x: Floats, happened: Floats, usual: Floats | float = 0, doubt: Floats | float = np.inf
+) -> tuple[Floats, Floats]:
     """The intercept and slope, and their standard errors. `usual` and `doubt` are a normal prior's mean and spread."""
     design, precision = np.column_stack([np.ones(len(x)), x]), np.ones(2) / np.square(doubt)
     fitted = np.zeros(2) + usual
@@ -53,7 +55,7 @@ def error_by_day(residuals: Floats, day: np.ndarray, least_variance: float) -> f
     5.0
     """
     daily = np.bincount(day - day.min(), residuals)
-    return float(np.sqrt(max(daily @ daily, least_variance)))
+    return float(np.sqrt(max(float(daily @ daily), least_variance)))
 
 
 def daily_influence(sums: Floats, counts: Floats) -> Floats:

@@ -1,28 +1,12 @@
 """The commands, gathered in the order that `arena --help` lists them."""
 
 import os
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from arena.cli import (
-    agents,
-    audit,
-    backtest,
-    database,
-    day,
-    demo,
-    doctor,
-    history,
-    lab,
-    mcp,
-    model,
-    news,
-    serve,
-    sql,
-    standings,
-    sweep,
-)
+MODULES = "demo history day backtest standings sql serve agents sweep model news lab audit doctor database mcp".split()
 
 app = typer.Typer(
     help="An MLB paper-betting arena. No real money moves.\n\nExample: arena demo",
@@ -31,25 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (
-    demo,
-    history,
-    day,
-    backtest,
-    standings,
-    sql,
-    serve,
-    agents,
-    sweep,
-    model,
-    news,
-    lab,
-    audit,
-    doctor,
-    database,
-    mcp,
-):
-    app.add_typer(module.commands)
+for module in MODULES:
+    app.add_typer(import_module(f"arena.cli.{module}").commands)
 
 
 @app.callback()

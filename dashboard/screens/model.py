@@ -7,7 +7,7 @@ import streamlit as st
 from agents.explain.figures import MISSING
 from arena.reports.forecasts import Scorecard, scorecard
 from dashboard import charts, pickers
-from dashboard.charts import MARKET_COLOUR, MODEL_COLOUR, Spec, number
+from dashboard.charts import MARKET_COLOUR, MODEL_COLOUR, Spec, layer, number
 from dashboard.markup import Column, figures, heading, notice, small_print, table
 from dashboard.visit import CONTROL_GREY, Visit
 
@@ -74,18 +74,12 @@ def _calibration(card: Scorecard) -> None:
         number("happened", "won", ".1%"),
         number("games", "games"),
     ]
+    band = {"type": "area", "color": CONTROL_GREY, "opacity": 0.15}
+    diagonal = {"type": "line", "color": CONTROL_GREY, "strokeDash": [4, 4], "strokeWidth": 1}
     layers = [
-        {
-            "data": {"name": "bins"},
-            "mark": {"type": "area", "color": CONTROL_GREY, "opacity": 0.15},
-            "encoding": {"x": x, "y": y | {"field": "low"}, "y2": {"field": "high"}},
-        },
-        charts.reference_line("bins", x, y | {"field": "forecast"}),
-        {
-            "data": {"name": "bins"},
-            "mark": {"type": "circle", "size": 70, "opacity": 0.9},
-            "encoding": {"x": x, "y": y, "color": WHO, "tooltip": tooltip},
-        },
+        layer("bins", band, x=x, y=y | {"field": "low"}, y2={"field": "high"}),
+        layer("bins", diagonal, x=x, y=y | {"field": "forecast"}),
+        layer("bins", {"type": "circle", "size": 70, "opacity": 0.9}, x=x, y=y, color=WHO, tooltip=tooltip),
     ]
     charts.draw(layers, {"bins": card.calibration}, "How often the home club won, against its forecast chance", 360)
 
@@ -95,15 +89,9 @@ def _rolling(card: Scorecard) -> None:
         "Rolling log loss",
         f"The mean over the last {card.window:,} games. Both rise and fall with the games' luck; the gap is the skill.",
     )
-    line = {
-        "data": {"name": "rolling"},
-        "transform": [{"fold": ["model", "market"], "as": ["who", "loss"]}],
-        "mark": {"type": "line", "strokeWidth": 1.8},
-        "encoding": {
-            "x": charts.played_days_axis(card.rolling),
-            "y": number("loss", "Log loss", scale={"zero": False}, axis={"format": ".3f", "tickCount": 5}),
-            "color": WHO,
-            "tooltip": [{"field": "who"}, number("loss", "log loss", ".4f")],
-        },
-    }
+    x = charts.played_days_axis(card.rolling)
+    y = number("loss", "Log loss", scale={"zero": False}, axis={"format": ".3f", "tickCount": 5})
+    tooltip = [{"field": "who"}, number("loss", "log loss", ".4f")]
+    line = layer("rolling", {"type": "line", "strokeWidth": 1.8}, x=x, y=y, color=WHO, tooltip=tooltip)
+    line["transform"] = [{"fold": ["model", "market"], "as": ["who", "loss"]}]
     charts.draw([line], {"rolling": card.rolling}, "The model's and the market's rolling log loss", 360)

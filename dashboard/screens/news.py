@@ -72,17 +72,11 @@ def _spend(visit: Visit) -> None:
         notice("Nothing spent. The built-in judge is free; set ANTHROPIC_API_KEY to have Claude judge.")
         return
     day = {"field": "day", "type": "temporal", "timeUnit": "utcyearmonthdate", "title": None, "scale": {"type": "utc"}}
-    bars = {
-        "data": {"name": "days"},
-        "mark": {"type": "bar", "color": charts.MODEL_COLOUR},
-        "encoding": {
-            "x": day | {"axis": {"format": "%d %b"}},
-            "y": charts.number("cost", "Dollars", axis={"format": "$.3~f"}),
-            "tooltip": [
-                day | {"title": "Day", "scale": None},
-                charts.number("calls", "Calls"),
-                charts.number("cost", "Cost", "$.4f"),
-            ],
-        },
-    }
+    x, y = day | {"axis": {"format": "%d %b"}}, charts.number("cost", "Dollars", axis={"format": "$.3~f"})
+    tooltip = [
+        day | {"title": "Day", "scale": None},
+        charts.number("calls", "Calls"),
+        charts.number("cost", "Cost", "$.4f"),
+    ]
+    bars = charts.layer("days", {"type": "bar", "color": charts.MODEL_COLOUR}, x=x, y=y, tooltip=tooltip)
     charts.draw([bars], {"days": days.head(60)}, "Dollars spent on Claude on each of the last 60 days with calls", 220)

@@ -138,7 +138,7 @@ def _curve(run: Run, agent: Agent, trial: Trial) -> None:
     lacks_clv = run.name != LIVE and pd.notna(trial.roi) and pd.isna(trial.clv)
     y = charts.number("dollars", "Profit", axis={"format": "$,.0f"})
     line = {"type": "line", "color": charts.MODEL_COLOUR, "strokeWidth": 2}
-    layer = {"data": {"name": "curve"}, "mark": line, "encoding": {"x": charts.played_days_axis(trial.curve), "y": y}}
+    layer = charts.layer("curve", line, x=charts.played_days_axis(trial.curve), y=y)
     charts.draw([layer], {"curve": trial.curve}, "The clone's profit by day", 260)
     small_print(
         *[f"Why it skips: {why}."] * bool(why),

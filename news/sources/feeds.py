@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 import feedparser
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field
 
 from features.clubs import CLUBS, find_club
 from news.sources.articles import WHOLE_DAY, Article, read_moment
@@ -69,18 +69,12 @@ def poll_interval(articles: Sequence[Article], now: datetime) -> timedelta:
     return max(FASTEST_POLL, min(span / 4, timedelta(minutes=len(articles)), SLOWEST_POLL))
 
 
-class _Named(BaseModel):
-    id: int | str | None = None
-    name: str | None = None
-    full_name: str | None = Field(None, alias="fullName")
-
-
 class _Transaction(BaseModel):
     day: date | None = Field(None, alias="date")
     description: str = ""
-    person: _Named | None = None
-    to_team: _Named | None = Field(None, alias="toTeam")
-    from_team: _Named | None = Field(None, alias="fromTeam")
+    player: str | None = Field(None, validation_alias=AliasPath("person", "fullName"))
+    to_team: int | str | None = Field(None, validation_alias=AliasPath("toTeam", "id"))
+    from_team: int | str | None = Field(None, validation_alias=AliasPath("fromTeam", "id"))
 
 
 class _Transactions(BaseModel):
@@ -91,12 +85,11 @@ def read_transactions(reply: Any, source: str, now: datetime) -> list[Article]:
     """The moves that a major-league club made. Most of the reply is about farm clubs and colleges."""
     articles = []
     for move in _Transactions.model_validate(reply).transactions:
-        teams = [team for team in (move.to_team, move.from_team) if team and team.id in BY_MLB_ID]
-        is_a_club_s = find_club(re.split(" [a-z]", move.description)[0]) in [BY_MLB_ID[team.id] for team in teams]
-        if (is_a_club_s or (teams and "suspended" in move.description)) and "minor league" not in move.description:
+        clubs = [BY_MLB_ID[team] for team in (move.to_team, move.from_team) if team in BY_MLB_ID]
+        is_a_club_s = find_club(re.split(" [a-z]", move.description)[0]) in clubs
+        if (is_a_club_s or (clubs and "suspended" in move.description)) and "minor league" not in move.description:
             published = datetime.combine(move.day, time(), UTC) + WHOLE_DAY if move.day else None
-            club, player = BY_MLB_ID[teams[0].id], move.person.full_name if move.person else None
-            articles.append(Article(move.description, "", now, published, source, "", club, player))
+            articles.append(Article(move.description, "", now, published, source, "", clubs[0], move.player))
     return articles
 
 
@@ -105,7 +98,7 @@ class _Story(BaseModel):
     description: str | None = None
     url: str | None = None
     published_at: AwareDatetime | None = Field(None, alias="publishedAt")
-    source: _Named | None = None
+    source: str | None = Field(None, validation_alias=AliasPath("source", "name"))
 
 
 class _Stories(BaseModel):
@@ -119,7 +112,7 @@ def read_newsapi(reply: Any, source: str, now: datetime) -> list[Article]:
             without_markup(story.description or ""),
             now,
             story.published_at,
-            (story.source and story.source.name) or source,
+            story.source or source,
             story.url or "",
         )
         for story in _Stories.model_validate(reply).articles

@@ -31,8 +31,8 @@ DOWNLOAD_KEEPS = timedelta(days=30)
 
 
 @dataclass
-class Errand:
-    """One fetch: what it has to tell, and which sources have failed it and are not to be asked again."""
+class Fetch:
+    """One fetch: what it has to report, and which sources have failed it and are not to be asked again."""
 
     arena: Arena
     on_request: bool  # a person asked, so what a host lacked lately is asked for again
@@ -65,16 +65,16 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
     seasons = seasons or range(FIRST_USUAL_SEASON, this_year + 1)
     if future := [season for season in seasons if season > this_year]:
         raise ArenaError(f"There is nothing to fetch yet for {name_seasons(future)}. Choose seasons up to {this_year}.")
-    errand = Errand(arena, on_request=True)
+    fetch = Fetch(arena, on_request=True)
     with alone(arena, "fetching history"):
         held = read_loaded(arena.conn)
-        _fetch_games(errand, [season for season in seasons if season not in held.from_retrosheet], held.whole)
-        _fetch_register(errand)
-        _fetch_prices(errand, seasons)
-        errand.sentences += fetch_past_weather(arena, seasons)
-    for sentence in errand.sentences:
+        _fetch_games(fetch, [season for season in seasons if season not in held.from_retrosheet], held.whole)
+        _fetch_register(fetch)
+        _fetch_prices(fetch, seasons)
+        fetch.sentences += fetch_past_weather(arena, seasons)
+    for sentence in fetch.sentences:
         arena.reporter.say(sentence)
-    errand.finish()
+    fetch.finish()
     query = "SELECT count(*) FROM games WHERE season = ANY(%s) AND status = 'final'"
     [(finals,)] = arena.conn.execute(query, [list(seasons)])
     if not finals and min(seasons) < this_year:
@@ -84,48 +84,48 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
 
 def ensure_history(arena: Arena) -> str:
     """What today's slate needs, which is no odds archive. When that is all there, nobody is asked for anything."""
-    errand, today = Errand(arena, on_request=False), arena.today()
+    fetch, today = Fetch(arena, on_request=False), arena.today()
     seasons = seasons_needed(today)
     with alone(arena, "fetching history"):
         held = read_loaded(arena.conn)
         done = held.from_retrosheet | (held.whole - {today.year})
-        _fetch_games(errand, [season for season in seasons if season not in done], held.whole)
-        _fetch_register(errand)
-    errand.finish()
-    return " ".join(errand.sentences) or f"Nothing to fetch for {name_seasons(seasons)}."
+        _fetch_games(fetch, [season for season in seasons if season not in done], held.whole)
+        _fetch_register(fetch)
+    fetch.finish()
+    return " ".join(fetch.sentences) or f"Nothing to fetch for {name_seasons(seasons)}."
 
 
-def _fetch_games(errand: Errand, seasons: list[int], whole: set[int]) -> None:
-    arena, this_year = errand.arena, errand.arena.today().year
+def _fetch_games(fetch: Fetch, seasons: list[int], whole: set[int]) -> None:
+    arena, this_year = fetch.arena, fetch.arena.today().year
     files = {season: publishers.retrosheet_season(arena, season) for season in seasons if season < this_year}
-    due = [season for season, file in files.items() if errand.is_due(file)]
+    due = [season for season, file in files.items() if fetch.is_due(file)]
     fetched = {}
     for season in arena.reporter.track(due, "Seasons from Retrosheet"):
-        if reports := errand.download(files[season]):
+        if reports := fetch.download(files[season]):
             fetched[season] = sum(report.matched for report in reports if report.holds == "games")
     if fetched:
-        errand.sentences.append(f"{name_seasons(fetched)} from Retrosheet: {sum(fetched.values()):,} games.")
+        fetch.sentences.append(f"{name_seasons(fetched)} from Retrosheet: {sum(fetched.values()):,} games.")
     # An outage at Retrosheet is no reason to put thousands of requests to MLB; only a 404 is.
     query = "SELECT subject FROM lookups WHERE subject = ANY(%s::text[]) AND misses > 0"
     lacked = {subject for (subject,) in arena.conn.execute(query, [[file.subject for file in files.values()]])}
     for season in seasons:
         if season == this_year or (files[season].subject in lacked and season not in whole):
-            _fetch_from_mlb(errand, season)
+            _fetch_from_mlb(fetch, season)
 
 
-def _fetch_from_mlb(errand: Errand, season: int) -> None:
+def _fetch_from_mlb(fetch: Fetch, season: int) -> None:
     subject = f"season {season}"
-    if MLB in errand.failures or (not errand.on_request and waiting(errand.arena, [subject], SEASON_KEEPS)):
+    if MLB in fetch.failures or (not fetch.on_request and waiting(fetch.arena, [subject], SEASON_KEEPS)):
         return
     try:
-        errand.sentences.append(fetch_season(errand.arena, season))
-        note_lookup(errand.arena, subject, found=True)
+        fetch.sentences.append(fetch_season(fetch.arena, season))
+        note_lookup(fetch.arena, subject, found=True)
     except SourceError as error:
-        errand.failures[MLB] = error
+        fetch.failures[MLB] = error
 
 
-def _fetch_register(errand: Errand) -> None:
-    arena, parts = errand.arena, publishers.register_parts(errand.arena)
+def _fetch_register(fetch: Fetch) -> None:
+    arena, parts = fetch.arena, publishers.register_parts(fetch.arena)
     query = "SELECT count(*) FROM lookups WHERE subject = ANY(%s) AND misses = 0"
     [(stored,)] = arena.conn.execute(query, [[part.subject for part in parts]])
     if not (0 < stored < len(parts) or lacks_register(arena.conn)):
@@ -133,17 +133,17 @@ def _fetch_register(errand: Errand) -> None:
     query = "SELECT subject FROM lookups WHERE misses = 0 AND asked_at > %s"
     fresh = {subject for (subject,) in arena.conn.execute(query, [arena.now() - DOWNLOAD_KEEPS])}
     people = 0
-    for part in arena.reporter.track([p for p in parts if p.subject not in fresh and errand.is_due(p)], "Player ids"):
-        reports = errand.download(part)
+    for part in arena.reporter.track([p for p in parts if p.subject not in fresh and fetch.is_due(p)], "Player ids"):
+        reports = fetch.download(part)
         if reports is None:
-            errand.failures.setdefault(part.source, SourceError(part.source, f"has no {part.name}."))
+            fetch.failures.setdefault(part.source, SourceError(part.source, f"has no {part.name}."))
         people += sum(report.matched for report in reports or [])
     if people:
-        errand.sentences.append(f"{people:,} players' ids from the {publishers.REGISTER}.")
+        fetch.sentences.append(f"{people:,} players' ids from the {publishers.REGISTER}.")
 
 
-def _fetch_prices(errand: Errand, seasons: Sequence[int]) -> None:
-    arena = errand.arena
+def _fetch_prices(fetch: Fetch, seasons: Sequence[int]) -> None:
+    arena = fetch.arena
     whole = read_loaded(arena.conn).whole
     due = [
         s for s in seasons if s in publishers.ARCHIVE_SEASONS and s in whole and not has_archive_prices(arena.conn, s)
@@ -151,13 +151,13 @@ def _fetch_prices(errand: Errand, seasons: Sequence[int]) -> None:
     lacking = []
     for season in arena.reporter.track(due, "Odds archive"):
         wanted = publishers.archive_season(arena, season)
-        if reports := errand.download(wanted):
-            errand.sentences += [f"{wanted.name} {report.notes[0]}." for report in reports if report.matched]
+        if reports := fetch.download(wanted):
+            fetch.sentences += [f"{wanted.name} {report.notes[0]}." for report in reports if report.matched]
         else:
             lacking.append(wanted.address)
     if lacking:
         # It has a workbook for each of these seasons, but answers 404 to some programs.
         source = publishers.ODDS_ARCHIVE
-        cause = str(errand.failures.get(source, "answered 404 Not Found.")).removeprefix(f"{source}: ")
+        cause = str(fetch.failures.get(source, "answered 404 Not Found.")).removeprefix(f"{source}: ")
         way_out = f"Download {' and '.join(lacking)} in a browser, then run `arena import` on what you saved."
-        errand.failures[source] = SourceError(source, f"{cause} A backtest needs its prices. {way_out}")
+        fetch.failures[source] = SourceError(source, f"{cause} A backtest needs its prices. {way_out}")

@@ -9,14 +9,13 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, NaiveDatetime
 
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.facts.pregame import store_weather
 from arena.ingest.sources import web
 from arena.ingest.sources.lookups import note_lookup, waiting
-from arena.ingest.sources.weather import at_first_pitch
+from arena.ingest.sources.weather import VARIABLES, at_first_pitch, read_hours
 from arena.settings import Settings
 from features.parks import PARKS, Park
 
@@ -26,6 +25,8 @@ FIRST_SEASON = 2024
 # The public host allows 600 calls a minute, and counts each two weeks of a request as one.
 CALLS_A_MINUTE, ONE_CALL = 500, timedelta(days=14)
 REQUEST_SECONDS = 60
+# Each value as it was forecast 24 hours before its hour. The service keeps no chance of rain.
+KEPT, DAY_BEFORE = [name for name in VARIABLES if name != "precipitation_probability"], "_previous_day1"
 
 # A game that the live run played is left alone, so that a backtest of it sees what the live run saw.
 WANTED = """
@@ -34,23 +35,6 @@ WANTED = """
         AND NOT EXISTS (SELECT FROM weather WHERE game_id = g.game_id AND stamp <> 'late')
         AND NOT EXISTS (SELECT FROM predictions WHERE game_id = g.game_id AND run = 'live')
     ORDER BY season, park, starts_at"""
-
-
-class Hours(BaseModel):
-    """Each value as it was forecast 24 hours before its hour. The service keeps no chance of rain."""
-
-    model_config = ConfigDict(
-        allow_inf_nan=False, alias_generator=lambda name: name if name == "time" else f"{name}_previous_day1"
-    )
-
-    time: list[NaiveDatetime]
-    temperature_2m: list[float | None]
-    wind_speed_10m: list[float | None]
-    wind_direction_10m: list[float | None]
-
-
-class Place(BaseModel):
-    hourly: Hours
 
 
 def past_weather_host(settings: Settings) -> str | None:
@@ -84,14 +68,13 @@ def _fetch_park(arena: Arena, host: str, park: Park, games: list[tuple[str, date
     params = {
         "latitude": park.latitude,
         "longitude": park.longitude,
-        "hourly": ",".join(str(field.alias) for name, field in Hours.model_fields.items() if name != "time"),
+        "hourly": ",".join(name + DAY_BEFORE for name in KEPT),
         "start_date": first.date().isoformat(),
         "end_date": last.date().isoformat(),
     }
     url = f"{host.rstrip('/')}/v1/forecast"
     reply = web.get(arena, PREVIOUS_RUNS, url, params, keep=False, seconds=REQUEST_SECONDS, is_live=False)
-    hours = web.read(arena, reply, lambda body: pd.DataFrame(vars(Place.model_validate(body).hourly)))
-    hours = hours.drop_duplicates("time").set_index("time").astype(float)
+    hours = web.read(arena, reply, lambda body: read_hours(body, KEPT, DAY_BEFORE))
     rows = []
     with arena.conn.transaction():
         for game_id, start, morning in games:

@@ -30,13 +30,13 @@ WHOLE_TABLES = [
     ["gid", "id", *retrosheet_lines.PITCHING],
     ["gid", "id", *retrosheet_lines.BATTING],
 ]
-ODDS_TURN, NEWS_TURN = len(PUBLISHED), len(PUBLISHED) + 1
+ODDS_PLACE, NEWS_PLACE = len(PUBLISHED), len(PUBLISHED) + 1
 NOT_OURS = "not Retrosheet's games or box scores, player ids, odds or news"
 
 
 @dataclass(frozen=True)
 class Reading:
-    turn: int
+    place: int  # in the order of reading
     holds: str
     read: Callable[[int], Report]  # given the import's number
 
@@ -89,7 +89,7 @@ def import_files(
         raise ArenaError(f"Nothing to import: what is there is {NOT_OURS}.")
     with arena.conn.transaction():
         lock_stores(arena.conn)
-        in_order = sorted(readings, key=lambda reading: reading.turn)
+        in_order = sorted(readings, key=lambda reading: reading.place)
         reports = [recorded(arena, reading.holds, reading.read) for reading in track(in_order)]
         if not any(report.matched for report in reports):
             cause = "it has no rows to use" if reports[0].holds else reports[0].notes[0].rstrip(".")
@@ -119,14 +119,14 @@ def _sort_out(
                     sheet.name, "", notes=[f"passed over: {str(error).removeprefix(sheet.name).lstrip(': ')}"]
                 )
 
-        return Reading(ODDS_TURN, "prices", read)
+        return Reading(ODDS_PLACE, "prices", read)
 
     readings: list[Reading] = []
     strangers, refusal = [], None
     others: list[Report] = []
     for file in unpack(packed):
         if _holds_articles(file):
-            readings.append(Reading(NEWS_TURN, "articles", _unnumbered(partial(_import_articles, arena, file))))
+            readings.append(Reading(NEWS_PLACE, "articles", _unnumbered(partial(_import_articles, arena, file))))
             continue
         try:
             sheets = read_sheets(file)
@@ -154,9 +154,9 @@ def _sort_out(
 
 
 def _published(arena: Arena, sheet: Sheet) -> Iterator[Reading]:
-    for turn, (is_its_row, read, holds) in enumerate(PUBLISHED):
+    for place, (is_its_row, read, holds) in enumerate(PUBLISHED):
         if sheet.find(is_its_row) is not None:
-            yield Reading(turn, holds, _unnumbered(partial(read, arena.conn, sheet)))
+            yield Reading(place, holds, _unnumbered(partial(read, arena.conn, sheet)))
 
 
 def _unnumbered(read: Callable[[], Report]) -> Callable[[int], Report]:

@@ -90,18 +90,16 @@ def box_lines(game_id: str, home: str, box: mlb.BoxScore) -> tuple[list[Line], l
         place = {"game_id": game_id, "is_home": mlb.CLUB_BY_ID.get(side.team.id or 0) == home}
         players = {player.person.id: player for player in side.players.values()}
         # A starter who was scratched at the last moment can be listed without having pitched.
-        pitched = [
-            players[id_] for id_ in dict.fromkeys(side.pitchers) if id_ in players and players[id_].stats.pitching
-        ]
+        pitched = [players[id_] for id_ in dict.fromkeys(side.pitchers) if id_ in players and players[id_].pitching]
         if not pitched:
             raise NotFound(mlb.MLB, "has no lines for this game yet.")
         for sequence, player in enumerate(pitched, 1):
-            counts = _counts(player.stats.pitching, PITCHING)
+            counts = _counts(player.pitching, PITCHING)
             pitching.append(place | {"sequence": sequence, "player": str(player.person.id)} | counts)
         for player in players.values():
             if player.batting_order:
                 slot, replaced = divmod(player.batting_order, 100)
-                counts = _counts(player.stats.batting, BATTING)
+                counts = _counts(player.batting, BATTING)
                 batting.append(
                     place | {"slot": slot, "sequence": replaced + 1, "player": str(player.person.id)} | counts
                 )

@@ -165,7 +165,7 @@ def _start(
     if game.status in CALLED_OFF:
         return guessed or start, is_guess or guessed is not None
 
-    first_pitch = listing.game_info.first_pitch
+    first_pitch = listing.first_pitch
     if first_pitch and first_pitch <= now:
         return first_pitch, False
     # MLB leaves the listed time alone after a delay, and bets were timed by the guess.

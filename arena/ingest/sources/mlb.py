@@ -5,9 +5,9 @@
 
 from collections.abc import Iterable
 from datetime import date
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AliasPath, AwareDatetime, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from arena.context import Arena
@@ -46,9 +46,9 @@ class Side(Shape):
     probable_pitcher: Person | None = None
 
 
-class Sides(Shape):
-    home: Side
-    away: Side
+class Sides(Shape, Generic[S]):
+    home: S
+    away: S
 
 
 class Status(Shape):
@@ -62,15 +62,6 @@ class Linescore(Shape):
     current_inning: Count | None = None
 
 
-class Lineups(Shape):
-    home_players: list[Person] = []
-    away_players: list[Person] = []
-
-
-class GameInfo(Shape):
-    first_pitch: AwareDatetime | None = None
-
-
 class Listing(Shape):
     """A game on one day of the schedule. One that was postponed or resumed is listed on two."""
 
@@ -79,7 +70,7 @@ class Listing(Shape):
     game_date: AwareDatetime
     official_date: date
     status: Status
-    teams: Sides
+    teams: Sides[Side]
     venue: Named = Named()
     game_number: int = Field(1, ge=1, le=3)
     day_night: str = "night"
@@ -88,8 +79,9 @@ class Listing(Shape):
     resume_date: AwareDatetime | None = None
     resume_game_date: date | None = None
     linescore: Linescore = Linescore()
-    lineups: Lineups = Lineups()
-    game_info: GameInfo = GameInfo()
+    home_lineup: list[Person] = Field([], validation_alias=AliasPath("lineups", "homePlayers"))
+    away_lineup: list[Person] = Field([], validation_alias=AliasPath("lineups", "awayPlayers"))
+    first_pitch: AwareDatetime | None = Field(None, validation_alias=AliasPath("gameInfo", "firstPitch"))
 
     @property
     def counts(self) -> bool:
@@ -112,15 +104,11 @@ class Schedule(Shape):
     dates: list[Day]
 
 
-class Stats(Shape):
-    batting: dict[str, Any] = {}
-    pitching: dict[str, Any] = {}
-
-
 class BoxPlayer(Shape):
     person: Person
     batting_order: Count | None = None  # 100 started in the first slot, 101 replaced him
-    stats: Stats
+    batting: dict[str, Any] = Field({}, validation_alias=AliasPath("stats", "batting"))
+    pitching: dict[str, Any] = Field({}, validation_alias=AliasPath("stats", "pitching"))
 
 
 class BoxSide(Shape):
@@ -129,22 +117,13 @@ class BoxSide(Shape):
     pitchers: list[int]
 
 
-class BoxSides(Shape):
-    home: BoxSide
-    away: BoxSide
-
-
 class BoxScore(Shape):
-    teams: BoxSides
-
-
-class RosterStatus(Shape):
-    code: str
+    teams: Sides[BoxSide]
 
 
 class RosterSpot(Shape):
     person: Person
-    status: RosterStatus
+    status: str = Field(validation_alias=AliasPath("status", "code"))
 
 
 class Roster(Shape):
@@ -180,7 +159,7 @@ def box_score(arena: Arena, game_pk: int, *, keep: bool = True) -> BoxScore:
 
 def active_roster(arena: Arena, club: str, *, keep: bool = True) -> list[Person]:
     spots = _get(arena, f"teams/{CLUBS[club].mlb_id}/roster", Roster, keep, rosterType="active").roster
-    return [spot.person for spot in spots if spot.status.code == "A"]
+    return [spot.person for spot in spots if spot.status == "A"]
 
 
 def calendars(arena: Arena, season: int) -> list[Season]:

@@ -194,9 +194,9 @@ def _store_announcements(arena: Arena, games: dict[str, ListedGame], now: dateti
     lineups: list[dict[str, Any]] = []
     people: list[mlb.Person] = []
     for game_id, game in games.items():
-        teams, posted = game.listing.teams, game.listing.lineups
+        teams, listing = game.listing.teams, game.listing
         is_ahead = game.status == "scheduled"
-        sides = ((game.home, teams.home, posted.home_players), (game.away, teams.away, posted.away_players))
+        sides = ((game.home, teams.home, listing.home_lineup), (game.away, teams.away, listing.away_lineup))
         for club, side, nine in sides:
             is_home = club == homes[game_id]
             row = {"game_id": game_id, "is_home": is_home, "known_at": now, "stamp": "fetched"}

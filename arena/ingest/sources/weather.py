@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, NaiveDatetime, TypeAdapter
+from pydantic import BaseModel, FiniteFloat, NaiveDatetime, TypeAdapter
 
 from arena.context import Arena
 from arena.facts.pregame import store_weather
@@ -18,25 +18,13 @@ GAME_HOURS = 3
 FORECASTS_REACH = timedelta(days=14)
 # As history records a game under a fixed roof.
 INDOORS = {"temperature_c": 22.2, "wind_kph": 0.0, "wind_out_kph": 0.0, "rain_chance": 0.0, "roof_closed": True}
-
-
-class Hours(BaseModel):
-    """In the service's default units: GMT, degrees Celsius, km/h and percent."""
-
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    time: list[NaiveDatetime]
-    temperature_2m: list[float | None]
-    wind_speed_10m: list[float | None]
-    wind_direction_10m: list[float | None]
-    precipitation_probability: list[float | None]
+# In the service's default units: GMT, degrees Celsius, km/h and percent.
+VARIABLES = ["temperature_2m", "wind_speed_10m", "wind_direction_10m", "precipitation_probability"]
+TIMES, FIGURES = TypeAdapter(list[NaiveDatetime]), TypeAdapter(list[FiniteFloat | None])
 
 
 class Place(BaseModel):
-    hourly: Hours
-
-
-PLACES = TypeAdapter(list[Place])
+    hourly: dict[str, Any]
 
 
 def sync_weather(arena: Arena, game_ids: Iterable[str]) -> str:
@@ -65,26 +53,33 @@ def fetch_forecasts(
     params = {
         "latitude": ",".join(str(park.latitude) for park in parks),
         "longitude": ",".join(str(park.longitude) for park in parks),
-        "hourly": ",".join(name for name in Hours.model_fields if name != "time"),
+        "hourly": ",".join(VARIABLES),
         "start_date": min(starts).date().isoformat(),
         "end_date": (max(starts) + timedelta(hours=GAME_HOURS + 1)).date().isoformat(),
     }
 
     def read(reply: Any) -> dict[Park, pd.DataFrame]:
-        places = PLACES.validate_python(reply if isinstance(reply, list) else [reply])  # one place comes bare
-        hours = (pd.DataFrame(vars(place.hourly)).set_index("time").astype(float) for place in places)
-        return {park: frame[~frame.index.duplicated()] for park, frame in zip(parks, hours, strict=True)}
+        places = reply if isinstance(reply, list) else [reply]  # one place comes bare
+        return {park: read_hours(place, VARIABLES) for park, place in zip(parks, places, strict=True)}
 
     url = f"{arena.settings.arena_weather_url.rstrip('/')}/v1/forecast"
     hours = web.read(arena, web.get(arena, OPEN_METEO, url, params, keep=keep), read)
     return [at_first_pitch(park, hours[park], start) for (park, _), start in zip(games, starts, strict=True)]
 
 
+def read_hours(place: Any, variables: Sequence[str], suffix: str = "") -> pd.DataFrame:
+    """One place's figures by hour, from a reply that names each variable with this suffix."""
+    hourly = Place.model_validate(place).hourly
+    figures = {name: FIGURES.validate_python(hourly.get(name + suffix)) for name in variables}
+    hours = pd.DataFrame(figures, index=TIMES.validate_python(hourly.get("time")), dtype=float)
+    return hours[~hours.index.duplicated()]
+
+
 def at_first_pitch(park: Park, hours: pd.DataFrame, start: datetime) -> dict[str, Any] | None:
     """The `weather` columns from a park's hourly figures, or None where they lack that hour."""
     during = hours.reindex(
         pd.date_range(pd.Timestamp(start).tz_localize(None).round("h"), periods=GAME_HOURS + 1, freq="h"),
-        columns=list(Hours.model_fields),
+        columns=VARIABLES,
     )
     first = during.iloc[0]
     if math.isnan(first["temperature_2m"]):

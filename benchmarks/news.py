@@ -18,7 +18,7 @@ from news.judges.claude_judge import MEMORY_SHOWN, PROMPT, write_prompt
 from news.judges.evaluation import as_question
 from news.judges.replies import SCHEMA
 from news.judges.rules import judge_by_rules
-from news.players.rosters import Squads
+from news.players.rosters import Rosters
 from news.sources.article_files import read_articles, read_labelled
 from news.sources.articles import Article, as_item
 from news.sources.feeds import poll_interval
@@ -75,8 +75,8 @@ def other_sports(cases: list[Case]) -> None:
 
 def notes_flagged(cases: list[Case]) -> None:
     notes = [(article, as_item(article, 0).club) for article in _corpus("cbs*")]
-    for how, squads in (("no history", Squads()), ("history", Squads(cases[-1].squads))):
-        said = [judge_by_rules(*as_question(note, club, squads)).signal.action for note, club in notes if club]
+    for how, rosters in (("no history", Rosters()), ("history", Rosters(cases[-1].rosters))):
+        said = [judge_by_rules(*as_question(note, club, rosters)).signal.action for note, club in notes if club]
         flagged = len(said) - said.count("silent")
         print(
             f"Player notes flagged, each judged alone, with {how}: {flagged} of {len(said)} ({flagged / len(said):.1%})"

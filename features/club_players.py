@@ -16,7 +16,7 @@ ROSTER_HOLDS_SECONDS = 14 * 86400  # clubs make a move every few days, so an old
 
 
 @dataclass(frozen=True)
-class Squad:
+class ClubPlayers:
     """A row for each player who may appear for each asked side."""
 
     side: np.ndarray
@@ -37,7 +37,9 @@ class Squad:
         return total / (self.total(weights) + stand_in_weight)[:, None]
 
 
-def find_squad(past: Past, asked: Asked, lines: Lines, running_totals: RunningTotals, most_missed: int) -> Squad:
+def club_players(
+    past: Past, asked: Asked, lines: Lines, running_totals: RunningTotals, most_missed: int
+) -> ClubPlayers:
     """Those with such lines (batters' or pitchers') who are with each asked side at its moment."""
     rosters = past.facts.rosters
     roster = latest_rows(numbered(rosters["club"], past.clubs), rosters["known_at"], asked.club, asked.side_when)
@@ -66,4 +68,4 @@ def find_squad(past: Past, asked: Asked, lines: Lines, running_totals: RunningTo
     by_roster = (roster[side] >= 0) & ~played_since
     is_in = np.where(by_roster, is_listed & (reading.last > 0), is_last_club & (missed <= most_missed))
     missed = np.where(by_roster, 0, missed)
-    return Squad(side[is_in], player[is_in], asked.side_when[side[is_in]], missed[is_in], len(sides))
+    return ClubPlayers(side[is_in], player[is_in], asked.side_when[side[is_in]], missed[is_in], len(sides))

@@ -101,9 +101,9 @@ class Talent:
         each = self.batting.rates(
             self.batting.running_totals.read(batters["player"], past.side_before[batters["side"]])
         )
-        turns, all_turns = batters["plate_appearances"][:, None], batting["plate_appearances"][:, None]
-        above_pitchers = past.side_totals(batters, (each - PITCHER_AT_BAT) * turns)
-        lineup = PITCHER_AT_BAT + above_pitchers / np.maximum(past.side_totals(batting, all_turns), 1)
+        pa, all_pa = batters["plate_appearances"][:, None], batting["plate_appearances"][:, None]
+        above_pitchers = past.side_totals(batters, (each - PITCHER_AT_BAT) * pa)
+        lineup = PITCHER_AT_BAT + above_pitchers / np.maximum(past.side_totals(batting, all_pa), 1)
         defence = staff * (np.arange(6) == HITS)
         role = np.where(pitching["sequence"][:, None] == 1, AS_STARTER, IN_RELIEF)
         pitched = thrown.above((setting + across(lineup) + defence)[pitching["side"]] + role)

@@ -16,12 +16,12 @@ def doctor(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: arena doctor
     """
-    from arena.service.doctor import examine
+    from arena.service.doctor import run_checks
     from arena.settings import load_settings
 
     settings = load_settings()
     say("Trying the database and each source.")
-    findings = examine(settings)
+    findings = run_checks(settings)
     print_table([vars(finding) for finding in findings], as_json, as_csv)
     if failed := [finding.check for finding in findings if finding.state == "fail"]:
         raise ArenaError(f"Not well: {', '.join(failed)}. The column `mend` says what to do.")

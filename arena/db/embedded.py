@@ -1,7 +1,7 @@
 """The embedded Postgres: a private server on a Unix socket, up while any process uses it.
 
 Every user of the server holds a shared lock on `users.lock`. Whoever leaves and can then take that lock
-alone is the last one out, and stops the server. Arrivals and departures take turns under `turn.lock`.
+alone is the last one out, and stops the server. Arrivals and departures go one at a time, under `turn.lock`.
 """
 
 import fcntl
@@ -63,12 +63,12 @@ class EmbeddedPostgres:
             raise ArenaError(f"Can't write to {self.home} ({error.strerror}). Set ARENA_HOME.") from error
         with users:
             try:
-                with self._turn():
+                with self._exclusively():
                     fcntl.flock(users, fcntl.LOCK_SH)
                     self._start()
                 yield self.url
             finally:
-                with self._turn(), _undisturbed():
+                with self._exclusively(), _undisturbed():
                     if _alone(users) and not self._kept.exists():
                         self._stop()
                     fcntl.flock(users, fcntl.LOCK_UN)
@@ -81,7 +81,7 @@ class EmbeddedPostgres:
         """Undo `keep_running` and stop the server. False if another process still uses it, and will stop it."""
         if not self.data.exists():
             return True
-        with (self.home / "users.lock").open("w") as users, self._turn():
+        with (self.home / "users.lock").open("w") as users, self._exclusively():
             self._kept.unlink(missing_ok=True)
             if alone := _alone(users):
                 self._stop()
@@ -90,11 +90,11 @@ class EmbeddedPostgres:
 
     def restart(self) -> None:
         """Bring back a server that died or lost its socket under a long-lived process; a sound one is left alone."""
-        with self._turn():
+        with self._exclusively():
             self._start()
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _exclusively(self) -> Iterator[None]:
         with (self.home / "turn.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield

@@ -12,8 +12,8 @@ from news.judges.evaluation import answer_of, as_question
 from news.judges.matchup import Matchup, Verdict, silent
 from news.judges.rules import judge_by_rules
 from news.players.roles import Roles
-from news.players.rosters import Squads
-from news.retrieval.bundles import Newsstand
+from news.players.rosters import Rosters
+from news.retrieval.bundles import ArticleIndex
 from news.sources.article_files import MAX_BYTES, ArticleFileError, Labelled, read_labelled
 from news.sources.articles import Item
 
@@ -37,26 +37,26 @@ def score_judge(arena: Arena, items: list[Labelled], judge: str) -> list[str]:
     roles = Roles(read_facts(arena.conn, seasons, max(moments)))
     if not roles.players_at(max(moments)):
         arena.reporter.say("No box scores of those years are stored, so an item that names no club is missed.")
-    stand = Newsstand(arena.conn, None, min(moments), max(moments))
+    articles = ArticleIndex(arena.conn, None, min(moments), max(moments))
     by_time = sorted(range(len(items)), key=moments.__getitem__)
     answers = {}
     for at in arena.reporter.track(by_time, "Asking Claude") if judge == "claude" else by_time:
-        squads = Squads(stand.squads_at(moments[at], roles.players_at(moments[at])))
-        answers[at] = answer_of(ask(*as_question(items[at].article, items[at].club, squads)).signal)
+        rosters = Rosters(articles.rosters_at(moments[at], roles.players_at(moments[at])))
+        answers[at] = answer_of(ask(*as_question(items[at].article, items[at].club, rosters)).signal)
     return [answers[at] for at in range(len(items))]
 
 
-def _claude(arena: Arena) -> Callable[[Matchup, Sequence[Item], Squads], Verdict]:
+def _claude(arena: Arena) -> Callable[[Matchup, Sequence[Item], Rosters], Verdict]:
     claude = open_claude(arena)
     if not claude:
         raise ArenaError("Scoring Claude needs ANTHROPIC_API_KEY. Set it, or use --judge rules.")
 
-    def ask(matchup: Matchup, bundle: Sequence[Item], _: Squads) -> Verdict:
+    def ask(matchup: Matchup, bundle: Sequence[Item], _: Rosters) -> Verdict:
         if not bundle:
             return silent("No recent news of either club.")
-        hearing = ClaudeJudge(claude).hear(matchup, bundle, purpose="eval")
-        if not hearing.verdict:
-            raise ArenaError(f"{hearing.failure} It was asked about {bundle[0].title[:60]!r}, so there is no score.")
-        return hearing.verdict
+        answer = ClaudeJudge(claude).judge(matchup, bundle, purpose="eval")
+        if not answer.verdict:
+            raise ArenaError(f"{answer.failure} It was asked about {bundle[0].title[:60]!r}, so there is no score.")
+        return answer.verdict
 
     return ask

@@ -46,7 +46,7 @@ class Finding:
     mend: str = ""
 
 
-def examine(settings: Settings) -> list[Finding]:
+def run_checks(settings: Settings) -> list[Finding]:
     findings = [
         *_unknown_settings(),
         _attempt("Serving", lambda: check_fit_to_serve(settings), f"{settings.arena_host}, port {settings.port}."),

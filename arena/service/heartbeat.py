@@ -38,7 +38,7 @@ WATCH_SECONDS = 300
 # Longer than the first download of history, which is the longest tick.
 STUCK_SECONDS = 2 * 3600
 # A restart of Postgres costs a beat or two and is not worth a message.
-MISSED_BEATS_TO_TELL = 3
+MISSED_BEATS_TO_ALERT = 3
 
 log = logging.getLogger("arena.service")
 
@@ -75,7 +75,7 @@ class Heartbeat:
         quiet_seconds = time.monotonic() - self._last_beat
         if not self._scheduler.running or quiet_seconds > (STUCK_SECONDS if self._beating.locked() else WATCH_SECONDS):
             return "stalled"
-        return "failing" if self._missed_beats >= MISSED_BEATS_TO_TELL else None
+        return "failing" if self._missed_beats >= MISSED_BEATS_TO_ALERT else None
 
     def beat(self) -> None:
         if not self._beating.acquire(blocking=False):
@@ -121,7 +121,7 @@ class Heartbeat:
         log.error("A tick failed: %s", cause if is_known else self._settings.without_keys(traceback.format_exc()))
         self._missed_beats += 1
         # This one notice can't go through the database, which may be what is gone.
-        if self._missed_beats == MISSED_BEATS_TO_TELL:
+        if self._missed_beats == MISSED_BEATS_TO_ALERT:
             for notifier in notifiers(self._settings):
                 notifier.send("The arena has stopped playing", f"{cause}\nIt tries again every minute.")
 

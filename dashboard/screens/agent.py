@@ -150,10 +150,10 @@ def _log(visit: Visit, period: Period, agent: str) -> None:
     else:
         decisions_table(visit, rows)
     here = st.query_params.to_dict() | {"run": period.run, "agent": agent}
-    turns = {"← Newer": page > 1 and page - 1, "Older →": has_more and page + 1}
+    pages = {"← Newer": page > 1 and page - 1, "Older →": has_more and page + 1}
     paragraph(
         joined(
-            (link(address("agent", **here | {"page": to}), text, css="in-place") for text, to in turns.items() if to),
+            (link(address("agent", **here | {"page": to}), text, css="in-place") for text, to in pages.items() if to),
             " · ",
         )
     )

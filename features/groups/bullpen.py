@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from features.club_players import find_squad
+from features.club_players import club_players
 from features.events import HOMERS, PLATE_APPEARANCES_A_GAME, RUNS, STRIKEOUTS, WALKS, runs_a_game
 from features.past import Asked, Past, across
 from features.talent import IN_RELIEF, PITCHER, Talent
@@ -27,8 +27,8 @@ STAND_IN_BATTERS = 30
 
 def bullpen_features(past: Past, asked: Asked, talent: Talent, starter: np.ndarray) -> dict[str, np.ndarray]:
     lines = past.pitching
-    squad = find_squad(past, asked, lines, talent.pitching.running_totals, most_missed=30)
-    his, rates = talent.pitcher(squad.player, squad.when)
+    roster = club_players(past, asked, lines, talent.pitching.running_totals, most_missed=30)
+    his, rates = talent.pitcher(roster.player, roster.when)
     rates += IN_RELIEF
     stand_in = PITCHER.prior_rates + IN_RELIEF
 
@@ -37,8 +37,8 @@ def bullpen_features(past: Past, asked: Asked, talent: Talent, starter: np.ndarr
     lead = (past.runs - across(past.runs))[lines["side"]]
     close = np.minimum(relieved, 5) * ((lead >= -1) & (lead <= 3)) + 4 * lines["saves"]
     # Today's starter will not relieve, and one who last pitched as a starter seldom does.
-    is_there = np.exp2(-np.maximum(squad.games_missed - 4, 0) / ABSENCE_HALF_LIFE)
-    is_there *= (squad.player != starter[squad.side]) * np.where(his.latest(lines["sequence"], 0) == 1, 0.2, 1)
+    is_there = np.exp2(-np.maximum(roster.games_missed - 4, 0) / ABSENCE_HALF_LIFE)
+    is_there *= (roster.player != starter[roster.side]) * np.where(his.latest(lines["sequence"], 0) == 1, 0.2, 1)
     use, late, saves = his.faded(np.column_stack([relieved, close, lines["saves"]]), USE_HALF_LIFE).T * is_there
     late = late**1.5 / 5  # the most trusted arms get more than their share of the innings that matter
 
@@ -46,9 +46,9 @@ def bullpen_features(past: Past, asked: Asked, talent: Talent, starter: np.ndarr
     strain = 2 * his.faded((relieved > 0) * (4 + relieved) / 8, 1)
     tired = np.clip(strain - 0.8, 0, 1)
 
-    overall = squad.mean(rates, use, stand_in, STAND_IN_BATTERS)
-    trusted = runs_a_game(squad.mean(rates, late, stand_in, STAND_IN_BATTERS))
-    rested = runs_a_game(squad.mean(rates, late * (1 - tired), stand_in, STAND_IN_BATTERS))
+    overall = roster.mean(rates, use, stand_in, STAND_IN_BATTERS)
+    trusted = runs_a_game(roster.mean(rates, late, stand_in, STAND_IN_BATTERS))
+    rested = runs_a_game(roster.mean(rates, late * (1 - tired), stand_in, STAND_IN_BATTERS))
     return {
         "bullpen_runs": runs_a_game(overall),
         "bullpen_runs_allowed": overall[:, RUNS] * PLATE_APPEARANCES_A_GAME,
@@ -56,8 +56,8 @@ def bullpen_features(past: Past, asked: Asked, talent: Talent, starter: np.ndarr
         "bullpen_walks": overall[:, WALKS],
         "bullpen_homers": overall[:, HOMERS],
         "bullpen_late_runs": trusted,
-        "bullpen_tired_share": squad.total(late * tired) / (squad.total(late) + STAND_IN_BATTERS),
+        "bullpen_tired_share": roster.total(late * tired) / (roster.total(late) + STAND_IN_BATTERS),
         "bullpen_tired_cost": rested - trusted,
-        "bullpen_closer_tired": squad.total(saves * tired) / (squad.total(saves) + 0.5),
+        "bullpen_closer_tired": roster.total(saves * tired) / (roster.total(saves) + 0.5),
         "bullpen_recent_batters": np.sqrt(2) * asked.club_games.faded(past.side_totals(lines, relieved), 2),
     }

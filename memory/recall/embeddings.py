@@ -39,7 +39,7 @@ def read_memories(conn: psycopg.Connection[Any], run: str, moment: datetime, age
     return read_frame(conn, SETTLED, asked).merge(read_frame(conn, GAMES, asked))
 
 
-def tell(memories: pd.DataFrame) -> list[str]:
+def memory_texts(memories: pd.DataFrame) -> list[str]:
     """Each memory in words: the kind of bet, the game and its news. The result is left out, as nobody asks by it."""
     columns = logged_columns(memories)
     fits = {part: holds(part, columns.get) for part in SEGMENTS if names_in(part)[0] not in STYLE_COLUMNS}
@@ -65,7 +65,7 @@ def unembedded(conn: psycopg.Connection[Any], run: str, model: str, memories: pd
 
 def embed(conn: psycopg.Connection[Any], run: str, embedder: Embedder, memories: pd.DataFrame) -> None:
     """Store their embeddings. Another model's are dropped, as the two can't be compared."""
-    vectors = [as_vector(row) for row in embedder.embed(tell(memories))]
+    vectors = [as_vector(row) for row in embedder.embed(memory_texts(memories))]
     with conn.transaction():
         conn.execute("DELETE FROM bet_embeddings WHERE run = %s AND embedding_model <> %s", [run, embedder.name])
         add_new_rows(

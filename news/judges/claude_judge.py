@@ -24,7 +24,7 @@ SUMMARY_SHOWN, MEMORY_SHOWN = 360, 1500
 
 
 @dataclass
-class Hearing:
+class ClaudeAnswer:
     """All that came of asking about one game. Without a verdict, `failure` says why."""
 
     verdict: Verdict | None = None
@@ -66,18 +66,18 @@ class ClaudeJudge:
         self._deadline = time.monotonic() + seconds
         self._unanswered: list[str] = []
 
-    def hear(self, matchup: Matchup, bundle: Sequence[Item], memory: str = "", purpose: str = "judge") -> Hearing:
-        hearing = Hearing()
+    def judge(self, matchup: Matchup, bundle: Sequence[Item], memory: str = "", purpose: str = "judge") -> ClaudeAnswer:
+        answer = ClaudeAnswer()
         prompt = write_prompt(matchup, bundle, memory)
         try:
-            verdict = self._ask(hearing, purpose, PROMPT["system"], prompt, len(bundle))
+            verdict = self._ask(answer, purpose, PROMPT["system"], prompt, len(bundle))
             is_veto = verdict.signal.action == "veto"
-            hearing.verdict = self._council(hearing, verdict, purpose, prompt, len(bundle)) if is_veto else verdict
+            answer.verdict = self._council(answer, verdict, purpose, prompt, len(bundle)) if is_veto else verdict
         except (ClaudeError, ReplyError) as error:
-            hearing.failure = str(error)
-        return hearing
+            answer.failure = str(error)
+        return answer
 
-    def _council(self, hearing: Hearing, veto: Verdict, purpose: str, prompt: str, items: int) -> Verdict:
+    def _council(self, answer: ClaudeAnswer, veto: Verdict, purpose: str, prompt: str, items: int) -> Verdict:
         """The members see the evidence and not the first answer.
 
         A failed call is no vote either way. Where its vote would have decided, Claude has failed to judge the game.
@@ -86,7 +86,7 @@ class ClaudeJudge:
         for angle, question in PROMPT["council"].items():
             try:
                 vote = self._ask(
-                    hearing, f"{purpose}, council: {angle}", f"{PROMPT['system']}\n{question}", prompt, items
+                    answer, f"{purpose}, council: {angle}", f"{PROMPT['system']}\n{question}", prompt, items
                 )
             except (ClaudeError, ReplyError) as error:
                 failures.append(str(error))
@@ -99,7 +99,7 @@ class ClaudeJudge:
         reason = f"{veto.signal.reason} (A veto needs {MAJORITY} of the council's 3 votes, and had {votes}.)"
         return Verdict(Signal("reduce", veto.signal.hurts, 1 - MAX_TRIM, reason), veto.cited)
 
-    def _ask(self, hearing: Hearing, purpose: str, system: str, prompt: str, items: int) -> Verdict:
+    def _ask(self, answer: ClaudeAnswer, purpose: str, system: str, prompt: str, items: int) -> Verdict:
         seconds = min(CALL_SECONDS, self._deadline - time.monotonic())
         if len(self._unanswered) >= PATIENCE:
             raise ClaudeError(f"Not asked, after {PATIENCE} calls in a row had failed. {self._unanswered[-1]}")
@@ -109,13 +109,13 @@ class ClaudeJudge:
             call = self._claude.ask(purpose, system, prompt, SCHEMA, seconds=seconds)
         except ClaudeError as error:
             if error.call:
-                hearing.calls.append(error.call)
+                answer.calls.append(error.call)
                 self._unanswered = [*self._unanswered, str(error)] if error.call.reply is None else []
             raise
         self._unanswered = []
-        hearing.calls.append(call)
+        answer.calls.append(call)
         try:
             return read_reply(call.reply or "", items)
         except ReplyError as error:
-            hearing.calls[-1] = replace(call, error=str(error))
+            answer.calls[-1] = replace(call, error=str(error))
             raise

@@ -13,7 +13,7 @@ from news.judges.findings import Event, Finding, findings_of
 from news.judges.matchup import Matchup, Side, Verdict, silent
 from news.judges.phrases import WEEKDAYS
 from news.players.names import clubs_named, name_key, same_person
-from news.players.rosters import Player, Role, Squads
+from news.players.rosters import Player, Role, Rosters
 from news.sources.articles import Item
 from news.wording import unaccented
 
@@ -23,7 +23,7 @@ PITCHERS = (Role.STARTER, Role.LATE_RELIEVER, Role.PITCHER)
 WRITER_S_DAY_STARTS = timedelta(hours=8, seconds=1)
 
 
-def clubs_of(finding: Finding, item: Item, squads: Squads) -> set[str]:
+def clubs_of(finding: Finding, item: Item, rosters: Rosters) -> set[str]:
     """The clubs that the person may play for: one where anything settles it, and none where nothing hints at it."""
     mentions = clubs_named(unaccented(f"{item.title} {item.summary[:200]}"))
     if finding.event == Event.POSTPONED:
@@ -32,29 +32,29 @@ def clubs_of(finding: Finding, item: Item, squads: Squads) -> set[str]:
         return {finding.club}
     opponents = {mention.club for mention in mentions if mention.is_opponent}
     named = ({mention.club for mention in mentions} | ({item.club} if item.club else set())) - opponents
-    players = [player for player in _who(finding, squads) if player.club not in opponents]
+    players = [player for player in _who(finding, rosters) if player.club not in opponents]
     clubs = {player.club for player in players if player.club}
     # A headline that gives only a surname means the one whom readers know.
     known = {player.club for player in players if player.club and player.role not in (None, Role.FRINGE, Role.PITCHER)}
     return clubs & named or named or known or clubs
 
 
-def _who(finding: Finding, squads: Squads, club: str | None = None) -> list[Player]:
+def _who(finding: Finding, rosters: Rosters, club: str | None = None) -> list[Player]:
     """The players of that name. Without his club to go by, word of a pitcher is not about a hitter, nor the reverse."""
-    if own := [player for player in squads.named(finding.name, club) if club and player.club == club]:
+    if own := [player for player in rosters.named(finding.name, club) if club and player.club == club]:
         return own
     others = PITCHERS if finding.role == Role.HITTER else (Role.REGULAR,) if finding.role else ()
-    return [player for player in squads.named(finding.name) if player.role not in others]
+    return [player for player in rosters.named(finding.name) if player.role not in others]
 
 
-def judge_by_rules(matchup: Matchup, bundle: Sequence[Item], squads: Squads) -> Verdict:
+def judge_by_rules(matchup: Matchup, bundle: Sequence[Item], rosters: Rosters) -> Verdict:
     worries: dict[tuple[Hurts, tuple[str, ...]], tuple[float, int]] = {}  # by side and surname: a trim, and its item
     for place, item in sorted(enumerate(bundle, 1), key=lambda pair: pair[1].published_at):
         for finding in findings_of(item):
             for hurts, side in matchup.sides.items():
-                if _is_about(side, finding, clubs_of(finding, item, squads), matchup):
+                if _is_about(side, finding, clubs_of(finding, item, rosters), matchup):
                     whom = (hurts if finding.name else "both", name_key(finding.name)[-1:])
-                    if trim := _trim(finding, item, side, matchup, squads):
+                    if trim := _trim(finding, item, side, matchup, rosters):
                         worries[whom] = trim, place
                     elif finding.event == Event.CLEARED:
                         worries.pop(whom, None)
@@ -82,7 +82,7 @@ def _is_among(finding: Finding, *names: str) -> bool:
     return any(same_person(finding.name, name) for name in names)
 
 
-def _trim(finding: Finding, item: Item, side: Side, matchup: Matchup, squads: Squads) -> float:
+def _trim(finding: Finding, item: Item, side: Side, matchup: Matchup, rosters: Rosters) -> float:
     """The share of the stake that the finding takes from this game."""
     event = finding.event
     is_new = side.last_played_at is None or item.published_at >= side.last_played_at
@@ -91,7 +91,7 @@ def _trim(finding: Finding, item: Item, side: Side, matchup: Matchup, squads: Sq
         # With no day named, word of a postponement after a postponed game is about that one.
         is_old_word = not finding.day and any(other.last_was_postponed for other in matchup.sides.values())
         return VETO if is_for_this_game and not is_old_word else 0
-    players = _who(finding, squads, side.club)
+    players = _who(finding, rosters, side.club)
     if players and all(player.was_listed_before(side.last_played_at) for player in players):
         return 0
     role = _role(finding, players)

@@ -1,4 +1,4 @@
 """Which player and club a name in the news means.
 
-Public names: `names.people_named`, `names.clubs_named`, `rosters.Squads`, `roles.Roles`.
+Public names: `names.people_named`, `names.clubs_named`, `rosters.Rosters`, `roles.Roles`.
 """

@@ -35,7 +35,7 @@ class Player:
         return bool(self.listed_at and moment and self.listed_at < moment)
 
 
-class Squads:
+class Rosters:
     def __init__(self, players: Iterable[Player] = ()) -> None:
         self._by_name: dict[tuple[str, ...], list[Player]] = defaultdict(list)
         self._surnames: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)

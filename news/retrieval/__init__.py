@@ -1,4 +1,4 @@
 """Finding the few items that bear on a game.
 
-Public names: `bundles.Newsstand`, `vectors.nearest`, `vectors.embed_pending`.
+Public names: `bundles.ArticleIndex`, `vectors.nearest`, `vectors.embed_pending`.
 """

@@ -19,7 +19,7 @@ from news.judges.findings import Event, findings_of
 from news.judges.matchup import Matchup, Side
 from news.judges.rules import clubs_of
 from news.players.names import ClubMention, clubs_named, name_key, people_named, players_placed
-from news.players.rosters import Player, Squads
+from news.players.rosters import Player, Rosters
 from news.retrieval.vectors import similarities
 from news.sources.articles import ITEM_COLUMNS, Item
 from news.sources.feeds import TRANSACTIONS
@@ -44,12 +44,12 @@ def could_read_news(conn: psycopg.Connection[Any], moment: datetime) -> bool:
     return conn.execute(query, {"since": moment - READING_HOLDS, "moment": moment}).fetchall()[0][0]
 
 
-class Newsstand:
+class ArticleIndex:
     """The articles of a span of time, read once. Each question to it takes a moment, and sees nothing later."""
 
     def __init__(self, conn: psycopg.Connection[Any], model: str | None, first: datetime, last: datetime) -> None:
         self._conn, self._model = conn, model
-        self._squads: tuple[Sequence[Player], list[Any], Squads] | None = None
+        self._rosters: tuple[Sequence[Player], list[Any], Rosters] | None = None
         recent = f"""SELECT {ITEM_COLUMNS} FROM articles WHERE known_at BETWEEN %s AND %s
                      ORDER BY known_at, article"""
         self._items = conn.cursor(row_factory=class_row(Item)).execute(recent, [first - RECENT, last]).fetchall()
@@ -65,18 +65,18 @@ class Newsstand:
             for placed in filed_in(title, player, club)
         ]
 
-    def squads_at(self, moment: datetime, players: Sequence[Player]) -> Squads:
+    def rosters_at(self, moment: datetime, players: Sequence[Player]) -> Rosters:
         """The players, each with the club that the latest word gave him."""
         moment = _plain(moment)
         oldest = moment - FILING_HOLDS
         filings = [filing for filing in self._filings if oldest <= filing[2] <= moment]
-        if not self._squads or self._squads[:2] != (players, filings):
-            self._squads = players, filings, Squads(players)
+        if not self._rosters or self._rosters[:2] != (players, filings):
+            self._rosters = players, filings, Rosters(players)
             for filing in filings:
-                self._squads[2].place(*filing)
-        return self._squads[2]
+                self._rosters[2].place(*filing)
+        return self._rosters[2]
 
-    def bundle(self, matchup: Matchup, moment: datetime, squads: Squads) -> list[Item]:
+    def bundle(self, matchup: Matchup, moment: datetime, rosters: Rosters) -> list[Item]:
         """The game's items, newest first."""
         moment = _plain(moment)
         since = max(_plain(matchup.starts_at or moment), moment) - RECENT
@@ -86,7 +86,7 @@ class Newsstand:
             (item, side): tie
             for side in matchup.sides.values()
             for item in items
-            if (tie := tie_to(item, side, squads)) is not None
+            if (tie := tie_to(item, side, rosters)) is not None
         }
         near = similarities(self._conn, self._model, [(item.article, side.club) for item, side in ties]) if ties else {}
         chosen: set[Item] = set()
@@ -122,20 +122,20 @@ def _names_in(item: Item) -> tuple[list[ClubMention], list[str], list[str]]:
     return clubs_named(title), [person.name for person in people_named(title)], below
 
 
-def tie_to(item: Item, side: Side, squads: Squads) -> float | None:
+def tie_to(item: Item, side: Side, rosters: Rosters) -> float | None:
     """How closely the item is tied to the club, or None if it is not."""
     if item.club and item.player and item.club != side.club and not findings_of(item):
         return None
     clubs, people, below = _names_in(item)
     named = [mention for mention in clubs if mention.club == side.club]
-    headlined = [name for name in people if any(p.club == side.club for p in squads.named(name, side.club))]
+    headlined = [name for name in people if any(p.club == side.club for p in rosters.named(name, side.club))]
     in_full = any(len(name_key(name)) > 1 for name in headlined)
     if item.sport == "unsure" and item.club != side.club:
         # With no word of baseball in it, a shared nickname or a surname needs the other to bear it out.
         by_nickname = any(mention.by_nickname for mention in named)
         if not (in_full or (by_nickname and (headlined or side.club not in SHARED_NICKNAMES))):
             return None
-    events = {finding.event for finding in findings_of(item) if side.club in clubs_of(finding, item, squads)}
+    events = {finding.event for finding in findings_of(item) if side.club in clubs_of(finding, item, rosters)}
     if events:
         # A return counts for half, as does a day off: it is shown chiefly to overrule the absence before it.
         return OWN + (ABSENCE / 2 if events <= {Event.CLEARED, Event.NOT_STARTING} else ABSENCE)
@@ -148,5 +148,5 @@ def tie_to(item: Item, side: Side, squads: Squads) -> float | None:
         return None
     if in_full or any(not mention.is_opponent for mention in named):
         return NAMED
-    is_below = any(player.club == side.club for name in below for player in squads.named(name))
+    is_below = any(player.club == side.club for name in below for player in rosters.named(name))
     return IN_PASSING if named or is_below or (headlined and not clubs) else None

@@ -18,7 +18,7 @@ from memory.frames import read_frame
 from memory.lessons.plain_words import segments_asked
 from memory.lessons.segments import describe
 from memory.log import LIVE
-from memory.recall.embeddings import embed, has_embeddings, likeness, read_memories, tell, unembedded
+from memory.recall.embeddings import embed, has_embeddings, likeness, memory_texts, read_memories, unembedded
 from news.embedder import EmbedderError, load_embedder, model_name
 
 # A day adds about a hundred. Past this many, a job or a search leaves the older ones for next time.
@@ -84,7 +84,7 @@ def recall(
            FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[])""",
         [run, best["game_id"].tolist()],
     )
-    found = best.assign(memory=tell(best)).merge(logged)
+    found = best.assign(memory=memory_texts(best)).merge(logged)
     return Recollections(found.assign(game_date=found["game_date"].dt.date)[COLUMNS], notes)
 
 

@@ -12,8 +12,8 @@ from arena.context import DAY_STARTS, Arena
 from features.facts import CALLED_OFF, Facts
 from news.judges.matchup import Matchup, Side
 from news.players.roles import Roles
-from news.players.rosters import Squads
-from news.retrieval.bundles import Newsstand, could_read_news
+from news.players.rosters import Rosters
+from news.retrieval.bundles import ArticleIndex, could_read_news
 from news.sources.articles import Item
 
 
@@ -22,7 +22,7 @@ class Case:
     turn: Any  # its row of `turns`, as a named tuple
     matchup: Matchup
     bundle: list[Item]
-    squads: Squads
+    rosters: Rosters
     could_read_news: bool
 
 
@@ -31,18 +31,18 @@ def cases_for(arena: Arena, turns: pd.DataFrame, facts: Facts) -> Iterator[Case]
     if turns.empty:
         return
     first, last = turns["moment"].min(), turns["moment"].max()
-    stand = Newsstand(arena.conn, arena.settings.arena_embedding_model, first, last)
+    articles = ArticleIndex(arena.conn, arena.settings.arena_embedding_model, first, last)
     roles = Roles(facts)
-    sheets = _TeamSheets(facts, roles, turns)
+    matchups = _Matchups(facts, roles, turns)
     for moment, together in turns.groupby("moment"):
-        squads = stand.squads_at(moment, roles.players_at(moment))
+        rosters = articles.rosters_at(moment, roles.players_at(moment))
         could_read = could_read_news(arena.conn, moment)
         for turn in together.itertuples():
-            matchup = sheets.matchup(turn)
-            yield Case(turn, matchup, stand.bundle(matchup, moment, squads), squads, could_read)
+            matchup = matchups.matchup(turn)
+            yield Case(turn, matchup, articles.bundle(matchup, moment, rosters), rosters, could_read)
 
 
-class _TeamSheets:
+class _Matchups:
     """Starters, lineups and schedules, laid out by game and by club."""
 
     def __init__(self, facts: Facts, roles: Roles, turns: pd.DataFrame) -> None:

@@ -100,7 +100,7 @@ def store_backtest_signals(conn: Connection, run: str, turns: pd.DataFrame, sign
 
 
 def _by_rules(case: Case) -> Judgement:
-    verdict = judge_by_rules(case.matchup, case.bundle, case.squads)
+    verdict = judge_by_rules(case.matchup, case.bundle, case.rosters)
     if verdict.signal.action == "silent" and not case.could_read_news:
         verdict = Verdict(UNAVAILABLE)
     return Judgement("rules", verdict, bundle_record(case.bundle))
@@ -120,9 +120,9 @@ def _judge_live(arena: Arena, case: Case, earlier: list[Judgement], judge: Claud
     if not judge:
         return by_rules
     memory = prompt_slice(arena, case.turn, [f"{item.title}. {item.summary}" for item in case.bundle])
-    hearing = judge.hear(case.matchup, case.bundle, memory)
-    asked = replace(by_rules, failure=hearing.failure, memory_slice=memory, calls=call_records(hearing.calls))
-    return replace(asked, judge="claude", verdict=hearing.verdict) if hearing.verdict else asked
+    answer = judge.judge(case.matchup, case.bundle, memory)
+    asked = replace(by_rules, failure=answer.failure, memory_slice=memory, calls=call_records(answer.calls))
+    return replace(asked, judge="claude", verdict=answer.verdict) if answer.verdict else asked
 
 
 def _says_the_same(judgement: Judgement, before: Judgement) -> bool:
@@ -135,8 +135,8 @@ def _record_second_opinions(
 ) -> None:
     add_second_opinion(conn, signal, "rules", _by_rules(case).verdict, [])
     if judge and judgement.memory_slice:
-        hearing = judge.hear(case.matchup, case.bundle, purpose="judge without memory")
-        add_second_opinion(conn, signal, "claude_without_memory", hearing.verdict, hearing.calls)
+        answer = judge.judge(case.matchup, case.bundle, purpose="judge without memory")
+        add_second_opinion(conn, signal, "claude_without_memory", answer.verdict, answer.calls)
 
 
 def _as_frame(turns: pd.DataFrame, judged: Mapping[Any, Judgement]) -> pd.DataFrame:

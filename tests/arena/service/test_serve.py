@@ -19,7 +19,7 @@ from websockets.sync.client import connect as open_socket
 from arena.db.connection import connect
 from arena.errors import ArenaError
 from arena.service.access import check_fit_to_serve
-from arena.service.doctor import examine
+from arena.service.doctor import run_checks
 from arena.settings import Settings
 from tests.arena.ingest.sources.service import Service
 
@@ -130,5 +130,5 @@ def test_the_doctor_names_each_fault_with_its_mend_and_no_key(cli, replay):
 
 
 def test_the_doctor_reports_a_database_that_it_cannot_reach(tmp_path):
-    last = examine(Settings(database_url=f"postgresql://arena@/arena?host={tmp_path}"))[-1]
+    last = run_checks(Settings(database_url=f"postgresql://arena@/arena?host={tmp_path}"))[-1]
     assert (last.check, last.state, last.mend) == ("Database", "fail", "Check that it is up, and DATABASE_URL.")

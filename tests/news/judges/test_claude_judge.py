@@ -40,10 +40,10 @@ def test_a_veto_needs_two_of_three_further_calls_or_it_is_the_largest_trim(
     claude, newsroom, council, action, multiplier
 ):
     newsroom.replies = [VETO, *council]
-    hearing = ClaudeJudge(claude).hear(matchup(), BUNDLE)
-    signal = hearing.verdict.signal
+    answer = ClaudeJudge(claude).judge(matchup(), BUNDLE)
+    signal = answer.verdict.signal
     assert (signal.action, signal.hurts, signal.multiplier) == (action, "home", multiplier)
-    assert len(hearing.calls) == len({asked["system"] for asked in newsroom.asked}) == 4
+    assert len(answer.calls) == len({asked["system"] for asked in newsroom.asked}) == 4
 
 
 @pytest.mark.parametrize(
@@ -52,23 +52,23 @@ def test_a_veto_needs_two_of_three_further_calls_or_it_is_the_largest_trim(
 )
 def test_a_failed_call_whose_vote_would_have_decided_leaves_no_verdict(claude, newsroom, council, cause):
     newsroom.replies = [VETO, *council]
-    hearing = ClaudeJudge(claude).hear(matchup(), BUNDLE)
-    assert hearing.verdict is None
-    assert "council" in hearing.failure and cause in hearing.failure
+    answer = ClaudeJudge(claude).judge(matchup(), BUNDLE)
+    assert answer.verdict is None
+    assert "council" in answer.failure and cause in answer.failure
 
 
 def test_a_trim_takes_one_call(claude, newsroom):
     newsroom.replies = [says("reduce", "away", 0.9, [2], "Dunn is out.")]
-    hearing = ClaudeJudge(claude).hear(matchup(), BUNDLE)
-    assert (hearing.verdict.signal, hearing.verdict.cited) == (Signal("reduce", "away", 0.9, "Dunn is out."), (2,))
+    answer = ClaudeJudge(claude).judge(matchup(), BUNDLE)
+    assert (answer.verdict.signal, answer.verdict.cited) == (Signal("reduce", "away", 0.9, "Dunn is out."), (2,))
     assert len(newsroom.asked) == 1
 
 
 def test_past_the_time_budget_or_after_three_failures_claude_is_not_asked(claude, newsroom):
-    assert "time" in ClaudeJudge(claude, seconds=0).hear(matchup(), BUNDLE).failure
+    assert "time" in ClaudeJudge(claude, seconds=0).judge(matchup(), BUNDLE).failure
     assert newsroom.asked == []
     newsroom.replies, judge = [500], ClaudeJudge(claude)
-    assert all("status 500" in judge.hear(matchup(), BUNDLE).failure for _ in range(15))
+    assert all("status 500" in judge.judge(matchup(), BUNDLE).failure for _ in range(15))
     assert len(newsroom.asked) == 3
 
 

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from news.judges.rules import judge_by_rules
-from news.players.rosters import Player, Role, Squads
+from news.players.rosters import Player, Role, Rosters
 from tests.news.notes import LAST_NIGHT, item, matchup
 
-SQUADS = [
+ROSTERS = [
     Player("Abel Marsh", "CHC", Role.REGULAR),
     Player("Nico Peña", "CHC", Role.REGULAR),
     Player("Tom Reed", "CHC", Role.FRINGE),
@@ -111,8 +111,8 @@ SILENCES = [
 ]
 
 
-def said(items, game=None, squads=SQUADS):
-    signal = judge_by_rules(game or matchup(), items, Squads(squads)).signal
+def said(items, game=None, rosters=ROSTERS):
+    signal = judge_by_rules(game or matchup(), items, Rosters(rosters)).signal
     return signal.action, signal.hurts, signal.multiplier
 
 
@@ -173,17 +173,17 @@ def test_box_scores_tell_a_starter_or_a_backup_from_a_regular():
 
 
 def test_a_surname_that_two_clubs_share_is_not_guessed():
-    twins = [*SQUADS, Player("Ben Marsh", "PHI", Role.REGULAR)]
-    assert said([item("Marsh placed on injured list")], squads=twins)[0] == "silent"
-    assert said([item("Cubs' Marsh placed on injured list")], squads=twins)[0] == "reduce"
+    twins = [*ROSTERS, Player("Ben Marsh", "PHI", Role.REGULAR)]
+    assert said([item("Marsh placed on injured list")], rosters=twins)[0] == "silent"
+    assert said([item("Cubs' Marsh placed on injured list")], rosters=twins)[0] == "reduce"
 
 
 def test_a_pitchers_injury_is_not_charged_to_a_hitter_of_his_name_nor_the_reverse():
-    both = [*SQUADS, Player("Abel Marsh", "CIN", Role.LATE_RELIEVER)]
+    both = [*ROSTERS, Player("Abel Marsh", "CIN", Role.LATE_RELIEVER)]
     arm, bat = (item(f"Abel Marsh placed on {days}-day injured list") for days in (15, 10))
     assert said([arm])[0] == "silent"
-    assert said([arm], squads=both) == ("reduce", "away", 0.9)
-    assert said([bat], squads=both) == ("reduce", "home", 0.85)
+    assert said([arm], rosters=both) == ("reduce", "away", 0.9)
+    assert said([bat], rosters=both) == ("reduce", "home", 0.85)
 
 
 PIECES = [word for note in VETOES + TRIMS + SILENCES for word in " ".join(note).split()]
@@ -192,5 +192,5 @@ prose = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=25).map
 
 @given(prose, prose)
 def test_any_text_gets_a_verdict_that_cites_its_item_if_it_speaks(title, summary):
-    verdict = judge_by_rules(matchup(), [item(title, summary)], Squads(SQUADS))
+    verdict = judge_by_rules(matchup(), [item(title, summary)], Rosters(ROSTERS))
     assert verdict.cited == (() if verdict.signal.action == "silent" else (1,))

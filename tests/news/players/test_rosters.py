@@ -5,7 +5,7 @@ import pytest
 
 from features.facts import Facts
 from news.players.roles import Roles
-from news.players.rosters import Player, Role, Squads
+from news.players.rosters import Player, Role, Rosters
 
 OPENING = datetime(2025, 4, 1, tzinfo=UTC)
 NEXT_SPRING = datetime(2026, 4, 20, tzinfo=UTC)
@@ -74,10 +74,10 @@ def test_an_earlier_moment_knows_nothing_of_later_games(roles):
 
 
 def test_an_article_moves_a_player_only_if_it_is_later_than_his_last_box_score(roles):
-    squads = Squads(roles.players_at(NEXT_SPRING))
-    squads.place("Al Daily", "NYM", NEXT_SPRING)
-    squads.place("Al Traded", "CHC", OPENING)
-    assert [(p.club, p.role) for p in squads.named("Daily") + squads.named("Traded")] == [
+    rosters = Rosters(roles.players_at(NEXT_SPRING))
+    rosters.place("Al Daily", "NYM", NEXT_SPRING)
+    rosters.place("Al Traded", "CHC", OPENING)
+    assert [(p.club, p.role) for p in rosters.named("Daily") + rosters.named("Traded")] == [
         ("NYM", Role.REGULAR),
         ("CIN", Role.REGULAR),
     ]
@@ -96,17 +96,17 @@ def test_an_article_moves_a_player_only_if_it_is_later_than_his_last_box_score(r
     ],
 )
 def test_a_name_is_found_however_it_is_spelled(written, name):
-    assert [player.name for player in Squads([Player(name, "CHC")]).named(written, "CHC")] == [name]
+    assert [player.name for player in Rosters([Player(name, "CHC")]).named(written, "CHC")] == [name]
 
 
 def test_a_surname_alone_brings_in_a_newcomer_and_moves_only_a_player_unseen_since_last_season():
-    squads = Squads([Player("Al Old", "CHC", placed_at=OPENING), Player("Al Busy", "CHC", placed_at=NEXT_SPRING)])
+    rosters = Rosters([Player("Al Old", "CHC", placed_at=OPENING), Player("Al Busy", "CHC", placed_at=NEXT_SPRING)])
     for surname in ("Old", "Busy", "Fresh"):
-        squads.place(surname, "SEA", NEXT_SPRING)
-    assert [player.club for name in ("Old", "Busy", "Fresh") for player in squads.named(name)] == ["SEA", "CHC", "SEA"]
+        rosters.place(surname, "SEA", NEXT_SPRING)
+    assert [player.club for name in ("Old", "Busy", "Fresh") for player in rosters.named(name)] == ["SEA", "CHC", "SEA"]
 
 
 def test_namesakes_are_told_apart_by_club():
-    squads = Squads([Player("Max Muncy", "LAD", Role.REGULAR), Player("Max Muncy", "ATH", Role.FRINGE)])
-    squads.place("Max Muncy", "ATH", NEXT_SPRING)
-    assert [player.role for player in squads.named("Max Muncy", "LAD")] == [Role.REGULAR]
+    rosters = Rosters([Player("Max Muncy", "LAD", Role.REGULAR), Player("Max Muncy", "ATH", Role.FRINGE)])
+    rosters.place("Max Muncy", "ATH", NEXT_SPRING)
+    assert [player.role for player in rosters.named("Max Muncy", "LAD")] == [Role.REGULAR]

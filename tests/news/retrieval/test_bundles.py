@@ -4,7 +4,7 @@ import pytest
 
 from news.judges.rules import judge_by_rules
 from news.players.rosters import Player, Role
-from news.retrieval.bundles import Newsstand
+from news.retrieval.bundles import ArticleIndex
 from news.retrieval.vectors import embed_pending
 from news.sources.feeds import TRANSACTIONS
 from news.sources.stories import store_articles
@@ -14,11 +14,11 @@ PLAYERS = [Player("Edwin Díaz", "SF", Role.LATE_RELIEVER), Player("Abel Marsh",
 
 
 def titles(conn, game, hours=0):
-    stand, moment = (
-        Newsstand(conn, None, NOON - timedelta(days=1), NOON + timedelta(days=1)),
+    articles, moment = (
+        ArticleIndex(conn, None, NOON - timedelta(days=1), NOON + timedelta(days=1)),
         NOON + timedelta(hours=hours),
     )
-    return {item.title for item in stand.bundle(game, moment, stand.squads_at(moment, PLAYERS))}
+    return {item.title for item in articles.bundle(game, moment, articles.rosters_at(moment, PLAYERS))}
 
 
 def test_one_chicago_is_not_the_other(conn):
@@ -75,9 +75,9 @@ def test_a_player_whom_a_transaction_listed_before_the_last_game_is_no_news_unti
         move = f"Chicago Cubs {verb} the 10-day injured list."
         filed = {"source": TRANSACTIONS, "club": "CHC", "player": "Abel Marsh"}
         store_articles(conn, [article(move, hours=hours, **filed), article("Cubs' Marsh to get MRI on sore knee")])
-        stand = Newsstand(conn, None, NOON, NOON)
-        squads = stand.squads_at(NOON, PLAYERS)
-        return judge_by_rules(matchup(), stand.bundle(matchup(), NOON, squads), squads).signal.action
+        articles = ArticleIndex(conn, None, NOON, NOON)
+        rosters = articles.rosters_at(NOON, PLAYERS)
+        return judge_by_rules(matchup(), articles.bundle(matchup(), NOON, rosters), rosters).signal.action
 
     assert said_after("placed LF Abel Marsh on", -400) == "silent"
     assert said_after("activated LF Abel Marsh from", -100) == "reduce"

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.service.doctor import examine
+from arena.service.doctor import run_checks
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,6 @@ from arena.service.doctor import examine
 def test_the_doctor_tells_a_refusal_of_this_host_from_an_outage(arena, service, source, path, status, found, mend):
     service.answers[path] = (status, {}, {})
     arena.settings.arena_feeds = service.url
-    [finding] = [finding for finding in examine(arena.settings) if finding.check == source]
+    [finding] = [finding for finding in run_checks(arena.settings) if finding.check == source]
     assert finding.state == "fail"
     assert finding.found.endswith(found) and finding.mend.startswith(mend)

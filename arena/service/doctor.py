@@ -17,6 +17,7 @@ from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.box_scores import RECENT
 from arena.ingest.sources.credits import CALL_COST
 from arena.ingest.sources.health import closing_coverage, odds_credits, source_states
+from arena.ingest.sources.prices import PRICE_SOURCES
 from arena.roster.entrants import current_roster
 from arena.run.day.alerts import alerts
 from arena.run.day.jobs import last_run
@@ -30,8 +31,7 @@ from models.markets.prices import book_key
 LEAST_CLOSING_COVERAGE = 0.9
 SETTINGS_BEHIND = {
     "MLB": "ARENA_MLB_URL",
-    "The Odds API": "ODDS_API_KEY and ARENA_ODDS_URL",
-    "ESPN": "ARENA_ESPN_URL",
+    **{it.name: " and ".join(filter(None, [it.key_setting, it.address_setting])) for it in PRICE_SOURCES},
     "Open-Meteo": "ARENA_WEATHER_URL",
     "News": "ARENA_FEEDS and NEWSAPI_KEY",
     "Claude": "ANTHROPIC_API_KEY, ANTHROPIC_WORKSPACE_ID and ARENA_DAILY_SPEND",

@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 
 from arena.context import DAY_STARTS, Arena
+from arena.ingest.sources.price_source import markets_offered
 
+ODDS_API = "The Odds API"
 FREE_CREDITS = 500
-CALL_COST = 3  # three markets in one region
+CALL_COST = len(markets_offered(ODDS_API))  # a credit for each market, in one region
 FAILED = "failed"
 HOUR = timedelta(hours=1)
 # No call follows another sooner than this, however often the step is run.

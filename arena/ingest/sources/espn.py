@@ -1,15 +1,17 @@
 """ESPN's scoreboard: one book's prices, free and unofficial."""
 
 import math
+from typing import Any
 
-from pydantic import AliasPath, AwareDatetime, BaseModel, Field
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, model_validator
 
 from arena.context import Arena
 from arena.ingest.sources import web
-from arena.ingest.sources.events import Event, Quote
+from arena.ingest.sources.events import Event, Quote, shared_line
 from arena.ingest.sources.mlb import Shape
-from arena.ingest.sources.price_source import PriceSource
+from arena.ingest.sources.price_source import PriceSource, markets_offered
 from features.clubs import find_club
+from models.markets.declared import MARKETS
 from models.markets.prices import book_key, from_american
 
 ESPN = "ESPN"
@@ -31,9 +33,14 @@ class Market(BaseModel):
 
 class Odds(Shape):
     book: str = Field(validation_alias=AliasPath("provider", "name"))
-    moneyline: Market = Market()
-    point_spread: Market = Market()
-    total: Market = Market()
+    markets: dict[str, Market]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _under_our_names(cls, odds: Any) -> Any:
+        if not isinstance(odds, dict):
+            return odds
+        return odds | {"markets": {name: odds[key] for key, name in markets_offered(ESPN).items() if key in odds}}
 
 
 class Competitor(Shape):
@@ -66,22 +73,14 @@ def _event(listing: Listing) -> Event | None:
     home, away = clubs.get("home"), clubs.get("away")
     if not home or not away:
         return None
-    quotes = [quote for odds in listing.odds if odds for quote in _quotes(odds)]
-    return Event(home, away, listing.date, listing.state != "pre", quotes)
+    quotes = (_quote(odds.book, *market) for odds in listing.odds if odds for market in odds.markets.items())
+    return Event(home, away, listing.date, listing.state != "pre", [quote for quote in quotes if quote.is_whole])
 
 
-def _quotes(odds: Odds) -> list[Quote]:
-    def quote(market: str, line: float | None, first: Side, second: Side) -> Quote:
-        return Quote(book_key(odds.book), market, line, _price(first), _price(second))
-
-    quotes = [quote("moneyline", None, odds.moneyline.home, odds.moneyline.away)]
-    home, away = odds.point_spread.home, odds.point_spread.away
-    if _number(home.line) == -_number(away.line):
-        quotes.append(quote("run_line", _number(home.line), home, away))
-    over, under = odds.total.over, odds.total.under
-    if _number(over.line) == _number(under.line):
-        quotes.append(quote("total", _number(over.line), over, under))
-    return [quote for quote in quotes if quote.is_whole]
+def _quote(book: str, name: str, market: Market) -> Quote:
+    first, second = (getattr(market, side) for side in MARKETS[name].sides)
+    line = shared_line(name, _number(first.line), _number(second.line))
+    return Quote(book_key(book), name, line, _price(first), _price(second))
 
 
 def _price(price: Side) -> float:

@@ -5,6 +5,7 @@ have begun take part in the matching, so that an opener's in-play prices can't b
 So does a suspended game on the day that it goes on.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ import pandas as pd
 
 from arena.context import DAY_STARTS
 from arena.facts.quotes import QUOTE_COLUMNS
+from models.markets.declared import MARKETS
 
 # Further apart than this, an event is some other game of the same day that the schedule does not show yet.
 FURTHEST = timedelta(hours=3)
@@ -61,6 +63,14 @@ class Fixture:
 Match = TypeVar("Match", Event, Fixture)
 
 
+def shared_line(market: str, first: float | None, second: float | None) -> float | None:
+    """The first side's line. It is NaN, and no quote is whole with it, unless the second side's agrees."""
+    if not MARKETS[market].lines:
+        return None
+    sign = 1 if MARKETS[market].is_over_under else -1
+    return first if first is not None and second == sign * first else math.nan
+
+
 def pregame_quotes(events: Iterable[Event], games: Iterable[Fixture], source: str, now: datetime) -> pd.DataFrame:
     """Rows of `quotes` for the open games."""
     rows: list[dict[str, Any]] = []
@@ -98,7 +108,7 @@ def _pairs(events: Sequence[Event], games: Sequence[Fixture]) -> Iterator[tuple[
 
 def _from_the_other_side(quote: Quote) -> Quote:
     """At a neutral park, a book may have the other club at home."""
-    if quote.market == "total":
+    if MARKETS[quote.market].is_over_under:
         return quote
     line = None if quote.line is None else -quote.line
     return replace(quote, line=line, first_price=quote.second_price, second_price=quote.first_price)

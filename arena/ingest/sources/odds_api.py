@@ -8,15 +8,15 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.sources import web
-from arena.ingest.sources.credits import CALL_COST, FAILED, is_worth_a_call, note_call, read_credits
-from arena.ingest.sources.events import Event, Quote
-from arena.ingest.sources.price_source import PriceSource
+from arena.ingest.sources.credits import CALL_COST, FAILED, ODDS_API, is_worth_a_call, note_call, read_credits
+from arena.ingest.sources.events import Event, Quote, shared_line
+from arena.ingest.sources.price_source import PriceSource, markets_offered
 from arena.ingest.sources.replies import note_failure
 from features.clubs import find_club
+from models.markets.declared import MARKETS
 from models.markets.prices import book_key, from_american
 
-ODDS_API = "The Odds API"
-MARKETS = {"h2h": "moneyline", "spreads": "run_line", "totals": "total"}
+OFFERED = markets_offered(ODDS_API)
 SPENT = "OUT_OF_USAGE_CREDITS"
 
 
@@ -53,7 +53,7 @@ def fetch_events(arena: Arena, purpose: str, *, keep: bool = True) -> list[Event
     params = {
         "apiKey": key and key.get_secret_value(),
         "regions": "us",
-        "markets": ",".join(MARKETS),
+        "markets": ",".join(OFFERED),
         "oddsFormat": "american",  # as books quote them; the decimal form is rounded
         "commenceTimeTo": f"{(arena.now() + timedelta(days=1)).astimezone(UTC):%Y-%m-%dT%H}:00:00Z",
     }
@@ -98,23 +98,18 @@ def _event(listing: Listing, now: datetime) -> Event | None:
         return None
     quotes = (_quote(listing, book.key, market) for book in listing.bookmakers for market in book.markets)
     # Nothing but the clock tells that a price is in play.
-    return Event(home, away, listing.commence_time, listing.commence_time <= now, [q for q in quotes if q])
+    return Event(
+        home, away, listing.commence_time, listing.commence_time <= now, [q for q in quotes if q and q.is_whole]
+    )
 
 
 def _quote(listing: Listing, book: str, market: Market) -> Quote | None:
-    outcomes = {outcome.name: outcome for outcome in market.outcomes}
-    names = ("Over", "Under") if market.key == "totals" else (listing.home_team, listing.away_team)
-    first, second = (outcomes.get(name or "") for name in names)
-    if (
-        market.key not in MARKETS
-        or len(market.outcomes) != 2
-        or not (first and second and first.price and second.price)
-    ):
+    name, outcomes = OFFERED.get(market.key), {outcome.name: outcome for outcome in market.outcomes}
+    if not name or len(market.outcomes) != 2:
         return None
-    if market.key != "h2h":
-        sign = 1 if market.key == "totals" else -1
-        if first.point is None or second.point != sign * first.point:
-            return None
-    line = None if market.key == "h2h" else first.point
+    sides = ("Over", "Under") if MARKETS[name].is_over_under else (listing.home_team, listing.away_team)
+    first, second = (outcomes.get(side or "") for side in sides)
+    if not (first and second and first.price and second.price):
+        return None
     prices = float(from_american(first.price)), float(from_american(second.price))
-    return Quote(book_key(book), MARKETS[market.key], line, *prices, market.last_update)
+    return Quote(book_key(book), name, shared_line(name, first.point, second.point), *prices, market.last_update)

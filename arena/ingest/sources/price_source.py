@@ -7,11 +7,17 @@ from datetime import datetime
 from arena.context import Arena
 from arena.ingest.sources.events import Event
 from arena.settings import Settings
+from models.markets.declared import MARKETS
+
+
+def markets_offered(source: str) -> dict[str, str]:
+    """The markets that give a key for this source, by that key."""
+    return {market.keys[source]: name for name, market in MARKETS.items() if source in market.keys}
 
 
 @dataclass(frozen=True)
 class PriceSource:
-    name: str  # as stored with its quotes, and as a market names it beside the source's key for that market
+    name: str  # as stored with its quotes, and as named in the `keys` of each market that it offers
     fetch: Callable[..., list[Event]]  # (arena, purpose, *, keep): today's events
     address_setting: str
     key_setting: str = ""  # where it needs a key, it is not asked without one

@@ -12,8 +12,8 @@ from arena.facts.reader import read_games, read_quotes
 from arena.ingest.rehearsal import NotInRehearsal, is_off_limits
 from arena.ingest.sources import espn, odds_api
 from arena.ingest.sources.events import Fixture, pregame_quotes
-from arena.ingest.sources.price_source import PriceSource
 from features.facts import CALLED_OFF
+from models.markets.declared import MARKETS
 
 Purpose = Literal["morning", "late", "close"]
 
@@ -25,15 +25,17 @@ HORIZON = {"morning": timedelta(days=1), "late": timedelta(hours=1), "close": ti
 FRESH = timedelta(minutes=15)
 
 
-def price_source(name: str) -> PriceSource:
-    by_name = {source.name: source for source in PRICE_SOURCES}
-    if name not in by_name:
-        raise ArenaError(f"There is no price source {name!r}. Name one of {', '.join(by_name)}.")
-    return by_name[name]
+def check_source_names() -> None:
+    """A market whose key stood under a misspelt source would never be fetched, and nothing would say so."""
+    known = [source.name for source in PRICE_SOURCES]
+    for name, market in MARKETS.items():
+        if unknown := sorted(set(market.keys) - set(known)):
+            raise ArenaError(f"The market {name} names no price source in {unknown[0]!r}. Use {' or '.join(known)}.")
 
 
 def sync_prices(arena: Arena, purpose: Purpose) -> str:
     """Store the pre-game prices of today's games. A source's failure is raised after the others' are stored."""
+    check_source_names()
     games = _todays_games(arena)
     ahead = [game for game in games if game.is_open and game.starts_at > arena.now()]
     if not ahead:

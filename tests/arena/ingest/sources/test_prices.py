@@ -8,8 +8,9 @@ from arena.ingest.sources.credits import is_worth_a_call, note_call, read_credit
 from arena.ingest.sources.events import Event, Quote
 from arena.ingest.sources.health import closing_coverage
 from arena.ingest.sources.price_source import PriceSource
-from arena.ingest.sources.prices import PRICE_SOURCES, price_source, sync_prices
+from arena.ingest.sources.prices import PRICE_SOURCES, sync_prices
 from arena.ingest.sources.schedule import sync_schedule
+from models.markets.declared import MARKETS
 from tests.arena.ingest.sources.service import espn_event, listing, odds_event
 
 START, SECOND = "2025-06-01T18:20:00Z", "2025-06-01T23:10:00Z"
@@ -65,9 +66,10 @@ def test_an_exchange_is_asked_beside_the_books_and_stored_net_of_its_fee(keyed, 
     assert service.asked("/scoreboard") == []
 
 
-def test_an_unknown_price_source_is_an_error():
-    with pytest.raises(ArenaError, match="Name one of The Odds API, ESPN"):
-        price_source("EPSN")
+def test_a_market_that_names_an_unknown_price_source_is_an_error(arena, monkeypatch):
+    monkeypatch.setitem(MARKETS["total"].keys, "EPSN", "total")
+    with pytest.raises(ArenaError, match="total names no price source in 'EPSN'"):
+        sync_prices(arena, "morning")
 
 
 def test_decimal_prices_sent_in_place_of_american_ones_are_not_stored(keyed, service):

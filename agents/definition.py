@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from agents.conditions import MAX_LENGTH
 from agents.engine.bankroll import STARTING_BANKROLL_CENTS
 from agents.engine.columns import check_condition
+from models.forecaster import HOUSE, module_of
 from models.markets.declared import MARKETS
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
@@ -42,6 +43,9 @@ class Agent(BaseModel):
     market: Market = Field(default="moneyline", description="The one market that it plays.")
     window: Window = Field(default="morning", description="When it decides; `anticipate` chooses game by game.")
     shopping: bool = Field(default=False, description="Take the best price at any book.")
+    forecaster: str = Field(
+        default=HOUSE, description="The model whose probabilities it uses. `house` is the shared one."
+    )
     trust: Annotated[float, Field(ge=0, le=1)] | Literal["learned"] = Field(
         default=0.5, description="The model's weight against the market's, 0 to 1, or `learned` from past seasons."
     )
@@ -97,6 +101,12 @@ class Agent(BaseModel):
         if isinstance(value, bool) and cls.model_fields[str(info.field_name)].annotation is not bool:
             raise ValueError("it is not a switch, so it can't be true or false")
         return value
+
+    @field_validator("forecaster")
+    @classmethod
+    def _declared(cls, name: str) -> str:
+        module_of(name)
+        return name
 
     @field_validator("filter")
     @classmethod

@@ -25,8 +25,8 @@ def backtest(
     """
     given = [agent if isinstance(agent, Agent) else checked_agent(agent, "agents") for agent in agents or []]
     with open_arena() as arena:
-        history = load_board(arena, parse_seasons(str(seasons)), at_open)
         players = given or [agent for agent in current_roster(arena) if not agent.outside]
+        history = load_board(arena, parse_seasons(str(seasons)), at_open, players)
         rows = replay(arena, history, players)
         count_trials(arena.conn, players, history.seasons)
     dollars = {"stake_before_news_cents": "stake_before_news", "stake_cents": "stake", "profit_cents": "profit"}

@@ -1,4 +1,4 @@
 """Probabilities and prices: forecasters, markets and their scores. No database, network or clock.
 
-Public names: `runs.chances`, `markets`, `forecasters`, `evaluation`, `stats`.
+Public names: `runs.chances`, `markets`, `forecaster.Forecaster`, `forecasters`, `evaluation`, `stats`.
 """

@@ -20,6 +20,7 @@ from agents.definition import Agent
 from agents.engine.anticipation import waits
 from agents.engine.board import BOTH_SIDES, Board
 from agents.engine.controls import backs_away
+from agents.engine.forecasts import seen_by
 from agents.engine.preferences import filter_fault, own_probability, preferences
 from agents.engine.rails import OFFER_RAILS, Bet, refusals
 from agents.engine.reasons import first_reason
@@ -62,6 +63,7 @@ def _selection_key(agent: Agent) -> Hashable:
     return (
         *(agent.market, agent.window, agent.shopping, agent.trust, agent.sides, agent.min_price, agent.max_price),
         *(agent.filter, agent.needs_starters, agent.max_edge, agent.strategy, agent.outside, agent.control, threshold),
+        agent.forecaster,
     )
 
 
@@ -73,6 +75,7 @@ def select(
     picks: Mapping[int, Answer] | None = None,
 ) -> Candidates:
     """`picks` are an outside agent's or a strategy's, by turn. With None, a strategy is asked for them."""
+    board = seen_by(board, agent.forecaster)
     prices = board.prices(agent.market, agent.shopping)
     probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
     edge = expected_return(probability, prices.push_probability, prices.price)

@@ -2,6 +2,7 @@
 
 from agents.definition import Agent
 from agents.explain.figures import dollars
+from models.forecaster import HOUSE
 from models.markets.declared import MARKETS
 from models.markets.prices import american_text
 
@@ -57,6 +58,7 @@ def rules_in_words(agent: Agent) -> list[str]:
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
     rules = [
         f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
+        agent.forecaster != HOUSE and f"Its model is the forecaster {agent.forecaster}.",
         "Trusts the model against the market as far as past seasons say."
         if agent.trust == "learned"
         else f"Weighs the model {as_set(agent.trust)} and the market {as_set(1 - agent.trust)}.",

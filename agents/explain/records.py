@@ -12,6 +12,7 @@ from agents.definition import Agent
 from agents.engine.advice import Advice
 from agents.engine.board import Board
 from agents.engine.decisions import Decisions
+from agents.engine.forecasts import seen_by
 from agents.engine.reasons import REASON_NAMES
 from agents.engine.signals import touches
 from agents.explain.rationales import rationale
@@ -59,11 +60,17 @@ def decision_rows(
         "stake_cents": stake_cents,
         "turn": turn,
     }
+    contributions, has_forecast = np.empty(len(who), object), np.zeros(len(who), bool)
+    for name in {agent.forecaster for agent in agents}:
+        seen, its = seen_by(board, name), np.array([agent.forecaster == name for agent in agents])[who]
+        contributions[its] = seen.column("contributions")[turn[its]]
+        has_forecast[its] = seen.offers.model_probability.reindex(decisions.offer[who, turn][its]).notna()
     prices, price_of = np.unique(logged["price"], return_inverse=True)
     wording = {name: values for name, values in logged.items() if isinstance(values, np.ndarray)} | {
-        **{name: board.column(name)[turn] for name in ("home", "away", "contributions", "news_reason")},
+        **{name: board.column(name)[turn] for name in ("home", "away", "news_reason")},
         "american": american_text(prices)[price_of],
-        "has_forecast": offers.model_probability.notna().to_numpy(),
+        "has_forecast": has_forecast,
+        "contributions": contributions,
         "asked_cents": decisions.asked_cents[who, turn],
         "note": _looked_up(decisions.notes, who, turn),
         "lesson_note": _looked_up(advice.lesson_notes if advice else {}, who, turn, side),

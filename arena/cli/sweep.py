@@ -58,7 +58,7 @@ def sweep(
     for remark in combinations.remarks:
         say(remark)
     with opened_arena() as arena, on_cluster(cluster):
-        history = load_board(arena, years, at_open=is_what_if)
+        history = load_board(arena, years, is_what_if, combinations.agents)
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
         count_trials(arena.conn, combinations.agents, history.seasons)
         if swept.winner:

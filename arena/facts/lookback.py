@@ -3,7 +3,7 @@
 from datetime import date
 
 from features.build import LOOKBACK_SEASONS
-from models.forecasters.house.refits import TRAINING_SEASONS, refit_date
+from models.refits import TRAINING_SEASONS, refit_date
 
 
 def lookback(season: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""The shared model's fits: one for each refit date, keyed by its inputs, and used by live days and backtests alike."""
+"""A forecaster's fits: one for each refit date, keyed by its inputs, and used by live days and backtests alike."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,26 +13,34 @@ from arena.forecasts.cache import digest, facts_digest
 from arena.forecasts.code_digest import code_digest
 from arena.forecasts.inputs import season_features
 from features.catalogue import FEATURE_NAMES
-from models.forecasters.house.ensemble import Ensemble, train
-from models.forecasters.house.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
+from models.forecaster import HOUSE, forecaster_named, module_of
+from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
 
 @dataclass(frozen=True)
 class Fit:
     key: str
-    trained_through: date
-    ensemble: Ensemble
+    trained_through: date | None
+    model: bytes
 
 
-def fit_for(arena: Arena, day: date) -> Fit | None:
+def recipe_digest(name: str) -> str:
+    """Of the forecaster's version and code. It is found by name, so no module's own digest covers it."""
+    return digest(name, forecaster_named(name).version, code_digest(module_of(name)))
+
+
+def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
     """The fit in force on that day, trained now unless it is stored. None where too few games came before."""
+    train = forecaster_named(name).fit
+    if train is None:
+        return Fit("", None, b"")
     refit = refit_date(day)
     cutoff = datetime.combine(refit, time(), UTC)
     facts = facts_digest(arena.conn, seasons_needed(day), min(cutoff, arena.now()))
-    key = digest(refit, facts, code_digest(__name__))
+    key = digest(refit, facts, code_digest(__name__), recipe_digest(name))
     query = "SELECT trained_through, model FROM fits WHERE fit_key = %s"
     if stored := arena.conn.execute(query, [key], binary=True).fetchone():
-        return Fit(key, stored[0], Ensemble.from_bytes(stored[1]))
+        return Fit(key, *stored)
 
     games = read_games(arena.conn, arena.now(), seasons=range(refit.year - TRAINING_SEASONS, refit.year + 1))
     games = games[games["result_known_at"] <= min(cutoff, arena.now())]
@@ -42,12 +50,11 @@ def fit_for(arena: Arena, day: date) -> Fit | None:
     examples = features.merge(games[["game_id", "scheduled_innings", "home_runs", "away_runs"]])
     # XGBoost calls back into Python, and crashes if Ctrl-C is raised there. Only the main thread gets signals.
     with ThreadPoolExecutor(1) as aside:
-        model = aside.submit(train, examples).result().to_bytes()
+        model = aside.submit(train, examples).result()
     first, last = games["game_date"].min().date(), games["ended_on"].max().date()
     arena.conn.execute(
         """INSERT INTO fits (fit_key, refit_date, trained_from, trained_through, games, feature_names, model)
            VALUES (%s, %s, %s, %s, %s, %s, %b) ON CONFLICT DO NOTHING""",
         [key, refit, first, last, len(games), list(FEATURE_NAMES), model],
     )
-    # Read back like a stored one, so that the first use and every later one forecast the same to the last bit.
-    return Fit(key, last, Ensemble.from_bytes(model))
+    return Fit(key, last, model)

@@ -1,14 +1,12 @@
 """What has been learned about the market by each turn: the trust that the model has earned, and the likely close."""
 
-from datetime import date
-
 import pandas as pd
 
 from arena.context import Arena
-from arena.facts.lookback import seasons_needed
 from arena.facts.reader import quotes_states, read_games, read_quotes
-from arena.forecasts.cache import cached, digest, facts_digest
-from arena.forecasts.walk_forward import played_forecasts
+from arena.forecasts.cache import cached, digest
+from arena.forecasts.walk_forward import forecasts_digest, played_forecasts, whose
+from models.forecaster import HOUSE
 from models.markets.belief import believe
 from models.markets.moves import price_moves
 from models.markets.price_record import market_looks, price_record
@@ -24,15 +22,15 @@ TURN_GAME = ["game_id", "season", "game_date", "home", "away", "scheduled_inning
 TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at"]
 
 
-def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
     """The turns with `market_looks`' columns, `trust_M` for each market, the belief about the close, and moves.
 
     A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
-    from an archive's opens only where it is offered them.
+    from an archive's opens only where it is offered them. `name` is the forecaster whose answers the turns hold.
     """
     seasons = turns["season"].unique().tolist()
     learned_from = {season - back for season in seasons for back in range(SEASONS_LEARNED_FROM + 1)}
-    records = _records(arena, learned_from, with_opens=bool((quotes["stamp"] == "morning").any()))
+    records = _records(arena, learned_from, name, with_opens=bool((quotes["stamp"] == "morning").any()))
     viewed = []
     for season, looks in market_looks(turns, quotes).groupby("season"):
         years = range(season - SEASONS_LEARNED_FROM, season + 1)
@@ -48,20 +46,21 @@ def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
     return looks.assign(result_known_at=looks["moment"], **dict.fromkeys(numbers, 0.0)).iloc[:0]
 
 
-def _records(arena: Arena, seasons: set[int], with_opens: bool) -> dict[int, pd.DataFrame]:
+def _records(arena: Arena, seasons: set[int], name: str, with_opens: bool) -> dict[int, pd.DataFrame]:
     """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
     priced = quotes_states(arena.conn, seasons, arena.now()).items()
-    return {season: _record(arena, season, quotes_digest, with_opens) for season, quotes_digest in priced}
+    return {season: _record(arena, season, name, state, with_opens) for season, state in priced}
 
 
-def _record(arena: Arena, season: int, quotes_digest: object, with_opens: bool) -> pd.DataFrame:
+def _record(arena: Arena, season: int, name: str, quotes_digest: object, with_opens: bool) -> pd.DataFrame:
     now = arena.now()
 
     def make() -> pd.DataFrame:
         games = read_games(arena.conn, now, seasons=[season])
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
         quotes = read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens)
-        return price_record(played_forecasts(arena, season, quotes)[TURN_FORECAST].merge(games), quotes)
+        turns = played_forecasts(arena, season, quotes, name)[TURN_FORECAST].merge(games)
+        return price_record(turns, quotes)
 
-    inputs = digest(quotes_digest, facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), now))
-    return cached(arena.conn, f"price record {season}" + " with opens" * with_opens, inputs, make)
+    inputs = digest(quotes_digest, forecasts_digest(arena, season, name))
+    return cached(arena.conn, f"price record {season}{whose(name)}" + " with opens" * with_opens, inputs, make)

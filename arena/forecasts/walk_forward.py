@@ -1,57 +1,54 @@
 """Forecasts, each from the fit that was in force on its game's day."""
 
+from datetime import date, datetime
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from arena.context import Arena
 from arena.facts.lookback import lookback, seasons_needed
-from arena.facts.reader import read_facts, read_games
+from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes
 from arena.forecasts.cache import cached, digest, facts_digest
-from arena.forecasts.fits import fit_for
+from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from features.build import build_features
-from features.catalogue import FEATURE_NAMES
 from features.facts import Facts
-from models.forecasters.house.refits import refit_date
+from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named
 from models.markets.looks import look_moments
+from models.refits import refit_date
 
-NO_FORECAST = {
-    "home_win_probability": np.nan,
-    "expected_total": np.nan,
-    "contributions": "[]",
-    "fit_key": "",
-    "trained_through": np.datetime64("NaT", "us"),
-}
+NO_FORECAST = NO_ANSWER | {"fit_key": "", "trained_through": np.datetime64("NaT", "us")}
 
 
-def forecast(arena: Arena, facts: Facts, asks: pd.DataFrame) -> pd.DataFrame:
-    """`asks` (game_id, moment and game_date, all of one season) with their features and forecasts."""
+def forecast(arena: Arena, facts: Facts, asks: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
+    """`asks` (game_id, window, moment and game_date, all of one season) with their features and forecasts."""
     rows = asks.join(build_features(facts, asks))
-    return rows.join(_predicted(arena, rows))
+    return rows.join(ask(arena, rows, name))
 
 
-def season_forecasts(arena: Arena, season: int) -> pd.DataFrame:
+def season_forecasts(arena: Arena, season: int, name: str = HOUSE) -> pd.DataFrame:
     """`season_features` with each row's forecast, which is NaN where too little history came before."""
     rows = season_features(arena, season)
-    inputs = _facts_behind(arena, season, rows)
-    return rows.join(cached(arena.conn, f"forecasts {season}", inputs, lambda: _predicted(arena, rows)))
+    inputs = forecasts_digest(arena, season, name)
+    return rows.join(cached(arena.conn, f"forecasts {season}{whose(name)}", inputs, lambda: ask(arena, rows, name)))
 
 
-def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame) -> pd.DataFrame:
+def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
     """`season_forecasts` as a backtest plays them: each turn at its look at these prices, with that moment's facts.
 
     The model is trained on the unmoved turns, so no import of prices changes a fit.
     """
-    rows = season_forecasts(arena, season)
+    rows = season_forecasts(arena, season, name)
     moments = _played_moments(arena, season, rows, quotes)
     asks = rows[["game_id", "window", "moment", "game_date"]].assign(moment=moments)[moments != rows["moment"]]
     if asks.empty:
         return rows
     moved = cached(
         arena.conn,
-        f"forecasts {season} at looks",
-        digest(_facts_behind(arena, season, rows), asks.to_csv()),
-        lambda: forecast(arena, read_facts(arena.conn, lookback(season), arena.now()), asks),
+        f"forecasts {season}{whose(name)} at looks",
+        digest(forecasts_digest(arena, season, name), asks.to_csv()),
+        lambda: forecast(arena, read_facts(arena.conn, lookback(season), arena.now()), asks, name),
     )
     rows = pd.concat([rows.drop(asks.index), moved])
     return rows.sort_values(
@@ -71,18 +68,33 @@ def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: pd.Da
     return moments.where(moments > morning, morning)
 
 
-def _facts_behind(arena: Arena, season: int, rows: pd.DataFrame) -> str:
-    first_day = rows["game_date"].min().date() if len(rows) else pd.Timestamp(season, 12, 31).date()
-    return facts_digest(arena.conn, seasons_needed(first_day), arena.now())
+def forecasts_digest(arena: Arena, season: int, name: str) -> str:
+    """Of all that a forecaster's answers for the season's finished games depend on."""
+    prices = forecaster_named(name).sees_prices and quotes_states(arena.conn, lookback(season), arena.now())
+    facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), arena.now())
+    return digest(recipe_digest(name), facts, prices)
 
 
-def _predicted(arena: Arena, rows: pd.DataFrame) -> pd.DataFrame:
+def whose(name: str) -> str:
+    return "" if name == HOUSE else f" by {name}"
+
+
+def past_for(arena: Arena, name: str, season: int, moment: datetime) -> Past:
+    priced = lookback(season) if forecaster_named(name).sees_prices else []
+    return Past(
+        cache(lambda: read_facts(arena.conn, lookback(season), moment)),
+        cache(lambda: read_quotes(arena.conn, moment, seasons=priced)),
+    )
+
+
+def ask(arena: Arena, rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    """NO_FORECAST's columns for some turns with their features, on the same index."""
     parts = [pd.DataFrame(NO_FORECAST, index=rows.index[:0])]
     for _, period in rows.groupby([refit_date(day) for day in rows["game_date"].dt.date]) if len(rows) else ():
-        fit = fit_for(arena, period["game_date"].min().date())
-        if fit is None:
-            parts.append(pd.DataFrame(NO_FORECAST, index=period.index))
+        day = period["game_date"].min().date()
+        if fit := fit_for(arena, day, name):
+            said = forecaster_named(name).answer(fit.model, period, past_for(arena, name, day.year, arena.now()))
+            parts.append(said.assign(fit_key=fit.key, trained_through=np.datetime64(fit.trained_through, "us")))
         else:
-            predicted = fit.ensemble.predict(period[list(FEATURE_NAMES)]).set_axis(period.index)
-            parts.append(predicted.assign(fit_key=fit.key, trained_through=np.datetime64(fit.trained_through, "us")))
+            parts.append(pd.DataFrame(NO_FORECAST, index=period.index))
     return pd.concat(parts).loc[rows.index]

@@ -5,8 +5,11 @@ from datetime import datetime
 from arena.db.connection import Connection
 
 # A backtest changes only by being replaced. The live run changes with each decision round, first pitch and result.
+# Either is read with the roster's forecasters.
 STATE = """
-    SELECT concat_ws(' ', current_database(), run, created_at, CASE WHEN run = 'live' THEN (
+    SELECT concat_ws(' ', current_database(), run, created_at, (
+        SELECT string_agg(DISTINCT definition ->> 'forecaster', ' ') FROM entrants
+        WHERE definition ->> 'forecaster' <> 'house'), CASE WHEN run = 'live' THEN (
         SELECT concat_ws(' ', max(decision_round), md5(string_agg(
                    concat_ws(' ', game_id, status, home_runs, away_runs, starts_at <= %(now)s,
                              status_seen_at <= %(now)s, result_known_at <= %(now)s),

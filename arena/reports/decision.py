@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from agents.definition import Agent
 from agents.engine.rails import OFFER_RAILS, STAKE_RAILS
 from agents.engine.reasons import REASONS
 from arena.db.connection import Connection
@@ -44,6 +45,7 @@ class RailCheck(NamedTuple):
 class Dossier:
     decision: Any  # a row of decision_log
     is_by_python: bool  # its agent runs the owner's own code
+    forecaster: str
     others: pd.DataFrame  # the other agents' rows for the game
     game: Any  # a row of `games_as_known` at the decision's moment
     score: tuple[str, int | None, int | None]  # today's status, visitors' runs, home runs
@@ -64,7 +66,10 @@ def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossie
     decision = next(everyone[everyone.agent == agent].itertuples(), None)
     if decision is None:
         return None
-    [game] = games_as_known(conn, run, [game_id], decision.decided_at).itertuples()
+    query = "SELECT definition FROM agent_versions WHERE agent = %s AND version = %s"
+    stored = conn.execute(query, [agent, decision.agent_version]).fetchone()
+    rules = Agent.as_stored(stored[0] if stored else {})
+    [game] = games_as_known(conn, run, [game_id], decision.decided_at, rules.forecaster).itertuples()
     [score] = conn.execute("SELECT status, away_runs, home_runs FROM games WHERE game_id = %s", [game_id])
     prices = read_frame(
         conn,
@@ -73,17 +78,14 @@ def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossie
         [game_id, decision.market, None if pd.isna(decision.side) else decision.side, game.starts_at],
     )
     judged = [found for found in judgements(conn, game_id, run) if found["judged_at"] <= decision.decided_at]
-    strategy = conn.execute(
-        "SELECT FROM agent_versions WHERE agent = %s AND version = %s AND definition ->> 'strategy' IS NOT NULL",
-        [agent, decision.agent_version],
-    )
     return Dossier(
         decision,
-        bool(strategy.rowcount),
+        rules.strategy is not None,
+        rules.forecaster,
         everyone[everyone.agent != agent],
         game,
         score,
-        *_forecast(conn, decision),
+        *_forecast(conn, decision, rules.forecaster),
         prices,
         judged[-1] if judged else None,
         rail_checks(decision.reason, has_price=not pd.isna(decision.price)),
@@ -92,17 +94,18 @@ def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossie
     )
 
 
-def _forecast(conn: Connection, decision: Any) -> tuple[date | None, list[Push]]:
+def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | None, list[Push]]:
     found = conn.execute(
-        """SELECT p.trained_through, contributions, feature_names, inputs
-           FROM predictions p LEFT JOIN fits USING (fit_key)
-           WHERE run = %s AND game_id = %s AND decision_window = %s""",
-        [decision.run, decision.game_id, decision.decision_window],
+        """SELECT f.trained_through, f.contributions, feature_names, inputs
+           FROM forecast_log f LEFT JOIN predictions USING (run, game_id, decision_window)
+           LEFT JOIN fits USING (fit_key)
+           WHERE run = %s AND game_id = %s AND decision_window = %s AND forecaster = %s""",
+        [decision.run, decision.game_id, decision.decision_window, forecaster],
     ).fetchone()
     if not found:
         return None, []
     trained_through, contributions, names, inputs = found
-    values = dict(zip(names or [], inputs, strict=False))
+    values = dict(zip(names or [], inputs or [], strict=False))
     largest = max((abs(push) for _, push in contributions), default=0) or 1
     return trained_through, [
         Push(name, MEANINGS.get(name, name), values.get(name), push, abs(push) / largest)

@@ -10,6 +10,7 @@ from arena.db.connection import Connection
 from arena.facts.reader import read_games, read_quotes
 from features.parks import PARKS
 from memory.frames import read_frame
+from models.forecaster import HOUSE
 from models.markets.offers import offers
 
 STARTER = """
@@ -25,8 +26,9 @@ SETTING = f"""
         SELECT temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed::int AS roof_closed FROM weather
         WHERE game_id = g.game_id AND known_at <= %(moment)s ORDER BY known_at DESC LIMIT 1) w ON true
     LEFT JOIN LATERAL (
-        SELECT home_win_probability, expected_total FROM predictions
-        WHERE run = %(run)s AND game_id = g.game_id AND predicted_at <= %(moment)s ORDER BY predicted_at DESC LIMIT 1
+        SELECT home_win_probability, expected_total FROM forecast_log
+        WHERE (run, game_id, forecaster) = (%(run)s, g.game_id, %(forecaster)s) AND predicted_at <= %(moment)s
+        ORDER BY predicted_at DESC LIMIT 1
     ) f ON true
     LEFT JOIN LATERAL (
         SELECT action AS news_action, hurts AS news_hurts, multiplier AS news_multiplier, reason AS news_reason
@@ -43,10 +45,14 @@ class Slate:
     decisions: pd.DataFrame  # rows of decision_log
 
 
-def games_as_known(conn: Connection, run: str, game_ids: list[str], moment: datetime) -> pd.DataFrame:
+def games_as_known(
+    conn: Connection, run: str, game_ids: list[str], moment: datetime, forecaster: str = HOUSE
+) -> pd.DataFrame:
     """The games in order of first pitch, with the latest starters, weather, forecast and signal at that moment."""
     games = read_games(conn, moment, game_ids=game_ids)
-    games = games.merge(read_frame(conn, SETTING, {"run": run, "game_ids": game_ids, "moment": moment}))
+    games = games.merge(
+        read_frame(conn, SETTING, {"run": run, "game_ids": game_ids, "moment": moment, "forecaster": forecaster})
+    )
     return games.assign(park_name=[PARKS[park].name if park in PARKS else "" for park in games.park])
 
 

@@ -13,7 +13,9 @@ from arena.context import Arena
 from arena.db.connection import Connection
 from arena.facts.reader import read_games, read_quotes
 from arena.research.tried import count_trials
+from arena.roster.entrants import current_roster
 from arena.run.boards import run_board
+from arena.run.forecasters import with_forecasters
 from arena.run.settlement import against_the_close
 
 
@@ -43,10 +45,9 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
     if board is None:
         return None
     seasons = board.turns["season"].unique().tolist()
-    now = arena.now()
-    return PlayedGames(
-        board, read_games(arena.conn, now, seasons=seasons), read_quotes(arena.conn, now, seasons=seasons)
-    )
+    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
+    board = with_forecasters(arena, board, current_roster(arena), quotes, plays_on=True)
+    return PlayedGames(board, read_games(arena.conn, arena.now(), seasons=seasons), quotes)
 
 
 def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent) -> Trial:

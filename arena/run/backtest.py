@@ -18,7 +18,9 @@ from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.forecasts.beliefs import log_beliefs
 from arena.forecasts.walk_forward import played_forecasts
 from arena.ingest.downloads.loaded import without_box_scores
+from arena.roster.entrants import current_roster
 from arena.run.boards import keep_board
+from arena.run.forecasters import log_other_forecasts, with_forecasters
 from arena.run.memory.steps import record_backtest
 from arena.run.news.signals import backtest_signals, store_backtest_signals
 from arena.run.settlement import outcomes
@@ -48,10 +50,11 @@ class History:
         return sorted(self.board.turns["season"].unique().tolist())
 
 
-def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> History:
+def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agents: Sequence[Agent] = ()) -> History:
     """Those of the seasons that have games and prices. It says which it leaves out, and refuses if that is all.
 
-    `at_open` is the what-if in which an archive's opening prices are on offer in the morning.
+    `at_open` is the what-if in which an archive's opening prices are on offer in the morning. The board has the
+    forecasters of these agents, or else of the roster.
     """
     results = read_games(arena.conn, arena.now(), seasons=seasons)
     quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
@@ -75,7 +78,13 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> H
     joined = pd.concat(forecasts, ignore_index=True)
     turns = make_turns(arena, joined)
     signals = backtest_signals(arena, turns, lambda season: read_facts(arena.conn, lookback(season), arena.now()))
-    return History(make_board(arena, turns, joined, signals, quotes), results, quotes, signals, joined, at_open)
+
+    def answers(name: str) -> pd.DataFrame:
+        return pd.concat([played_forecasts(arena, season, quotes, name) for season in playable], ignore_index=True)
+
+    board = make_board(arena, turns, joined, signals, quotes)
+    board = with_forecasters(arena, board, agents or current_roster(arena), quotes, answers)
+    return History(board, results, quotes, signals, joined, at_open)
 
 
 def replay(arena: Arena, history: History, agents: Sequence[Agent]) -> pd.DataFrame:
@@ -92,7 +101,7 @@ def run_backtest(
             f"Can't call a backtest {name!r}. Use up to 60 letters, digits, dots and dashes, and not 'live'."
         )
     agents = [agent for agent in agents if not agent.outside]
-    history = load_board(arena, seasons, at_open)
+    history = load_board(arena, seasons, at_open, agents)
     arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
     if lapsed := _priced_only_in_the_morning(history.board.turns):
         arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
@@ -133,6 +142,7 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
         [name, history.seasons, history.at_open],
     )
     add_predictions(arena.conn, name, history.forecasts)
+    log_other_forecasts(arena.conn, name, history.board)
     store_backtest_signals(arena.conn, name, history.board.turns, history.signals)
     log_beliefs(arena, name, history.board.turns, history.quotes)
     keep_board(arena.conn, name, history.board)

@@ -31,6 +31,7 @@ from dashboard.markup import (
 )
 from dashboard.records import back_mark, bet_text, decision_address, news_chip, result, spaced, weather_text
 from dashboard.visit import Visit, day_text
+from models.forecaster import HOUSE
 
 
 def show(visit: Visit) -> None:
@@ -91,17 +92,19 @@ def _verdict(visit: Visit, seen: Dossier) -> None:
 
 def _forecast(seen: Dossier) -> None:
     game = seen.game
-    heading("The model", "The shared forecast. An agent's own chance weighs it against the market's, by its trust.")
-    has_forecast = seen.trained_through is not None
+    whose = "The shared forecast" if seen.forecaster == HOUSE else f"The forecast by {seen.forecaster}"
+    heading("The model", f"{whose}. An agent's own chance weighs it against the market's, by its trust.")
+    said = [
+        None if pd.isna(game.home_win_probability) else f"{game.home} wins {percent(game.home_win_probability)}",
+        None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs",
+    ]
     starters = (
         f"{'unannounced' if pd.isna(name) else name} ({club})"
         for name, club in ((game.away_starter, game.away), (game.home_starter, game.home))
     )
     facts(
         {
-            "Forecast": f"{game.home} wins {percent(game.home_win_probability)}; {game.expected_total:.1f} runs"
-            if has_forecast
-            else "none",
+            "Forecast": "; ".join(filter(None, said)) or "none",
             "Trained through": seen.trained_through and day_text(seen.trained_through),
             "Starters": ", ".join(starters),
             "Park": joined([game.park_name or None, weather_text(game)], ", ") or None,

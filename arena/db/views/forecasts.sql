@@ -15,6 +15,23 @@ COMMENT ON COLUMN prediction_log.expected_total IS 'The shared model''s mean of 
 COMMENT ON COLUMN prediction_log.contributions IS
     'The inputs that moved the home club''s log odds most, as [name, amount] pairs.';
 
+CREATE VIEW forecast_log AS
+SELECT *, 'house' AS forecaster FROM prediction_log
+UNION ALL
+SELECT run, game_id, decision_window, predicted_at, trained_through, home_win_probability, expected_total,
+       contributions, forecaster
+FROM other_forecasts;
+COMMENT ON VIEW forecast_log IS 'One row for each forecaster that a run used, of a game in a window.';
+COMMENT ON COLUMN forecast_log.run IS 'live, or a backtest''s name.';
+COMMENT ON COLUMN forecast_log.game_id IS 'The game.';
+COMMENT ON COLUMN forecast_log.decision_window IS 'morning or late.';
+COMMENT ON COLUMN forecast_log.predicted_at IS 'The forecast used only what was known at this moment.';
+COMMENT ON COLUMN forecast_log.trained_through IS 'The day of the last game that it was fitted to, if it is fitted.';
+COMMENT ON COLUMN forecast_log.home_win_probability IS 'Its chance of a home win.';
+COMMENT ON COLUMN forecast_log.expected_total IS 'Its mean of both clubs'' runs; null if it gives none.';
+COMMENT ON COLUMN forecast_log.contributions IS 'As in prediction_log, and empty if it gives none.';
+COMMENT ON COLUMN forecast_log.forecaster IS 'Its name; house for the shared model.';
+
 CREATE VIEW belief_log AS
 SELECT run, game_id, believed_at, market_probability, close_mean, close_spread, toward_home, had_skill,
        closing_probability, brier, avg(brier) OVER (PARTITION BY run ORDER BY believed_at) AS running_brier

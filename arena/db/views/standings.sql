@@ -25,7 +25,9 @@ RETURN (
 
 -- The same for two definitions that differ only in what they are called.
 CREATE FUNCTION rules_digest(definition jsonb) RETURNS uuid LANGUAGE sql IMMUTABLE
-RETURN md5((definition - '{name, nickname, style}'::text[])::text)::uuid;
+RETURN md5((definition - '{name, nickname, style}'::text[]
+            -- Rules that name no forecaster use the house.
+            - CASE WHEN definition ->> 'forecaster' = 'house' THEN 'forecaster' ELSE '' END)::text)::uuid;
 
 -- How many different rules had a try at these seasons: the trials on any of them, and every version ever saved.
 CREATE FUNCTION tried_on(of_seasons smallint[]) RETURNS bigint LANGUAGE sql STABLE

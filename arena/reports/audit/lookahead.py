@@ -6,7 +6,8 @@ and does it the slow way:
 1. For each moment of the day at which a forecast was made, it throws away every fact that became known later, and
    builds that moment's features from what is left. For the morning it also throws away the weather, roof and
    lineups that history observed at the day's games, whenever they are said to have become known.
-2. It trains the ensemble again on only the games whose results were known on the refit date, and forecasts.
+2. It fits the house, and each forecaster that the roster uses, again on only the games whose results were known on the
+   refit date, and forecasts from those features and the facts and prices that are left.
 3. Whatever differs from the backtest's number had seen something later, and is named.
 
 It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early.
@@ -17,6 +18,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,11 +27,13 @@ from arena.context import Arena
 from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.forecasts.inputs import finished_games, season_features
-from arena.forecasts.walk_forward import played_forecasts
+from arena.forecasts.walk_forward import past_for, played_forecasts, whose
+from arena.roster.entrants import current_roster
+from arena.run.forecasters import ASKED
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
-from models.forecasters.house.ensemble import Ensemble, train
-from models.forecasters.house.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
+from models.forecaster import HOUSE, Past, forecaster_named
+from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
 FORECASTS = ["home_win_probability", "expected_total"]
 TOLERANCE = 1e-6  # relative; features are kept to seven digits
@@ -39,7 +43,7 @@ TOLERANCE = 1e-6  # relative; features are kept to seven digits
 class Difference:
     game_id: str
     window: str
-    name: str  # a feature, or one of FORECASTS
+    name: str  # a feature, or one of FORECASTS, with any forecaster's name but the house's
     in_backtest: float
     rebuilt: float
 
@@ -63,21 +67,31 @@ def audit_lookahead(
 
     # Days are taken in order, so one season at a time is enough to keep.
     facts_of = lru_cache(1)(lambda season: read_facts(arena.conn, lookback(season), arena.now()))
-    forecasts_of = lru_cache(1)(
-        lambda season: played_forecasts(arena, season, read_quotes(arena.conn, arena.now(), seasons=[season]))
+    names = list(dict.fromkeys([HOUSE, *(agent.forecaster for agent in current_roster(arena))]))
+    forecasts_of = lru_cache(len(names))(
+        lambda year, name: played_forecasts(arena, year, read_quotes(arena.conn, arena.now(), seasons=[year]), name)
     )
-    trained_at = cache(lambda refit: _trained_again(arena, refit))
+    fitted_at = cache(lambda refit, name: _fitted_again(arena, refit, name))
+
+    def rebuild(day: date, moment: Any, window: Any, asks: pd.DataFrame) -> pd.DataFrame:
+        facts = facts_of(day.year).as_of(moment, window)
+        turns = asks.join(build_features(facts, asks[["game_id", "moment"]]))
+        said = {}
+        for name in names:
+            fitted = fitted_at(refit_date(day), name)
+            if fitted is not None:
+                past = Past(lambda: facts, past_for(arena, name, day.year, moment).quotes)
+                said[name] = forecaster_named(name).answer(fitted, turns, past)
+        return _side_by_side(turns, said)
+
     audited = []
     for day, chosen_for in arena.reporter.track(sorted(choose_days(games, days, seed).items()), "Rebuilding days"):
-        stored = forecasts_of(day.year)
-        stored = stored[stored["game_date"] == pd.Timestamp(day)]
-        rebuilt = pd.concat(
-            build_features(facts_of(day.year).as_of(moment, window), asks[["game_id", "moment"]])
-            for (moment, window), asks in stored.groupby(["moment", "window"])
-        ).loc[stored.index]
-        ensemble = trained_at(refit_date(day))
-        rebuilt[FORECASTS] = ensemble.predict(rebuilt)[FORECASTS] if ensemble else np.nan
-        audited.append(AuditedDay(day, chosen_for, len(stored), list(_differences(stored, rebuilt))))
+        played = forecasts_of(day.year, HOUSE)
+        stored = _side_by_side(played, {name: forecasts_of(day.year, name) for name in names})
+        asks = played.loc[played["game_date"] == pd.Timestamp(day), ASKED]
+        rebuilt = pd.concat(rebuild(day, *when, its) for when, its in asks.groupby(["moment", "window"]))
+        differences = _differences(stored.loc[asks.index], rebuilt.reindex(asks.index, columns=stored.columns))
+        audited.append(AuditedDay(day, chosen_for, len(asks), list(differences)))
     return audited
 
 
@@ -101,8 +115,16 @@ def choose_days(games: pd.DataFrame, count: int, seed: int) -> dict[date, str]:
     return dict(list(chosen.items())[:count])
 
 
-def _trained_again(arena: Arena, refit: date) -> Ensemble | None:
+def _side_by_side(turns: pd.DataFrame, said: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    forecasts = {column + whose(name): its[column] for name, its in said.items() for column in FORECASTS}
+    return pd.concat([turns[[*ASKED, *FEATURE_NAMES]], pd.DataFrame(forecasts, turns.index)], axis="columns")
+
+
+def _fitted_again(arena: Arena, refit: date, name: str) -> bytes | None:
     """Apart from `fit_for` on purpose: no stored fit is trusted, nor the code that chose its games."""
+    train = forecaster_named(name).fit
+    if train is None:
+        return b""
     cutoff = datetime.combine(refit, time(), UTC)
     games = read_games(arena.conn, cutoff, seasons=range(refit.year - TRAINING_SEASONS, refit.year + 1))
     games = games[games["result_known_at"] <= cutoff]
@@ -113,7 +135,7 @@ def _trained_again(arena: Arena, refit: date) -> Ensemble | None:
 
 
 def _differences(stored: pd.DataFrame, rebuilt: pd.DataFrame) -> Iterator[Difference]:
-    names = [*FEATURE_NAMES, *FORECASTS]
+    names = stored.columns.drop(ASKED)
     was, now = stored[names].to_numpy(float), rebuilt[names].to_numpy(float)
     for row, column in np.argwhere(~np.isclose(was, now, rtol=TOLERANCE, atol=1e-9, equal_nan=True)):
         game_id, window = stored[["game_id", "window"]].iloc[row]

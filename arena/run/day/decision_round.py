@@ -1,7 +1,7 @@
 """A decision round: the agents decide some of one day's games, in one window, from the facts that are stored.
 
 1. Forecast the games and judge their news. That can take a while, and is harmless to repeat.
-2. Ask each Python strategy, once. That can take a while too.
+2. Ask each other forecaster and each Python strategy, once. That can take a while too.
 3. Read the clock again, so that a game that began meanwhile counts as started and its price as in play.
 4. In one transaction, decide whatever is still undecided and log it with its forecasts and inputs.
 """
@@ -9,12 +9,13 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date, datetime
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from agents.custom import Pick
+from agents.custom import Answer, Pick
 from agents.definition import Agent
 from agents.engine.bankroll import Bankrolls
 from agents.engine.board import Board
@@ -23,11 +24,12 @@ from arena.context import Arena
 from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.forecasts.beliefs import log_live_beliefs
-from arena.forecasts.walk_forward import forecast
+from arena.forecasts.walk_forward import ask, forecast
 from arena.ingest.rehearsal import check_clock, mark_database
 from arena.roster.entrants import current_roster
 from arena.roster.pauses import paused
 from arena.run.day.jobs import the_day
+from arena.run.forecasters import ASKED, log_other_forecasts, with_forecasters
 from arena.run.memory.steps import live_advice, record_live
 from arena.run.news.signals import live_signals
 from arena.run.snapshot import Snapshot
@@ -35,6 +37,7 @@ from arena.run.turns import make_board, make_turns
 from features.catalogue import FEATURE_NAMES
 from memory.frames import read_frame
 from memory.log import LIVE, add_decisions, add_predictions, agent_versions
+from models.forecaster import HOUSE
 
 
 def decide_round(
@@ -55,18 +58,21 @@ def decide_round(
         forecasts = forecast(arena, facts, games[["game_id", "moment", "game_date"]].assign(window=window))
         turns = make_turns(arena, forecasts)
         signals = live_signals(arena, turns.join(forecasts[list(FEATURE_NAMES)]), facts)
+        answers = cache(lambda name: ask(arena, forecasts[[*ASKED, *FEATURE_NAMES]], name))
 
         def board_at(moment: datetime) -> Board:
             turns["moment"] = pd.Series(moment, turns.index, "datetime64[us, UTC]")
             turns["has_started"] = (turns["moment"] >= turns["starts_at"]) | (games["status"] != "scheduled")
-            return make_board(arena, turns, forecasts, signals, read_quotes(arena.conn, moment, game_ids=game_ids))
+            quotes = read_quotes(arena.conn, moment, game_ids=game_ids)
+            board = make_board(arena, turns, forecasts, signals, quotes)
+            return with_forecasters(arena, board, agents, quotes, answers, plays_on=True)
 
         order = turns["game_id"].tolist()
         undecided = _undecided(arena, agents, order)
         held = paused(arena, [agent.name for agent in agents])
         picks: Picks = {(0, order.index(game_id)): pick for game_id, pick in outside[1].items()} if outside else {}
-        if any(agent.strategy for agent in agents):
-            picks = _ask_strategies(arena, agents, board_at(arena.now()), undecided, held)
+        if any(agent.strategy or agent.forecaster != HOUSE for agent in agents):
+            picks = {**picks} | _ask_strategies(arena, agents, board_at(arena.now()), undecided, held)
 
         now = arena.now()
         board = board_at(now)
@@ -77,6 +83,7 @@ def decide_round(
         with arena.conn.transaction():
             if not outside:
                 _log_forecasts(arena, forecasts, window)
+                log_other_forecasts(arena.conn, LIVE, board)
                 log_live_beliefs(arena, board.turns)
             [(decision_round,)] = arena.conn.execute(
                 """INSERT INTO decision_rounds (game_date, decision_window, decided_at, game_ids, is_outside, inputs)
@@ -94,7 +101,7 @@ def decide_round(
 
 def _ask_strategies(
     arena: Arena, agents: Sequence[Agent], board: Board, undecided: np.ndarray, held: Container[str]
-) -> Picks:
+) -> dict[tuple[int, int], Answer]:
     """Their answers are stored with the decision round, so any key is taken out of them."""
     picks = {}
     for row, agent in enumerate(agents):
@@ -136,13 +143,15 @@ def _bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, 
 def _log_forecasts(arena: Arena, forecasts: pd.DataFrame, window: str) -> None:
     """A forecast that a decision used stays. One that nobody could act on gives way to the newer."""
     chosen = {"window": window, "game_ids": forecasts["game_id"].tolist()}
-    arena.conn.execute(
-        """DELETE FROM predictions p WHERE run = 'live' AND decision_window = %(window)s AND game_id = ANY(%(game_ids)s)
-           AND NOT EXISTS (SELECT FROM decisions d JOIN decision_rounds s USING (decision_round)
-                           WHERE (d.run, d.game_id, d.decision_window) = (p.run, p.game_id, p.decision_window)
-                           AND NOT s.is_outside)""",
-        chosen,
-    )
+    for table in ("predictions", "other_forecasts"):
+        arena.conn.execute(
+            f"""DELETE FROM {table} p
+                WHERE run = 'live' AND decision_window = %(window)s AND game_id = ANY(%(game_ids)s)
+                AND NOT EXISTS (SELECT FROM decisions d JOIN decision_rounds s USING (decision_round)
+                                WHERE (d.run, d.game_id, d.decision_window) = (p.run, p.game_id, p.decision_window)
+                                AND NOT s.is_outside)""",
+            chosen,
+        )
     kept = arena.conn.execute(
         """SELECT game_id FROM predictions
            WHERE run = 'live' AND decision_window = %(window)s AND game_id = ANY(%(game_ids)s)""",

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pandas as pd
 
 from arena.context import Arena
-from arena.facts.reader import read_games
+from arena.facts.reader import read_games, read_quotes
 from arena.run.day.jobs import last_run
 from arena.run.turns import lacks_a_last_result
 from features.facts import CALLED_OFF
@@ -38,16 +38,17 @@ def slate_games(arena: Arena) -> pd.DataFrame:
         """SELECT s.decision_window, game_id,
                   EXISTS (SELECT FROM decisions d
                           WHERE (d.run, d.game_id, d.decision_round) = ('live', g.game_id, s.decision_round)),
-                  EXISTS (SELECT FROM quotes q WHERE q.game_id = g.game_id
-                          AND known_at BETWEEN morning_at AND decided_at)
+                  decided_at
            FROM decision_rounds s JOIN games g ON g.game_id = ANY(s.game_ids)
            WHERE s.game_date = %s AND NOT is_outside""",
         [today],
     ).fetchall()
+    priced_at = _todays_quotes(arena, games).query("is_since_morning").groupby("game_id")["known_at"].min()
+    on_time = [game_id for _, game_id, _, at in rounds if game_id in priced_at and priced_at[game_id] <= at]
     return games.assign(
         is_open=(games["starts_at"] > now) & (games["status"] == "scheduled"),
         had_morning=games["game_id"].isin([game_id for window, game_id, *_ in rounds if window == "morning"]),
-        had_priced_morning=games["game_id"].isin([game_id for _, game_id, _, is_on_time in rounds if is_on_time]),
+        had_priced_morning=games["game_id"].isin(on_time),
         had_late=games["game_id"].isin([game_id for window, game_id, *_ in rounds if window == "late"]),
         has_decisions=games["game_id"].isin([game_id for _, game_id, decided, _ in rounds if decided]),
         is_waiting=lacks_a_last_result(arena, recent, games["game_id"], now),
@@ -74,11 +75,16 @@ def ready_for_the_morning(arena: Arena, games: pd.DataFrame) -> pd.Series:
 
     A game that has had no price at all gets one round, which decides nothing and logs its forecast.
     """
-    query = """SELECT game_id, bool_or(known_at >= morning_at AND quoted_at >= %s)
-               FROM quotes JOIN games USING (game_id) WHERE game_date = %s AND known_at <= %s GROUP BY game_id"""
-    is_new = dict(arena.conn.execute(query, [arena.now() - STALE_AFTER, arena.today(), arena.now()]).fetchall())
-    turns = zip(games["game_id"], games["had_morning"], strict=True)
-    return pd.Series([is_new.get(game_id, not had_morning) for game_id, had_morning in turns], games.index, bool)
+    quotes = _todays_quotes(arena, games)
+    is_new = quotes["is_since_morning"] & (quotes["quoted_at"] >= arena.now() - STALE_AFTER)
+    is_unpriced = ~games["game_id"].isin(quotes["game_id"])
+    return games["game_id"].isin(quotes.loc[is_new, "game_id"]) | (is_unpriced & ~games["had_morning"])
+
+
+def _todays_quotes(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=games["game_id"], with_opens=True)
+    quotes = quotes.merge(games[["game_id", "morning_at"]])
+    return quotes.assign(is_since_morning=quotes["known_at"] >= quotes["morning_at"])
 
 
 def late_games(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from arena.facts.reader import read_facts
-from arena.forecasts import cache
+from arena.forecasts import cache, fits
 from arena.forecasts import code_digest as digests
 from arena.forecasts.code_digest import ROOT, code_digest
-from arena.forecasts.fits import fit_for
+from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import season_features
 from arena.forecasts.market_view import with_market_view
 from arena.forecasts.walk_forward import season_forecasts
@@ -44,15 +44,21 @@ def test_a_change_to_the_reader_or_the_features_changes_every_key(copy, mended):
 
 
 def test_a_change_to_a_later_step_keeps_the_earlier_steps_keys(copy):
-    assert changed_by(copy, train) == changed_by(copy, fit_for) == STORING[1:]
+    assert changed_by(copy, fit_for) == STORING[1:]
     assert changed_by(copy, season_forecasts) == STORING[2:]
 
 
-def test_a_new_xgboost_changes_the_key_of_a_fit(monkeypatch):
-    before = afresh(fit_for.__module__)
+def test_a_forecasters_code_and_libraries_are_in_its_recipe(copy, monkeypatch):
+    before = recipe_digest("house")
+    file = copy / Path(inspect.getfile(train)).relative_to(ROOT)
+    file.write_text(file.read_text("utf-8") + "# mended\n", "utf-8")
+    monkeypatch.setattr(fits, "code_digest", lambda module: afresh(module, copy))
+    assert recipe_digest("house") != before
+    shutil.copy(inspect.getfile(train), file)
+    assert recipe_digest("house") == before
     installed = digests._version
     monkeypatch.setattr(digests, "_version", lambda name: "99" if "xgboost" in name else installed(name))
-    assert afresh(fit_for.__module__) != before
+    assert recipe_digest("house") != before
 
 
 def test_a_stored_frame_is_made_again_once_its_makers_code_has_changed(conn, monkeypatch):

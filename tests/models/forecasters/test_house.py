@@ -12,7 +12,7 @@ from scipy.stats import skellam
 from features.catalogue import FEATURE_NAMES
 from models.forecasters.house.calibration import calibrate
 from models.forecasters.house.ensemble import Ensemble, train
-from models.forecasters.house.refits import MIN_TRAINING_GAMES, refit_date
+from models.refits import MIN_TRAINING_GAMES, refit_date
 
 
 def games(count, seed):

@@ -1,4 +1,4 @@
-"""When the model is fitted, and on how much. The dates are fixed so that live days and backtests share their fits."""
+"""When forecasters are fitted, and on how much. The dates are fixed so that live days and backtests share fits."""
 
 from datetime import date
 

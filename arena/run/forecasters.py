@@ -1,0 +1,67 @@
+"""Putting on a board, and in the log, the forecasters that some agents use in place of the house."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from agents.definition import Agent
+from agents.engine.board import Board
+from agents.engine.forecasts import forecasters_on, seen_by
+from arena.context import Arena
+from arena.db.connection import Connection
+from arena.errors import ArenaError
+from arena.forecasts.market_view import TURN_GAME, with_market_view
+from arena.forecasts.walk_forward import NO_FORECAST, ask
+from memory.frames import add_new_rows
+from models.forecaster import HOUSE, forecaster_named
+
+ASKED = ["game_id", "window", "moment", "game_date"]
+MODEL_COLUMNS = ["model_probability", "push_probability", "edge_before_trust"]
+
+
+def with_forecasters(
+    arena: Arena,
+    board: Board,
+    agents: Sequence[Agent],
+    quotes: pd.DataFrame,
+    answers: Callable[[str], pd.DataFrame] | None = None,
+    plays_on: bool = False,
+) -> Board:
+    """`answers` gives a forecaster's for every turn. Without it, each is asked about the turns that it has not seen.
+
+    With `plays_on`, one that fails has no forecast, so that it stops only its own agents.
+    """
+    for name in sorted({agent.forecaster for agent in agents} - {HOUSE}):
+        try:
+            said = (answers(name) if answers else _completed(arena, board, name))[list(NO_FORECAST)]
+            turns = board.turns[list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at"]))].join(said)
+            said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
+            offers = forecaster_named(name).priced(board.offers, turns, quotes)[MODEL_COLUMNS]
+        except Exception as error:
+            trouble = arena.settings.without_keys(f"The forecaster {name} failed: {error}")
+            if not plays_on:
+                raise ArenaError(trouble) from error
+            arena.reporter.say(trouble)
+            said = pd.DataFrame(NO_FORECAST, board.turns.index)
+            offers = board.offers[MODEL_COLUMNS].assign(model_probability=np.nan, edge_before_trust=np.nan)
+        board = Board(_beside(board.turns, said, name), _beside(board.offers, offers, name), board.features)
+    return board
+
+
+def log_other_forecasts(conn: Connection, run: str, board: Board) -> None:
+    """Log each answer that is not logged yet. A turn without one has nothing to log."""
+    for name in forecasters_on(board):
+        turns = seen_by(board, name).turns.dropna(subset=["home_win_probability", "expected_total"], how="all")
+        rows = turns[["game_id", *NO_FORECAST]].assign(decision_window=turns["window"], predicted_at=turns["moment"])
+        add_new_rows(conn, "other_forecasts", rows.assign(run=run, forecaster=name))
+
+
+def _completed(arena: Arena, board: Board, name: str) -> pd.DataFrame:
+    kept = seen_by(board, name).turns if name in forecasters_on(board) else pd.DataFrame(NO_FORECAST, [])
+    kept = kept[list(NO_FORECAST)].dropna(subset="contributions")
+    return pd.concat([kept, ask(arena, board.turns[ASKED].join(board.features).drop(kept.index), name)]).sort_index()
+
+
+def _beside(frame: pd.DataFrame, its: pd.DataFrame, name: str) -> pd.DataFrame:
+    return frame.assign(**{f"{column}:{name}": its[column] for column in its.columns})

@@ -12,6 +12,7 @@ from dotenv import dotenv_values
 from arena.context import Arena, open_arena
 from arena.errors import ArenaError
 from arena.facts.lookback import seasons_needed
+from arena.facts.reader import read_quotes
 from arena.ingest.downloads.loaded import read_loaded
 from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.box_scores import RECENT
@@ -157,8 +158,10 @@ def _prices(arena: Arena) -> Iterator[Finding]:
             yield Finding("Credits", "warn", found, "ESPN's prices fill in. Is something else using ODDS_API_KEY?")
         else:
             yield Finding("Credits", "ok", found)
-    recent = "SELECT DISTINCT book FROM quotes WHERE stamp = 'fetched' AND known_at > %s ORDER BY 1"
-    books = [book for (book,) in arena.conn.execute(recent, [arena.now() - RECENT])]
+    since = arena.now() - RECENT
+    recent = arena.conn.execute("SELECT game_id FROM games WHERE starts_at > %s", [since])
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=[game_id for (game_id,) in recent])
+    books = sorted(set(quotes.loc[(quotes["stamp"] == "fetched") & (quotes["known_at"] > since), "book"]))
     if books and book_key(arena.settings.arena_book) not in books:
         found = f"{arena.settings.arena_book} has had no price lately, so agents bet at the median book."
         yield Finding("Book", "warn", found, f"Set ARENA_BOOK to one of {', '.join(books)}.")

@@ -4,6 +4,9 @@ The eleven books have real closes. The two-hourly files end at 18:55 UTC, so the
 within half an hour of a look; in 2021 the odds archive's close stands in for the rest.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from arena.run.backtest import load_board
 from benchmarks.harness import DATA, arena_on, show
 from benchmarks.rehearsal import ELEVEN_BOOKS, eleven_books_imported, fetched
@@ -13,11 +16,18 @@ from tests.shared import Replay
 SEASONS = (2021, 2022, 2025, 2026)
 
 
-def main() -> None:
+@contextmanager
+def timed_prices() -> Iterator[tuple[str, str]]:
+    """A throwaway database with the timed prices of SEASONS, and the ARENA_NOW at which they are all past."""
     with Replay() as replay, fetched(replay, ELEVEN_BOOKS[0], full_2026=True) as url:
         now = eleven_books_imported(url, replay)
         earlier = [*DATA.glob("retrosheet/201[1-5]*"), *DATA.glob("odds/*2021*"), *DATA.glob("quotes/two-hourly-*")]
         show(url, "import", *sorted(earlier), ARENA_NOW=now)
+        yield url, now
+
+
+def main() -> None:
+    with timed_prices() as (url, now):
         for table in ([], ["--calibration"]):
             show(url, "model", "closing", "--seasons", ",".join(map(str, SEASONS)), *table, ARENA_NOW=now)
         with arena_on(url, ARENA_NOW=now) as arena:

@@ -1,4 +1,7 @@
-"""Whether memory helps on 2012-19, what it costs a backtest, and how long recall takes with ten backtests stored."""
+"""Whether memory helps on timed prices, what it costs a backtest, and how long recall takes with ten backtests stored.
+
+Memory learns only from bets with a later close. So it is timed on the what-if at the open, the one long run with them.
+"""
 
 import tempfile
 import time
@@ -10,18 +13,22 @@ import numpy as np
 from agents.roster import agent_toml, load_roster
 from arena.context import Arena
 from benchmarks.harness import arena_on, backtested, measure, show
+from benchmarks.market import timed_prices
 from memory.bets import Bets
 from memory.lessons.review import learns
 from memory.recall.similar import recall_stored
 from memory.recall.situations import SCALES, UNITS_A_STEP
 
 RUNS, QUESTIONS = 10, 30
+WHAT_IF = ("backtest", "--seasons", "2012-2019", "--at", "open")
 TABLES = ("situations", "recalls", "lessons", "lesson_changes", "lesson_marks")
 
 
 def main() -> None:
+    with timed_prices() as (url, now):
+        for season in (2026, 2021):
+            show(url, "lab", "ablation", "--seasons", season, ARENA_NOW=now)
     with backtested() as url:
-        show(url, "lab", "ablation", "--seasons", "2012-2019")
         time_backtests(url)
         with arena_on(url) as arena:
             time_recall(arena)
@@ -33,8 +40,8 @@ def time_backtests(url: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         roster = Path(folder, "agents.toml")
         roster.write_text("\n".join(map(agent_toml, forgetful)), "utf-8")
-        without = measure(url, "backtest", "--seasons", "2012-2019", "--agents", roster)
-    with_memory = measure(url, "backtest", "--seasons", "2012-2019")
+        without = measure(url, *WHAT_IF, "--agents", roster)
+    with_memory = measure(url, *WHAT_IF)
     print(f"Backtest with memory off: {without}\nBacktest with memory on: {with_memory}")
     print(
         f"Memory multiplies its time by {with_memory.seconds / without.seconds:.2f}, "

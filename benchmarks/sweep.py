@@ -34,7 +34,7 @@ def main() -> None:
 
 
 def compare(board: Board, results: pd.DataFrame) -> None:
-    grid, games = read_grid(GRID), morning_moneylines(board, results)
+    grid, games = read_grid(GRID), closing_moneylines(board, results)
     count = board.turns.game_id.nunique()
     print(f"{len(grid.agents):,} agents by {count:,} games, on {os.cpu_count()} cores")
     decisions = len(grid.agents) * count
@@ -70,11 +70,11 @@ def compare(board: Board, results: pd.DataFrame) -> None:
     print(f"The sweep on two processes is {rate / theirs:.0f} times as fast as sports-betting.")
 
 
-def morning_moneylines(board: Board, results: pd.DataFrame) -> plain.Arrays:
+def closing_moneylines(board: Board, results: pd.DataFrame) -> plain.Arrays:
     prices = board.prices("moneyline", False)
     scores = results.set_index("game_id").reindex(board.column("game_id"))
     margin = (scores.home_runs - scores.away_runs).to_numpy(float)
-    kept = ~board.is_late & np.isfinite(prices.model_probability[0] + prices.market_probability[0] + margin)
+    kept = board.is_late & np.isfinite(prices.model_probability[0] + prices.market_probability[0] + margin)
     sided = {"market": prices.market_probability, "model": prices.model_probability, "price": prices.price}
     sided["won"] = np.stack([margin > 0, margin < 0])
     return {name: values.T[kept] for name, values in sided.items()} | {

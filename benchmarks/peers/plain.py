@@ -1,4 +1,4 @@
-"""Two yardsticks for the sweep, on morning moneylines. `games` holds arrays of games by sides, in order of day."""
+"""Two yardsticks for the sweep, on closing moneylines. `games` holds arrays of games by sides, in order of day."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -23,6 +23,15 @@ class SourceError(ArenaError):
 
 
 @contextmanager
+def refusing(kind: type[Exception]) -> Iterator[None]:
+    """For a lower package's error whose message is already fit for the user. It also serves as a decorator."""
+    try:
+        yield
+    except kind as error:
+        raise ArenaError(str(error)) from None
+
+
+@contextmanager
 def reading(name: str) -> Iterator[None]:
     try:
         yield

@@ -52,15 +52,14 @@ def closing(
             say(WHAT_IF)
         if by_band:
             title = "The line will move toward the home side"
-            print_table(calibration(looks).to_dict("records"), as_json, as_csv, title=title)
+            print_table(calibration(looks), as_json, as_csv, title=title)
             return
         table = closing_errors(looks)
         agent = next((agent for agent in current_roster(arena) if agent.window == "anticipate"), None)
         if agent:
             table = table.merge(waiting_gains(arena, history, agent))
-    rows = table.to_dict("records")
-    print_table(rows, as_json, as_csv, shown=ERRORS, title="Error of the close, in points of win probability (RMS)")
+    print_table(table, as_json, as_csv, shown=ERRORS, title="Error of the close, in points of win probability (RMS)")
     if not agent:
         say("No agent's window is `anticipate`, so there is no waiting to report.")
     elif not as_json and not as_csv:
-        print_table(rows, shown=WAITING, title=f"What waiting gained {agent.name}, in dollars (± one standard error)")
+        print_table(table, shown=WAITING, title=f"What waiting gained {agent.name}, in dollars (± one standard error)")

@@ -102,8 +102,7 @@ def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> 
 
     decisions = slate_decisions(arena)
     if as_json or as_csv:
-        logged = decisions.drop(columns="game_number")
-        print_table(logged.to_dict("records"), as_json, as_csv, columns=list(logged))
+        print_table(decisions.drop(columns="game_number"), as_json, as_csv)
     elif len(decisions):
         picks, skips = (decisions[decisions["decision"] == kind] for kind in ("pick", "skip"))
         shown = {
@@ -112,7 +111,7 @@ def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> 
             "Stake": lambda r: f"${r['stake']:.2f}",
             "Why": lambda r: r["rationale"],
         }
-        print_table(picks[~picks["is_control"]].to_dict("records"), shown=shown, title=f"Picks of {arena.today()}")
+        print_table(picks[~picks["is_control"]], shown=shown, title=f"Picks of {arena.today()}")
         counts = [
             {
                 "Agent": agent,

@@ -123,9 +123,7 @@ def list_(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     with opened_arena() as arena:
         rows = list_imports(arena.conn)
-    print_table(rows, as_json, as_csv, columns=LISTED)
-    if not rows:
-        say("Nothing has been imported yet.")
+    print_table(rows, as_json, as_csv, columns=LISTED, if_empty="Nothing has been imported yet.")
 
 
 @imports.command()

@@ -70,9 +70,8 @@ def recall(
         "CLV": lambda row: rate(row["clv"]),
         "Memory": lambda row: row["memory"],
     }
-    rows = found.memories.to_dict("records")
-    if rows or as_json or as_csv:
-        print_table(rows, as_json, as_csv, columns=search.COLUMNS, shown=shown, title=f"Memories of {run}")
+    if len(found.memories) or as_json or as_csv:
+        print_table(found.memories, as_json, as_csv, shown=shown, title=f"Memories of {run}")
     for note in found.notes:
         say(note)
 
@@ -99,12 +98,7 @@ def list_lessons(run: Run = None, agent: OneAgent = None, as_json: AsJson = Fals
         "Bets": lambda row: row["bets"],
         "CLV gain over random": lambda row: _within(row, "gain", "gain_low", "gain_high"),
     }
-    if table.empty:
-        say(lesson_log.NO_LESSONS)
-    if len(table) or as_json or as_csv:
-        print_table(
-            table.to_dict("records"), as_json, as_csv, columns=list(table), shown=shown, title=f"Lessons of {run}"
-        )
+    print_table(table, as_json, as_csv, shown=shown, title=f"Lessons of {run}", if_empty=lesson_log.NO_LESSONS)
 
 
 @lab.command()
@@ -204,12 +198,8 @@ def regrets(run: Run = None, agent: OneAgent = None, as_json: AsJson = False, as
     if is_what_if:
         table = table.assign(is_clear=None)
         del shown["Verdict"]
-    if table.empty:
-        say("No regrets: no kind of skipped bet has beaten the close over 30 or more settled games.")
-    if len(table) or as_json or as_csv:
-        print_table(
-            table.to_dict("records"), as_json, as_csv, columns=list(table), shown=shown, title=f"Regrets of {run}"
-        )
+    none = "No regrets: no kind of skipped bet has beaten the close over 30 or more settled games."
+    print_table(table, as_json, as_csv, shown=shown, title=f"Regrets of {run}", if_empty=none)
 
 
 @lab.command()
@@ -258,5 +248,5 @@ def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = Fa
     if table["clv"].isna().all():
         del shown["CLV"], shown["CLV gain (95%)"]
         notes.append(f"No bet here has a later closing price, and memory learns only from those that do. {FOR_CLV}")
-    print_table(table.to_dict("records"), as_json, as_csv, shown=shown)
+    print_table(table, as_json, as_csv, shown=shown)
     say(" ".join(notes))

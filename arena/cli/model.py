@@ -61,9 +61,9 @@ def features(
         pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), sys.stdout.buffer)
     elif as_json:
         numbers = table.select_dtypes("float32")
-        print_table(table.assign(**numbers.astype(float).round(6)).to_dict("records"), as_json, as_csv)
+        print_table(table.assign(**numbers.astype(float).round(6)), as_json, as_csv)
     else:
-        print_table(table[["game_id", *FEATURES_SHOWN, "park_runs"]].tail(30).to_dict("records"))
+        print_table(table[["game_id", *FEATURES_SHOWN, "park_runs"]].tail(30))
         say(f"The latest of {len(table):,} games, and a few of their features. Add --csv or --json for all.")
 
 
@@ -95,7 +95,7 @@ def evaluate_model(
     say(evaluation.summary)
     if bands:
         columns = ["question", "band", "games", "forecast", "happened", "error"]
-        print_table(evaluation.bands[columns].to_dict("records"), as_json, as_csv)
+        print_table(evaluation.bands[columns], as_json, as_csv)
         return
     rows = [asdict(score) for score in evaluation.scores]
     if as_json or as_csv:

@@ -63,16 +63,14 @@ def search(
 
     with opened_arena() as arena:
         stories = search_news(arena, " ".join(text), limit)
-    if stories or as_json or as_csv:
-        shown = {
-            "First seen (UTC)": lambda row: row["first_seen_at"][:16].replace("T", " "),
-            "Match": lambda row: row["similarity"] and f"{row['similarity']:.2f}",
-            "Headline": lambda row: row["title"],
-        }
-        columns = ["first_seen_at", "published_at", "title", "summary", "source", "url", "similarity"]
-        print_table(stories, as_json, as_csv, columns=columns, shown=shown)
-    if not stories:
-        say("No story was found. `arena news pull` reads the feeds, and `arena import` a file of articles.")
+    shown = {
+        "First seen (UTC)": lambda row: row["first_seen_at"][:16].replace("T", " "),
+        "Match": lambda row: row["similarity"] and f"{row['similarity']:.2f}",
+        "Headline": lambda row: row["title"],
+    }
+    columns = ["first_seen_at", "published_at", "title", "summary", "source", "url", "similarity"]
+    none = "No story was found. `arena news pull` reads the feeds, and `arena import` a file of articles."
+    print_table(stories, as_json, as_csv, columns=columns, shown=shown, if_empty=none)
 
 
 @news.command()
@@ -149,18 +147,8 @@ def report(
 
     with opened_arena() as arena:
         name, figures = news_report(arena, run, first.date() if first else date.min, last.date() if last else date.max)
-    if figures or as_json or as_csv:
-        print_table(
-            [asdict(figure) for figure in figures],
-            as_json,
-            as_csv,
-            columns=[field.name for field in fields(Figure)],
-            shown={
-                "": lambda row: row["topic"],
-                "Figure": lambda row: row["figure"],
-                "Value": lambda row: row["shown"],
-            },
-            title=f"The news filter in the run {name} (ranges hold 95%)",
-        )
-    if not figures:
-        say(f"The run {name} has no judged game{' on those days' if first or last else ''}. Pull or import news first.")
+    rows, columns = [asdict(figure) for figure in figures], [field.name for field in fields(Figure)]
+    shown = {"": lambda row: row["topic"], "Figure": lambda row: row["figure"], "Value": lambda row: row["shown"]}
+    title = f"The news filter in the run {name} (ranges hold 95%)"
+    none = f"The run {name} has no judged game{' on those days' if first or last else ''}. Pull or import news first."
+    print_table(rows, as_json, as_csv, columns=columns, shown=shown, title=title, if_empty=none)

@@ -57,9 +57,8 @@ def print_standings(
     period = Period(found.name if found else LIVE)
     period = period.in_season(season) if season else period
     table = read_standings(arena.conn, period.run, period.first_day, period.last_day, order)
-    rows = table.to_dict("records")
     if as_json or as_csv:
-        print_table(rows, as_json, as_csv, columns=list(table.columns))
+        print_table(table, as_json, as_csv)
     if not found or table.empty:
         say(f"The run {found.name} has no decisions in {season}. Leave out --season." if found else NOTHING_YET)
         return
@@ -75,8 +74,8 @@ def print_standings(
     title = f"{'What-if' if found.is_what_if else 'Standings'}: {found.name}, {days} ({money})"
     bankroll = f"Bankroll {table.season.max()}" if len(found.seasons) > 1 else "Bankroll"
     has_clv = not lacks_clv(table)
-    print_table(rows, shown=_race(bankroll, found.is_what_if, has_clv), title=title)
-    print_table(rows, shown=_detail(has_clv))
+    print_table(table, shown=_race(bankroll, found.is_what_if, has_clv), title=title)
+    print_table(table, shown=_detail(has_clv))
     print(printable("\n".join([summary(table), *caveats, *footnotes(table)])))
 
 

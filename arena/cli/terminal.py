@@ -16,6 +16,7 @@ from arena.errors import ArenaError
 from arena.plain_text import printable, to_csv
 
 if TYPE_CHECKING:
+    import pandas as pd
     from rich.console import Console
 
     from arena.context import Arena
@@ -78,17 +79,27 @@ def opened_arena() -> Iterator["Arena"]:
 
 
 def print_table(
-    rows: Sequence[Row],
+    rows: "Sequence[Row] | pd.DataFrame",
     as_json: bool = False,
     as_csv: bool = False,
     *,
     columns: Sequence[str] | None = None,
     shown: Mapping[str, Callable[[Row], Any]] | None = None,
     title: str | None = None,
+    if_empty: str = "",
 ) -> None:
-    """Print rows. JSON and CSV hold every column; people see `shown`, a cell for each heading, where it is given."""
+    """Print rows. JSON and CSV hold every column; people see `shown`, a cell for each heading, where it is given.
+
+    With no rows, `if_empty` is said in place of a bare table.
+    """
     if as_json and as_csv:
         raise ArenaError("Choose one of --json and --csv.")
+    if not isinstance(rows, Sequence):
+        rows, columns = rows.to_dict("records"), columns or list(rows)
+    if if_empty and not rows:
+        say(if_empty)
+        if not (as_json or as_csv):
+            return
     rows = [{name: _plain(value) for name, value in row.items()} for row in rows]
     columns = list(columns or (rows[0] if rows else []))
     if as_json:

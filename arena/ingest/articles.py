@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from arena.context import Arena
-from arena.errors import ArenaError, SourceError
+from arena.errors import SourceError, refusing
 from arena.ingest.feeds import feed_addresses, lost_items, note_reading, pull_feed
 from arena.ingest.rehearsal import NotInRehearsal
 from arena.ingest.sources import mlb, web
@@ -48,10 +48,8 @@ def pull_news(arena: Arena) -> str:
 
 def import_articles(arena: Arena, lines: bytes, where: str) -> str:
     """Store a file of JSON Lines, whole or not at all. Call `embed_articles` once the import is committed."""
-    try:
+    with refusing(ArticleFileError):
         return f"{store_articles(arena.conn, read_articles(lines, where, arena.now()))}."
-    except ArticleFileError as error:
-        raise ArenaError(str(error)) from None
 
 
 def add_articles(arena: Arena, articles: Iterable[Article]) -> str:
@@ -69,11 +67,9 @@ def embed_articles(arena: Arena) -> str:
 
 def download_and_embed(arena: Arena) -> str:
     """For a person who is willing to wait for the model."""
-    try:
+    with refusing(EmbedderError):
         download_model(arena.settings.arena_embedding_model)
         return f"The embedding model is ready. Embedded {_embed_pending(arena):,} articles."
-    except EmbedderError as error:
-        raise ArenaError(str(error)) from None
 
 
 def _embed_pending(arena: Arena) -> int:

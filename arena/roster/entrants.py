@@ -10,22 +10,18 @@ from psycopg.types.json import Jsonb
 from agents.definition import SIZING_FIELDS, Agent
 from agents.roster import RosterError, load_roster, parse_agent
 from arena.context import Arena
-from arena.errors import ArenaError
+from arena.errors import ArenaError, refusing
 
 
 def read_roster(path: Path | None, *, find_code: bool = True) -> list[Agent]:
     """A file's agents, or the built-in ones, with the controls."""
-    try:
+    with refusing(RosterError):
         return load_roster(path, find_code=find_code)
-    except RosterError as error:
-        raise ArenaError(str(error)) from None
 
 
 def checked_agent(fields: Mapping[str, Any], where: str) -> Agent:
-    try:
+    with refusing(RosterError):
         return parse_agent(fields, where)
-    except RosterError as error:
-        raise ArenaError(str(error)) from None
 
 
 def changed_agent(agent: Agent, changes: Mapping[str, Any]) -> Agent:

@@ -1,7 +1,7 @@
 """Dates and times as people type them. A reading is strict: it never swaps day and month to make a date fit."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -21,8 +21,8 @@ ZONES: dict[str, tzinfo] = dict.fromkeys(["z", "utc", "gmt"], UTC) | {
     for word in words.split()
 }
 CLOCK = re.compile(
-    r"(?:(?<=\d)t|\bat |(?<![\d:]))(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?\s*"
-    r"(?:(?P<half>[ap])(?:\.?m\.?|\b))?\s*(?P<zone>[a-z]+)?\s*(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
+    r"(?:(?<=\d)t|\bat |(?<![\d:]))(?P<hour>\d{1,2})(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*"
+    r"(?:(?P<half>[ap])(?:\.?m\.?|\b))?\s*(?P<zone>[a-z]+)?\s*(?P<offset>[+-]\d\d(?::?\d\d)?)?$"
 )
 NOT_THE_DATE = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bof\b")
 FORMATS = {MONTH_FIRST: "%m %d %Y", DAY_FIRST: "%d %m %Y", YEAR_FIRST: "%Y %m %d"}
@@ -89,13 +89,10 @@ def _parts(text: str) -> tuple[str, time | None]:
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"] == "p")
     try:
-        zone = ZONES.get(found["zone"])
-        if found["sign"]:
-            offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-            zone = timezone(offset if found["sign"] == "+" else -offset)
-        return text[: found.start()], time(hour, int(found["minute"]), int(found["second"] or 0), tzinfo=zone)
+        clock = time.fromisoformat(f"{hour:02}{found['rest']}{found['offset'] or ''}")
     except ValueError:
         return "", None
+    return text[: found.start()], clock.replace(microsecond=0, tzinfo=clock.tzinfo or ZONES.get(found["zone"]))
 
 
 def _day(text: str, order: str, year: int | None) -> date | None:

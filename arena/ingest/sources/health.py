@@ -6,6 +6,7 @@ from datetime import timedelta
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.reader import read_quotes
 from arena.ingest.sources.credits import Credits, read_credits
 from memory.frames import read_frame
 
@@ -41,14 +42,15 @@ def odds_credits(arena: Arena) -> Credits | None:
 
 def closing_coverage(arena: Arena, days: int = COVERAGE_DAYS) -> ClosingCoverage:
     """A quote's age counts from when its book last stood by it, not from when it was fetched."""
-    [row] = arena.conn.execute(
-        """SELECT count(*), count(*) FILTER (WHERE age <= %(target)s),
-                  percentile_cont(0.5) WITHIN GROUP (ORDER BY extract(epoch FROM age) / 60)
-           FROM games g, LATERAL (
-               SELECT g.starts_at - max(quoted_at) AS age FROM quotes q
-               WHERE q.game_id = g.game_id AND market = 'moneyline' AND known_at <= g.starts_at) latest
-           WHERE game_date >= %(first_day)s AND starts_at <= %(now)s AND status NOT IN ('postponed', 'cancelled')
+    games = read_frame(
+        arena.conn,
+        """SELECT game_id, starts_at FROM games
+           WHERE game_date >= %s AND starts_at <= %s AND status NOT IN ('postponed', 'cancelled')
              AND game_id IN (SELECT game_id FROM decisions WHERE run = 'live' AND NOT back_calculated)""",
-        {"target": CLOSE_TARGET, "now": arena.now(), "first_day": arena.today() - timedelta(days=days)},
+        [arena.today() - timedelta(days=days), arena.now()],
     )
-    return ClosingCoverage(*row)
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=games["game_id"], with_opens=True).merge(games)
+    quotes = quotes[(quotes["market"] == "moneyline") & (quotes["known_at"] <= quotes["starts_at"])]
+    ages = (quotes["starts_at"] - quotes["quoted_at"]).groupby(quotes["game_id"]).min()
+    median = ages.median().total_seconds() / 60 if len(ages) else None
+    return ClosingCoverage(len(games), int((ages <= CLOSE_TARGET).sum()), median)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agents.definition import Agent
 from agents.roster import ContradictoryAgent, RosterError, parse_agent, read_toml
-from arena.errors import ArenaError
+from arena.errors import refusing
 
 MAX_COMBINATIONS = 100_000
 
@@ -19,14 +19,8 @@ class Grid:
     remarks: list[str]  # where it is not played exactly as written
 
 
+@refusing(RosterError)
 def read_grid(path: Path) -> Grid:
-    try:
-        return _combine(path)
-    except RosterError as error:
-        raise ArenaError(str(error)) from None
-
-
-def _combine(path: Path) -> Grid:
     table = _one_table(path)
     choices = {field: value for field, value in table.items() if isinstance(value, list)}
     for field, values in choices.items():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agents.definition import Agent
 from arena.context import Arena
-from arena.errors import ArenaError
+from arena.errors import ArenaError, refusing
 from arena.roster.entrants import current_roster, find_agent
 from arena.run.memory.live import live_lesson_book
 from memory.lessons.phrases import normal
@@ -28,15 +28,9 @@ class Draft(NamedTuple):
     typed: str
 
 
+@refusing(UnclearRule)
 def read_proposal(arena: Arena, typed: str, agent: str | None = None) -> Draft:
     """For the agent that is given, or that the sentence begins with; otherwise for each learning agent that it fits."""
-    try:
-        return _draft(arena, typed, agent)
-    except UnclearRule as refusal:
-        raise ArenaError(str(refusal)) from None
-
-
-def _draft(arena: Arena, typed: str, agent: str | None) -> Draft:
     roster = current_roster(arena)
     words, condition = split_condition(typed)
     text, named = _without_name(tidy(words), roster)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from agents.conditions import all_hold
 from arena.context import Arena
-from arena.errors import ArenaError
+from arena.errors import ArenaError, refusing
 from memory.bets import logged_columns
 from memory.frames import read_frame
 from memory.lessons.plain_words import segments_asked
@@ -96,20 +96,16 @@ def _with_likeness(arena: Arena, run: str, words: str, memories: pd.DataFrame, e
         _embed_missing(arena, run, memories, None if embed_all else MOST_AT_ONCE)
     if not has_embeddings(arena.conn, run, model_name(name)):
         raise ArenaError("A backtest is searched by meaning only on request: run `arena recall` with --embed.")
-    try:
+    with refusing(EmbedderError):
         return memories.merge(likeness(arena.conn, run, load_embedder(name), words), how="left")
-    except EmbedderError as error:
-        raise ArenaError(str(error)) from None
 
 
 def _embed_missing(arena: Arena, run: str, memories: pd.DataFrame, most: int | None) -> int:
     name = arena.settings.arena_embedding_model
     missing = unembedded(arena.conn, run, model_name(name), memories).iloc[:most]
     batches = range(0, len(missing), MOST_AT_ONCE)
-    try:
+    with refusing(EmbedderError):
         # Each batch is stored as it is done, so that an interrupted request resumes.
         for start in arena.reporter.track(batches, "Embedding memories") if len(batches) > 1 else batches:
             embed(arena.conn, run, load_embedder(name), missing.iloc[start : start + MOST_AT_ONCE])
-    except EmbedderError as error:
-        raise ArenaError(str(error)) from None
     return len(missing)

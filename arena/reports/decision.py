@@ -25,7 +25,7 @@ LESSONS = """
 """
 
 
-class Push(NamedTuple):
+class Contribution(NamedTuple):
     """One input's effect on the home club's log odds, and its size beside the largest one's."""
 
     feature: str
@@ -42,7 +42,7 @@ class RailCheck(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dossier:
+class DecisionDetail:
     decision: Any  # a row of decision_log
     is_by_python: bool  # its agent runs the owner's own code
     forecaster: str
@@ -50,7 +50,7 @@ class Dossier:
     game: Any  # a row of `games_as_known` at the decision's moment
     score: tuple[str, int | None, int | None]  # today's status, visitors' runs, home runs
     trained_through: date | None
-    pushes: list[Push]
+    contributions: list[Contribution]
     prices: pd.DataFrame  # rows of price_log for its market and side, up to first pitch
     judgement: dict[str, Any] | None  # the one in force when it was decided
     rails: list[RailCheck]
@@ -58,7 +58,7 @@ class Dossier:
     memories: pd.DataFrame  # the decisions that it recalled, where they trimmed or stopped the bet
 
 
-def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossier | None:
+def read_decision(conn: Connection, run: str, game_id: str, agent: str) -> DecisionDetail | None:
     if "\0" in run + game_id + agent:
         return None
     query = "SELECT * FROM decision_log WHERE run = %s AND game_id = %s ORDER BY is_control, stake DESC, agent"
@@ -78,7 +78,7 @@ def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossie
         [game_id, decision.market, None if pd.isna(decision.side) else decision.side, game.starts_at],
     )
     judged = [found for found in judgements(conn, game_id, run) if found["judged_at"] <= decision.decided_at]
-    return Dossier(
+    return DecisionDetail(
         decision,
         rules.strategy is not None,
         rules.forecaster,
@@ -94,7 +94,7 @@ def read_dossier(conn: Connection, run: str, game_id: str, agent: str) -> Dossie
     )
 
 
-def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | None, list[Push]]:
+def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | None, list[Contribution]]:
     found = conn.execute(
         """SELECT f.trained_through, f.contributions, feature_names, inputs
            FROM forecast_log f LEFT JOIN predictions USING (run, game_id, decision_window)
@@ -106,10 +106,10 @@ def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | 
         return None, []
     trained_through, contributions, names, inputs = found
     values = dict(zip(names or [], inputs or [], strict=False))
-    largest = max((abs(push) for _, push in contributions), default=0) or 1
+    largest = max((abs(part) for _, part in contributions), default=0) or 1
     return trained_through, [
-        Push(name, MEANINGS.get(name, name), values.get(name), push, abs(push) / largest)
-        for name, push in contributions
+        Contribution(name, MEANINGS.get(name, name), values.get(name), part, abs(part) / largest)
+        for name, part in contributions
     ]
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from agents.engine.reasons import REASONS
 from agents.explain.figures import MISSING, dollars, gain, percent, rate
-from arena.reports.decision import Dossier, Push, read_dossier
+from arena.reports.decision import Contribution, DecisionDetail, read_decision
 from arena.reports.news.judgements import JUDGES, in_words
 from dashboard import charts
 from dashboard.markup import (
@@ -35,7 +35,7 @@ from models.forecaster import HOUSE
 
 
 def show(visit: Visit) -> None:
-    seen = read_dossier(visit.conn, *(st.query_params.get(param, "") for param in ("run", "game", "agent")))
+    seen = read_decision(visit.conn, *(st.query_params.get(param, "") for param in ("run", "game", "agent")))
     if not seen:
         notice("This link names no decision in this arena. Click a pick or a skip on the Today or Agent page.")
         return
@@ -52,7 +52,7 @@ def show(visit: Visit) -> None:
         _others(visit, seen)
 
 
-def _verdict(visit: Visit, seen: Dossier) -> None:
+def _verdict(visit: Visit, seen: DecisionDetail) -> None:
     row = seen.decision
     slate = link(address("today", run=row.run, day=f"{row.game_date:%Y-%m-%d}"), day_text(row.game_date))
     did = "bet on" if row.decision == "pick" else "skipped"
@@ -90,7 +90,7 @@ def _verdict(visit: Visit, seen: Dossier) -> None:
     )
 
 
-def _forecast(seen: Dossier) -> None:
+def _forecast(seen: DecisionDetail) -> None:
     game = seen.game
     whose = "The shared forecast" if seen.forecaster == HOUSE else f"The forecast by {seen.forecaster}"
     heading("The model", f"{whose}. An agent's own chance weighs it against the market's, by its trust.")
@@ -111,27 +111,27 @@ def _forecast(seen: Dossier) -> None:
         }
     )
 
-    def what(push: Push) -> Markup:
-        side, _, name = push.feature.partition("_")
+    def what(part: Contribution) -> Markup:
+        side, _, name = part.feature.partition("_")
         club = {"home": game.home, "away": game.away}.get(side)
-        return joined([spaced(f"{club} {name}" if club else push.feature), tag("div", faint(push.meaning))])
+        return joined([spaced(f"{club} {name}" if club else part.feature), tag("div", faint(part.meaning))])
 
-    def effect(push: Push) -> Markup:
-        bar = tag("span", css="bar", style=f"width:{3 * push.share:.2f}rem")
-        return joined([game.home if push.log_odds > 0 else game.away, faint(f"{abs(push.log_odds):.2f}"), bar], " ")
+    def effect(part: Contribution) -> Markup:
+        bar = tag("span", css="bar", style=f"width:{3 * part.share:.2f}rem")
+        return joined([game.home if part.log_odds > 0 else game.away, faint(f"{abs(part.log_odds):.2f}"), bar], " ")
 
-    if seen.pushes:
+    if seen.contributions:
         columns = [
             Column("What moved the win chance most", what, "prose"),
             Column(
-                "Value", lambda push: MISSING if push.value is None else f"{push.value:.3f}".replace("-", "−"), "number"
+                "Value", lambda part: MISSING if part.value is None else f"{part.value:.3f}".replace("-", "−"), "number"
             ),
             Column("Favours", effect, meaning="In log odds"),
         ]
-        table(seen.pushes, columns)
+        table(seen.contributions, columns)
 
 
-def _prices(visit: Visit, seen: Dossier) -> None:
+def _prices(visit: Visit, seen: DecisionDetail) -> None:
     heading("Prices over time")
     if seen.prices.empty:
         notice("No book priced this bet before first pitch.")
@@ -147,7 +147,7 @@ def _prices(visit: Visit, seen: Dossier) -> None:
         table(seen.prices, columns)
 
 
-def _news(visit: Visit, seen: Dossier) -> None:
+def _news(visit: Visit, seen: DecisionDetail) -> None:
     heading("The news")
     judged = seen.judgement
     if not judged:
@@ -187,7 +187,7 @@ def _article(visit: Visit, item: dict[str, Any], is_cited: bool) -> Markup:
     )
 
 
-def _memory(visit: Visit, seen: Dossier) -> None:
+def _memory(visit: Visit, seen: DecisionDetail) -> None:
     row = seen.decision
     if not seen.lessons.empty:
         heading("Lessons")
@@ -212,7 +212,7 @@ def _memory(visit: Visit, seen: Dossier) -> None:
             )
 
 
-def _rails(seen: Dossier) -> None:
+def _rails(seen: DecisionDetail) -> None:
     def named(result: str) -> Markup | None:
         checks = [check for check in seen.rails if check.result == result]
         return joined((tag("code", check.rail, title=check.meaning) for check in checks), " ") or None
@@ -229,7 +229,7 @@ def _rails(seen: Dossier) -> None:
     )
 
 
-def _outcome(visit: Visit, seen: Dossier) -> None:
+def _outcome(visit: Visit, seen: DecisionDetail) -> None:
     row, (status, away_runs, home_runs) = seen.decision, seen.score
     heading("The outcome")
     is_priced_at_close = row.decision == "pick" and not pd.isna(row.profit_at_close)
@@ -245,7 +245,7 @@ def _outcome(visit: Visit, seen: Dossier) -> None:
     )
 
 
-def _others(visit: Visit, seen: Dossier) -> None:
+def _others(visit: Visit, seen: DecisionDetail) -> None:
     def did(row: Any) -> object:
         return bet_text(visit, row) if row.decision == "pick" else faint(spaced(row.reason))
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.reports import agent
 from arena.reports.curves import bankroll_curves
-from arena.reports.decision import rail_checks, read_dossier
+from arena.reports.decision import rail_checks, read_decision
 from arena.reports.entrants import entrants
 from arena.reports.forecasts import scorecard
 from arena.reports.slate import read_slate, why_no_slate
@@ -112,11 +112,11 @@ def test_a_decision_shows_only_what_was_known_when_it_was_made(conn):
     for player, known_at in (("Early Wynn", "12:00"), ("Late Change", "20:00")):
         moment = f"2025-06-01 {known_at}Z"
         insert(conn, "starters", game_id=game_id, is_home=True, player=player, known_at=moment, stamp="fetched")
-    seen = read_dossier(conn, "live", game_id, "ace")
+    seen = read_decision(conn, "live", game_id, "ace")
     assert (seen.game.home_starter, seen.game.home_win_probability) == ("Early Wynn", 0.6)
-    assert [(push.feature, push.share) for push in seen.pushes] == [("home_rating", 1), ("park_runs", 0.5)]
+    assert [(part.feature, part.share) for part in seen.contributions] == [("home_rating", 1), ("park_runs", 0.5)]
     assert seen.score == ("final", 3, 5)
-    assert read_dossier(conn, "live", game_id, "nobody") is None
+    assert read_decision(conn, "live", game_id, "nobody") is None
 
 
 def test_a_rail_is_said_to_have_passed_only_if_the_bet_reached_it():

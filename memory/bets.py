@@ -33,6 +33,7 @@ from memory.frames import read_frame
 from memory.lessons.rule import draw_lots
 from memory.recall.situations import TRAITS, TRAITS_SQL, situation_vectors
 from models.arrays import Floats, Moments, moments
+from models.markets.declared import MARKETS
 
 # An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
 NOT_LIVE_AT_AN_OPEN = """NOT EXISTS (
@@ -85,7 +86,7 @@ def prospects(
     turn = candidates.turn[kept]
     its_traits = {name: values[turn] for name, values in traits.items()}
     return {
-        **game_columns(its_traits, candidates.side[kept] + OVER * (agent.market == "total")),
+        **game_columns(its_traits, candidates.side[kept] + OVER * MARKETS[agent.market].is_over_under),
         **_timing(board.column("game_id")[turn], board.column("game_date")[turn], board.column("moment")[turn]),
         "price": candidates.price[kept],
         "line": board.prices(agent.market, agent.shopping).line[candidates.side[kept], turn],

@@ -62,12 +62,13 @@ def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: date
     """Settle those of these live decisions that are still open, and say how many that was."""
     columns = ", ".join(SETTLEMENT)
     with conn.transaction():
-        conn.execute(f"CREATE TEMP TABLE settled AS SELECT agent, game_id, {columns} FROM decisions LIMIT 0")
-        copy_frame(conn, "settled", settled[["agent", "game_id", *SETTLEMENT]])
+        conn.execute(f"CREATE TEMP TABLE settled AS SELECT agent, game_id, subject, {columns} FROM decisions LIMIT 0")
+        copy_frame(conn, "settled", settled.filter(["agent", "game_id", "subject", *SETTLEMENT]))
         added = conn.execute(
             f"""UPDATE decisions d SET (settled_at, {columns}) = (%s, {", ".join(f"s.{c}" for c in SETTLEMENT)})
                 FROM settled s
-                WHERE (d.run, d.game_id, d.agent) = ('live', s.game_id, s.agent) AND d.settled_at IS NULL""",
+                WHERE (d.run, d.game_id, d.agent) = ('live', s.game_id, s.agent) AND d.settled_at IS NULL
+                    AND d.subject IS NOT DISTINCT FROM s.subject""",
             [now],
         ).rowcount
         conn.execute("DROP TABLE settled")
@@ -76,7 +77,7 @@ def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: date
 
 def add_corrections(conn: psycopg.Connection[Any], corrected: pd.DataFrame, now: datetime) -> None:
     """Each row holds the whole settlement as it now stands, and its `cause`."""
-    rows = corrected[["agent", "game_id", "cause", *CORRECTED]]
+    rows = corrected.filter(["agent", "game_id", "subject", "cause", *CORRECTED])
     copy_frame(conn, "corrections", rows.assign(run=LIVE, corrected_at=now))
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import psycopg
 
 from arena.errors import ArenaError
+from models.markets.declared import MARKETS
 
 CREATED_NAME = re.compile(r"^CREATE (?:OR REPLACE )?(?:VIEW|FUNCTION) (\w+)", re.MULTILINE)
 
@@ -71,9 +72,14 @@ class DroppedView(NamedTuple):
 
 
 def view_files() -> dict[str, str]:
-    """Each file's SQL by its name. The ledger comes first, as the others read it."""
+    """Each file's SQL by its name, with the markets filled in. The ledger comes first, as the others read it."""
     scripts = sorted((files("arena.db") / "views").iterdir(), key=lambda s: (s.name != "ledger.sql", s.name))
-    return {s.name: s.read_text("utf-8") for s in scripts if s.name.endswith(".sql")}
+    over_under = ", ".join(name for name, market in MARKETS.items() if market.is_over_under)
+    return {
+        s.name: s.read_text("utf-8").replace("{markets}", ", ".join(MARKETS)).replace("{over_under}", over_under)
+        for s in scripts
+        if s.name.endswith(".sql")
+    }
 
 
 def _applied_files(conn: psycopg.Connection[Any]) -> dict[str, str]:

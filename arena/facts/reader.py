@@ -55,12 +55,12 @@ def read_quotes(
     With `last`, so is any price that no longer stood so long before first pitch.
     """
     query = f"""
-        SELECT game_id, book, market, line, first_price, second_price, known_at, quoted_at, stamp, source,
+        SELECT game_id, book, market, subject, line, first_price, second_price, known_at, quoted_at, stamp, source,
                CASE WHEN stood_until > %(moment)s THEN %(moment)s ELSE stood_until END AS stood_until
         FROM quotes JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
             AND (stamp <> 'morning' OR %(with_opens)s)
             AND coalesce(coalesce(stood_until, known_at) >= starts_at - %(last)s::interval, true)
-        ORDER BY known_at, game_id, market, book"""
+        ORDER BY known_at, game_id, market, book, subject"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens, "last": last})
 
 

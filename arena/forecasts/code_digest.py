@@ -36,6 +36,8 @@ def code_digest(module: str, root: Path = ROOT) -> str:
                 source = file.read_bytes()
                 parts.add(hashlib.sha256(source).hexdigest())
                 waiting += _imports(source, package)
+                if "pkgutil.iter_modules" in _imports(source, package):  # it imports whatever files it finds
+                    waiting += [f"{name}.{found.stem}" for found in path.glob("*.py")]
     return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()
 
 

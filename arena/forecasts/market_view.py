@@ -8,9 +8,9 @@ from arena.forecasts.cache import cached, digest
 from arena.forecasts.walk_forward import forecasts_digest, played_forecasts, whose
 from models.forecaster import HOUSE
 from models.markets.belief import believe
+from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
 from models.markets.price_record import market_looks, price_record
-from models.markets.prices import MARKETS
 from models.markets.trust import learned_trust
 
 # Before the one being played. Markets change, and each season learned from has to be forecast first.

@@ -26,9 +26,9 @@ from arena.run.day.due import slate_games
 from arena.run.day.jobs import the_day
 from memory.frames import read_frame
 from memory.log import LIVE
+from models.markets.declared import MARKETS
 from models.markets.looks import LATE_WINDOW
 from models.markets.offers import STALE_AFTER, offers
-from models.markets.prices import SIDES
 
 REFRESH_EVERY = timedelta(minutes=10)
 NO_GAMES = "No games are stored for today. The arena's owner fetches them with `arena slate` or `arena serve`."
@@ -119,7 +119,7 @@ def _check(arena: Arena, agent: Agent, picks: list[Submission], games: pd.DataFr
             "is decided already, and a decision can't be changed": pick.game_id in decided,
             "is not on today's slate": pick.game_id not in set(games["game_id"]),
             "is picked twice": game_ids.count(pick.game_id) > 1,
-            f"has no side {pick.side!r} in the {agent.market} market": pick.side not in SIDES[agent.market],
+            f"has no side {pick.side!r} in the {agent.market} market": pick.side not in MARKETS[agent.market].sides,
             f"has no {agent.market} price yet": pick.game_id not in priced,
             "has a price that contradicts the rest, so try it again later": pick.game_id in contradicted,
             "waits for its clubs' last results, which count from 10:00 UTC": pick.game_id in waiting,
@@ -141,6 +141,6 @@ def _on_offer(arena: Arena) -> tuple[pd.DataFrame, pd.DataFrame]:
     offered = offered[~offered["shopping"]]
     return games, offered.assign(
         game_id=games["game_id"].to_numpy()[offered["turn"]],
-        side=[SIDES[row.market][not row.is_first] for row in offered.itertuples()],
+        side=[MARKETS[row.market].sides[not row.is_first] for row in offered.itertuples()],
         is_stale=now - offered["quoted_at"] > STALE_AFTER,
     )

@@ -14,8 +14,9 @@ from models.markets.offers import closes
 
 OVER = ["final", *CALLED_OFF]
 LIVE_BETS = """
-    SELECT agent, game_id, decided_at, market, side, line, book, price, price_known_at, stake_cents, settled_at,
-           outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv, correction_cause
+    SELECT agent, game_id, subject, decided_at, market, side, line, book, price, price_known_at, stake_cents,
+           settled_at, outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv,
+           correction_cause
     FROM ledger WHERE run = 'live'"""
 
 

@@ -11,12 +11,9 @@ import numpy as np
 import pandas as pd
 
 from models.markets.consensus import MARKET, with_opinions
+from models.markets.declared import MARKETS
 from models.markets.prices import devig
 
-BOOK = ["occasion", "book"]
-# In the home club's chance of winning, or for a total in runs.
-FROM_MEDIAN = {"moneyline": 0.045, "run_line": 0.055, "total": 0.8}
-FROM_ONE_WITNESS = {"moneyline": 0.06, "run_line": 0.075, "total": 1.0}
 # Half the limit is enough for a quote that would be this much nearer with its sides swapped.
 NEARER_IF_SWAPPED = 3
 STEADY = 0.03
@@ -26,28 +23,24 @@ LARGEST_REVERSAL = 0.12
 
 def contradicted(quotes: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     """For each of the `quotes`, which are as in `consensus`. `earlier` has the same books' previous ones."""
-    said = _with_levels(quotes)
+    said = with_opinions(quotes)
     books = said.groupby(MARKET)["level"]
     has_crowd = books.transform("size") >= 3
-    is_odd = has_crowd & _apart(said, books.transform("median"), FROM_MEDIAN)
+    is_odd = has_crowd & _apart(said, books.transform("median"), "from_median")
     markets = [said[name] for name in MARKET]
     fails_alone, is_swapped = _against_its_own(said, said[~is_odd], earlier)
     is_odd |= (is_swapped.groupby(markets).transform("mean") > 0.5).where(has_crowd, fails_alone)
 
     left = said["level"].mask(has_crowd | is_odd).groupby(markets)
     other = (left.transform("sum") - said["level"]).where(left.transform("count") == 2)
-    return (is_odd | _apart(said, other, FROM_ONE_WITNESS)).set_axis(quotes.index)
+    return (is_odd | _apart(said, other, "from_one_witness")).set_axis(quotes.index)
 
 
-def _with_levels(quotes: pd.DataFrame) -> pd.DataFrame:
-    said = with_opinions(quotes)
-    return said.assign(level=said["total"].where(said["market"] == "total", said["win"]))
-
-
-def _apart(said: pd.DataFrame, witness: pd.Series, limits: dict[str, float]) -> pd.Series:
+def _apart(said: pd.DataFrame, witness: pd.Series, which: str) -> pd.Series:
+    limits = {name: getattr(market, which) for name, market in MARKETS.items()}
     gap, limit = (said["level"] - witness).abs(), said["market"].map(limits).astype(float)
     near = said[(gap > limit / 2) & (said["market"] != "run_line")]
-    swapped = _with_levels(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
+    swapped = with_opinions(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
     gap_if_swapped = (swapped["level"].set_axis(near.index) - witness).abs()
     return (gap > limit) | (NEARER_IF_SWAPPED * gap_if_swapped < gap)
 
@@ -61,15 +54,15 @@ def _against_its_own(said: pd.DataFrame, witnesses: pd.DataFrame, earlier: pd.Da
 
     Of a moneyline and a run line that disagree, the one that jumped is wrong; if that does not tell, both are.
     """
-    series = [*BOOK, "market"]
+    series = [*MARKET, "book"]
     usual = earlier.assign(before=devig(earlier["first_price"], earlier["second_price"])).groupby(series)["before"]
     before = said[series].merge(usual.median().reset_index(), "left")["before"].astype(float)
     move = (said["probability"] - before).abs()
 
     opposite = said["market"].map({"moneyline": "run_line", "run_line": "moneyline"}).astype(said["market"].dtype)
     told = witnesses[[*series, "win"]].assign(move=move[witnesses.index])
-    twin = said[BOOK].assign(market=opposite).merge(told, "left")
-    gap, limit = (said["win"] - twin["win"]).abs(), FROM_ONE_WITNESS["moneyline"]
+    twin = said[series].assign(market=opposite).merge(told, "left")
+    gap, limit = (said["win"] - twin["win"]).abs(), MARKETS["moneyline"].from_one_witness
     is_moneyline, is_reversed = said["market"] == "moneyline", _is_reversed(said["win"], twin["win"])
     disagrees = (gap > limit) | ((gap > limit * 3 / 4) & is_moneyline & is_reversed)
     held_still = (move <= STEADY) & (twin["move"] > STEADY)

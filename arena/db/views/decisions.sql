@@ -5,7 +5,8 @@ SELECT run, agent, agent_version, is_control, game_id, season, game_date, home, 
        decision, reason, rationale, market, side, line, book, price, model_probability, market_probability, edge,
        news_action, (stake_before_news_cents * 0.01) AS stake_before_news, (stake_cents * 0.01) AS stake, outcome,
        (CASE decision WHEN 'skip' THEN 0 ELSE profit_cents END * 0.01) AS profit, closing_probability, clv,
-       starter_changed, back_calculated, (closing_profit_cents * 0.01) AS profit_at_close, settled_at, corrected_at
+       starter_changed, back_calculated, (closing_profit_cents * 0.01) AS profit_at_close, settled_at, corrected_at,
+       subject
 FROM ledger;
 COMMENT ON VIEW decision_log IS 'One row for an agent''s decision on a game, pick or skip.';
 COMMENT ON COLUMN decision_log.run IS 'live, or a backtest''s name.';
@@ -22,7 +23,7 @@ COMMENT ON COLUMN decision_log.decided_at IS 'When it was decided.';
 COMMENT ON COLUMN decision_log.decision IS 'pick or skip.';
 COMMENT ON COLUMN decision_log.reason IS 'A short code for why.';
 COMMENT ON COLUMN decision_log.rationale IS 'Why, in words.';
-COMMENT ON COLUMN decision_log.market IS 'moneyline, run_line or total.';
+COMMENT ON COLUMN decision_log.market IS 'One of {markets}.';
 COMMENT ON COLUMN decision_log.side IS 'home, away, over or under; for a skip, the bet that it passed on.';
 COMMENT ON COLUMN decision_log.line IS 'This side''s handicap, or the total.';
 COMMENT ON COLUMN decision_log.book IS 'The bookmaker whose price was taken.';
@@ -49,3 +50,4 @@ COMMENT ON COLUMN decision_log.profit_at_close IS
     'Dollars that the same stake on the same side made at the closing line and price.';
 COMMENT ON COLUMN decision_log.settled_at IS 'When its outcome was added.';
 COMMENT ON COLUMN decision_log.corrected_at IS 'When a correction last changed its outcome or its close.';
+COMMENT ON COLUMN decision_log.subject IS 'The pitcher or club that the bet is about; null for the whole game.';

@@ -10,8 +10,9 @@ SELECT d.run, d.agent, d.game_id, g.season, g.game_date, g.home, g.away, d.agent
        CASE WHEN c.cause IS NULL THEN d.clv ELSE c.clv END AS clv,
        CASE WHEN c.cause IS NULL THEN coalesce(c.closing_profit_cents, d.closing_profit_cents)
             ELSE c.closing_profit_cents END AS closing_profit_cents,
-       d.starter_changed, c.corrected_at, c.cause AS correction_cause
+       d.starter_changed, c.corrected_at, c.cause AS correction_cause, d.subject, d.bet_number
 FROM decisions d
 LEFT JOIN games g USING (game_id)
-LEFT JOIN (SELECT DISTINCT ON (run, agent, game_id) * FROM corrections ORDER BY run, agent, game_id, correction DESC) c
-    USING (run, agent, game_id);
+LEFT JOIN (SELECT DISTINCT ON (run, agent, game_id, whose, bet_number) *, coalesce(subject, '') AS whose FROM corrections
+           ORDER BY run, agent, game_id, whose, bet_number, correction DESC) c
+    ON (c.run, c.agent, c.game_id, whose, c.bet_number) = (d.run, d.agent, d.game_id, coalesce(d.subject, ''), d.bet_number);

@@ -15,7 +15,7 @@ from models.markets.offers import judged_quotes, last_quotes
 
 LIVE_BETS = """
     SELECT agent, game_id, decision, decision_window AS window, decided_at AS moment, decision_round, market, side,
-           line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome, profit_cents,
+           subject, line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome, profit_cents,
            closing_probability, starts_at, scheduled_innings,
            status_seen_at IS NOT NULL AND NOT (is_rehearsal AND retrosheet_id IS NOT NULL) AS was_followed_live
     FROM ledger l JOIN games USING (game_id) JOIN runs USING (run)

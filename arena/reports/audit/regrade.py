@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 
 from arena.db.connection import Connection
+from models.markets.declared import MARKETS
 
 SHOWN = 5
 
-REGRADED = """
+SCORE = " ".join(f"WHEN '{name}' THEN {market.score_sql}" for name, market in MARKETS.items())
+IS_VOID = " ".join(f"WHEN '{name}' THEN {market.void_sql}" for name, market in MARKETS.items())
+REGRADED = f"""
     WITH bets AS (
-        SELECT l.*, g.status, g.starts_at, g.innings, g.is_shortened, g.ended_on,
-               CASE l.side WHEN 'home' THEN g.home_runs - g.away_runs + coalesce(l.line, 0)
-                           WHEN 'away' THEN g.away_runs - g.home_runs + coalesce(l.line, 0)
-                           WHEN 'over' THEN g.home_runs + g.away_runs - l.line
-                           WHEN 'under' THEN l.line - g.home_runs - g.away_runs END AS margin,
-               g.home_runs + g.away_runs > l.line AS went_over
-        FROM ledger l JOIN games g USING (game_id)),
+        SELECT l.*, g.status, g.starts_at, g.ended_on, CASE l.market {IS_VOID} END AS is_void,
+               CASE l.side WHEN 'home' THEN score + coalesce(l.line, 0) WHEN 'away' THEN coalesce(l.line, 0) - score
+                           WHEN 'over' THEN score - l.line WHEN 'under' THEN l.line - score END AS margin
+        FROM ledger l JOIN games g USING (game_id), LATERAL (SELECT CASE l.market {SCORE} END AS score) s),
     graded AS (
         SELECT *, CASE WHEN correction_cause = 'price' THEN 'void'
                        WHEN settled_at IS NULL OR side IS NULL THEN NULL
@@ -22,10 +22,7 @@ REGRADED = """
                        WHEN status IN ('postponed', 'cancelled') THEN 'void'
                        -- A game that is on after all corrects its void bets when it ends.
                        WHEN status <> 'final' THEN CASE outcome WHEN 'void' THEN outcome END
-                       WHEN ended_on > game_date + 1 THEN 'void'
-                       WHEN is_shortened AND market = 'moneyline' AND innings < 5 THEN 'void'
-                       WHEN is_shortened AND market = 'run_line' THEN 'void'
-                       WHEN is_shortened AND market = 'total' AND NOT went_over THEN 'void'
+                       WHEN ended_on > game_date + 1 OR is_void THEN 'void'
                        WHEN margin > 0 THEN 'won' WHEN margin < 0 THEN 'lost' ELSE 'push' END AS due_outcome
         FROM bets),
     regraded AS (
@@ -79,7 +76,7 @@ CHECKS = {
         WHERE decision = 'pick' AND NOT EXISTS (
             SELECT FROM price_log p
             WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
-                AND coalesce(p.line, 0) = coalesce(d.line, 0) AND p.known_at <= d.decided_at)""",
+                AND (p.line, p.subject) IS NOT DISTINCT FROM (d.line, d.subject) AND p.known_at <= d.decided_at)""",
     "Each forecast's model was trained before its game's day": """
         SELECT format('%s %s was trained through %s', run, game_id, trained_through)
         FROM predictions JOIN games USING (game_id) WHERE trained_through >= game_date""",

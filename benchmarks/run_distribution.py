@@ -12,7 +12,7 @@ from arena.facts.reader import read_games, read_quotes
 from benchmarks.harness import arena_on, backtested
 from models.distribution import FITTED, implied_total
 from models.innings import Shape
-from models.markets.offers import closing_quotes
+from models.markets.close import closing_quotes
 from models.markets.prices import devig
 from models.runs import chances
 

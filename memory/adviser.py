@@ -24,7 +24,7 @@ from memory.lessons.review import LessonBook, learns
 from memory.lessons.rule import Lesson
 from memory.recall.similar import recall_in_memory
 from models.arrays import moments
-from models.markets.offers import closes
+from models.markets.close import closes
 
 
 class BacktestAdviser:

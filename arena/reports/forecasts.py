@@ -9,8 +9,8 @@ from arena.db.connection import Connection
 from arena.facts.reader import read_quotes
 from arena.reports.standings.runs import Period
 from memory.frames import read_frame
+from models.markets.close import CLOSING_MINUTES, closing_quotes
 from models.markets.consensus import home_chances
-from models.markets.offers import CLOSING_MINUTES, closing_quotes
 
 MOST_POINTS = 300
 GAMES_A_BIN, MOST_BINS = 100, 10

@@ -19,7 +19,7 @@ from agents.engine.season import payouts_of, play
 from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, takes_lessons
 from models.arrays import Floats
-from models.markets.offers import closes
+from models.markets.close import closes
 from models.stats import daily_influence, standard_errors_at_one_look
 
 

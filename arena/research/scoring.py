@@ -14,8 +14,9 @@ from arena.forecasts.market_view import TURN_FORECAST
 from arena.forecasts.walk_forward import season_forecasts
 from arena.seasons import name_seasons
 from models.evaluation import MODEL, Score, reliability, score_probabilities, score_runs, shared_games
+from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances, median_books, with_opinions
-from models.markets.offers import closing_quotes, standing_quotes
+from models.markets.offers import standing_quotes
 from models.refits import MIN_TRAINING_GAMES
 from models.runs import chances
 

@@ -10,7 +10,7 @@ from arena.run.turns import starter_at
 from features.facts import CALLED_OFF
 from memory.frames import read_frame
 from memory.log import add_corrections, add_outcomes
-from models.markets.offers import closes
+from models.markets.close import closes
 
 OVER = ["final", *CALLED_OFF]
 LIVE_BETS = """

@@ -1,4 +1,4 @@
-"""The prices that are on offer at a turn, and what the close made of a bet."""
+"""The prices that are on offer at a turn."""
 
 from datetime import timedelta
 
@@ -7,15 +7,13 @@ import pandas as pd
 
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
-from models.markets.declared import MARKETS, is_first_side, other_line
+from models.markets.declared import other_line
 from models.markets.prices import book_key, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
 STALE_AFTER = timedelta(hours=2)
 # A book that is missing from the newest fetch may have taken the game down, and its last price would tempt a shopper.
 SAME_FETCH = timedelta(minutes=10)
-CLOSING_MINUTES = MARKETS["moneyline"].close_within
-INSTANT = timedelta(microseconds=1)
 
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
@@ -35,10 +33,10 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
     standing = standing.join(consensus(standing, standing).add_prefix("market_"))
     at_book = pd.concat([standing[standing["book"] == book_key(book)], median_books(standing)]).drop_duplicates(MARKET)
 
-    sides = _sides(standing)
+    sides = by_side(standing)
     value = expected_return(sides["market_probability"], sides["market_push"], sides["price"])
     best = sides.assign(value=-value).sort_values(["value", "book"]).drop_duplicates([*MARKET, "is_first"])
-    offered = pd.concat([_sides(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
+    offered = pd.concat([by_side(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
 
     offered = offered.assign(turn=offered["occasion"], push_probability=offered["market_push"])
     offered = offered.sort_values(["turn", "market", "subject", "shopping", "is_first"], ascending=[True] * 4 + [False])
@@ -65,13 +63,13 @@ def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
 def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
     looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
-    known = looks.assign(occasion=np.arange(len(turns))).merge(_columns(quotes), on="game_id")
+    known = looks.assign(occasion=np.arange(len(turns))).merge(quote_columns(quotes), on="game_id")
     # An archive's open is long gone by the late window, even where its close is missing.
     known = known[
         (known["known_at"] <= known["moment"]) & ~((known["window"] == "late") & (known["stamp"] == "morning"))
     ]
-    seen = _latest(known)
-    seen = _seen_at(seen[~(seen["stood_until"] < seen["moment"])], "moment")
+    seen = each_books_last(known)
+    seen = seen_at(seen[~(seen["stood_until"] < seen["moment"])], "moment")
     is_good = (
         is_sane(seen) & (seen["known_at"] < seen["starts_at"]) & (seen["moment"] - seen["quoted_at"] <= STALE_AFTER)
     )
@@ -79,71 +77,17 @@ def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
         is_good &= ~(seen["known_at"] < seen["starter_changed_at"])
     seen = _good_or_all(seen.assign(is_good=is_good))
     seen = seen[seen.groupby(MARKET)["known_at"].transform("max") - seen["known_at"] <= SAME_FETCH]
-    is_contradicted = _contradicted(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
+    is_contradicted = contradicted_among(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
     return seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
 
 
-def closing_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """The `last_quotes` that nothing contradicts."""
-    last = last_quotes(quotes, games)
-    return last[~last["is_contradicted"]]
-
-
-def last_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """Each book's last sane quote that it stood by in the minutes before first pitch, and if it `is_contradicted`."""
-    games = games[["game_id", "starts_at", "scheduled_innings"]]
-    known = _columns(quotes).merge(games.assign(occasion=np.arange(len(games))), on="game_id")
-    known = known[known["known_at"] < known["starts_at"]]
-    seen = _seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["starts_at"] - INSTANT)), "last_at")
-    seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
-    seen = _latest(seen[(seen["quoted_at"] >= _close_opens_at(seen)) & is_sane(seen)])
-    return seen.assign(is_contradicted=_contradicted(seen, known)).drop(columns=["occasion", "last_at"])
-
-
-def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """On the bets' index: closing_probability, clv, closing_line and closing_price, all for the bet's side.
-
-    The first two are at the bet's own line, and null without a closing quote that is later than the price bet on.
-    The other two are those of the bet's book, or else of the median book; the bet's own where it was the close.
-    """
-    columns = ["closing_probability", "clv", "closing_line", "closing_price"]
-    is_placed = (bets["side"].notna() & bets["price_known_at"].notna()).to_numpy()
-    if not is_placed.any():
-        return pd.DataFrame(np.nan, bets.index, columns)
-    placed = bets.loc[is_placed, ["game_id", "market", "side", "line", "price", "book", "price_known_at"]]
-    placed = placed.astype({"line": float, "price": float}).reset_index(drop=True)
-    placed["subject"] = _subjects(bets).array[is_placed]
-    placed["occasion"] = placed.groupby(["game_id", "price_known_at"], sort=False).ngroup()
-
-    later = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
-    later = later.merge(closing_quotes(quotes, games), on="game_id")
-    later = with_opinions(_latest(later[later["quoted_at"] > later["price_known_at"]]))
-
-    is_first = is_first_side(placed["side"])
-    close = consensus(later, placed.assign(line=other_line(placed).mask(is_first, placed["line"])))
-    probability = close["probability"].where(is_first, 1 - close["probability"])
-
-    asked, key = placed[[*MARKET, "book"]].assign(is_first=is_first), [*MARKET, "is_first"]
-    at_book = asked.merge(_sides(later), "left", on=[*key, "book"])[["line", "price"]]
-    at_median = asked.merge(_sides(median_books(later)), "left", on=key)[["line", "price"]]
-    timed = placed[["game_id", "market"]].merge(games[["game_id", "starts_at"]], "left")
-    was_the_close = placed["price_known_at"].between(_close_opens_at(timed), timed["starts_at"], inclusive="left")
-    closing = at_book.fillna(at_median).fillna(placed.loc[was_the_close, ["line", "price"]])
-
-    found = np.full((len(bets), len(columns)), np.nan)
-    found[is_placed] = np.column_stack(
-        [probability, expected_return(probability, close["push"], placed["price"]), closing]
-    )
-    return pd.DataFrame(found, bets.index, columns)
-
-
-def _columns(quotes: pd.DataFrame) -> pd.DataFrame:
+def quote_columns(quotes: pd.DataFrame) -> pd.DataFrame:
     """QUOTE_COLUMNS, `subject` and `stood_until`, which only a price from a file of changes has."""
     never = pd.Series(index=quotes.index, dtype="datetime64[us, UTC]")
-    return quotes[QUOTE_COLUMNS].assign(subject=_subjects(quotes), stood_until=quotes.get("stood_until", never))
+    return quotes[QUOTE_COLUMNS].assign(subject=subjects(quotes), stood_until=quotes.get("stood_until", never))
 
 
-def _seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
+def seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
     """A standing price is as a fetch at the moment in that column would have found it."""
     stands = quotes["stood_until"].notna()
     return quotes.assign(**{name: quotes[name].mask(stands, quotes[moment]) for name in ("known_at", "quoted_at")})
@@ -153,25 +97,20 @@ def _good_or_all(quotes: pd.DataFrame) -> pd.DataFrame:
     return quotes[quotes["is_good"] | ~quotes.groupby(MARKET)["is_good"].transform("any")]
 
 
-def _contradicted(latest: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
+def contradicted_among(latest: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
     """`latest` are some of the rows of `known`. An archive's open is no witness, as it may be for another starter."""
     return contradicted(latest, known[~known.index.isin(latest.index) & (known["stamp"] == "fetched")])
 
 
-def _latest(quotes: pd.DataFrame) -> pd.DataFrame:
+def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:
     return quotes.sort_values("known_at", kind="stable").drop_duplicates([*MARKET, "book"], keep="last")
 
 
-def _subjects(rows: pd.DataFrame) -> pd.Series:
+def subjects(rows: pd.DataFrame) -> pd.Series:
     return rows.reindex(columns=["subject"])["subject"].astype("str").fillna("")
 
 
-def _close_opens_at(rows: pd.DataFrame) -> pd.Series:
-    within = pd.Series({name: market.close_within for name, market in MARKETS.items()})
-    return rows["starts_at"] - within.reindex(rows["market"]).to_numpy()
-
-
-def _sides(quotes: pd.DataFrame) -> pd.DataFrame:
+def by_side(quotes: pd.DataFrame) -> pd.DataFrame:
     """Two rows a quote, each as its own side sees it."""
     first = quotes.assign(is_first=True, price=quotes["first_price"], other_price=quotes["second_price"])
     second = quotes.assign(

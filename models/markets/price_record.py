@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Floats
+from models.markets.close import closes
 from models.markets.declared import MARKETS
-from models.markets.offers import closes, offers, standing_quotes
+from models.markets.offers import offers, standing_quotes
 from models.markets.prices import devig
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 MARKETS = ("moneyline", "run_line", "total")
-SIDES = {"moneyline": ("home", "away"), "run_line": ("home", "away"), "total": ("over", "under")}
 
 # No game is this lopsided before its first pitch: -2000 and +1400. Beyond lie in-play prices and misread ones.
 SHORTEST_PRICE, LONGEST_PRICE = 1.05, 15.0

@@ -11,7 +11,8 @@ from arena.facts.reader import read_games
 from arena.reports.audit.regrade import Finding
 from arena.run.settlement import against_the_close
 from memory.frames import read_frame
-from models.markets.offers import judged_quotes, last_quotes
+from models.markets.close import last_quotes
+from models.markets.offers import judged_quotes
 
 LIVE_BETS = """
     SELECT agent, game_id, decision, decision_window AS window, decided_at AS moment, decision_round, market, side,

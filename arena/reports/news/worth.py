@@ -8,7 +8,8 @@ from scipy import stats
 
 from arena.context import Arena
 from arena.facts.reader import read_games, read_quotes
-from models.markets.offers import closes, offers
+from models.markets.close import closes
+from models.markets.offers import offers
 
 DRAWS = 2000
 

@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
+from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances
-from models.markets.offers import closing_quotes, judged_quotes, offers
+from models.markets.offers import judged_quotes, offers
 from models.markets.price_record import market_looks
 from tests.models.markets.quoting import GAMES, quote, turn
 

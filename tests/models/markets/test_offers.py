@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from models.markets.offers import OFFER_COLUMNS, closes, offers
+from models.markets.close import closes
+from models.markets.offers import OFFER_COLUMNS, offers
 from models.runs import chances
 from tests.models.markets.quoting import GAMES, at, quote, turn
 

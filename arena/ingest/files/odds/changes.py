@@ -4,7 +4,8 @@ import pandas as pd
 
 from arena.db.connection import Connection
 from memory.frames import read_frame
-from models.markets.offers import INSTANT, STALE_AFTER
+from models.markets.close import INSTANT
+from models.markets.offers import STALE_AFTER
 
 SERIES = ["game_id", "book", "market"]
 PRICE = ["line", "first_price", "second_price"]

@@ -26,7 +26,8 @@ from arena.ingest.files.odds.titles import period_named, said_of_prices
 from arena.ingest.files.report import Report, counted
 from arena.ingest.files.tables import NotATable, Sheet
 from memory.frames import read_frame
-from models.markets.prices import SIDES, american_text
+from models.markets.declared import MARKETS, is_over_under
+from models.markets.prices import american_text
 
 UNNAMED_BOOK = "archive"
 NOT_FOR_REAL = r"s|a|e|spring.*|pre.?season|exhibition|all.?star.*"
@@ -120,7 +121,7 @@ def _in_decimal(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
 
 
 def _right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
-    swap = quotes["is_reversed"] & (quotes["market"] != "total")
+    swap = quotes["is_reversed"] & ~is_over_under(quotes["market"])
     return quotes.assign(
         first_price=quotes["first_price"].mask(swap, quotes["second_price"]),
         second_price=quotes["second_price"].mask(swap, quotes["first_price"]),
@@ -136,8 +137,8 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
             conn, batch.assign(quoted_at=batch["known_at"], source=PurePath(report.file).name)
         )
     for quote in quotes.drop_duplicates("market").itertuples():
-        first, second = SIDES[quote.market]
-        line = "" if quote.market == "moneyline" else f" {quote.line:g}"
+        first, second = MARKETS[quote.market].sides
+        line = f" {quote.line:g}" if MARKETS[quote.market].lines else ""
         report.understood.append(
             f"row {quote.row} is {quote.game_id}, {quote.market.replace('_', ' ')}: {first}{line} at "
             f"{american_text(quote.first_price)}, {second} at {american_text(quote.second_price)}"
@@ -148,7 +149,7 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
     priced = quotes[["game_id", "market"]].drop_duplicates().merge(games, on="game_id")
     for season, its in priced.groupby("season"):
         count, markets = its["game_id"].nunique(), its["market"].value_counts()
-        by_market = ", ".join(f"{market.replace('_', ' ')} {markets.get(market, 0):,}" for market in SIDES)
+        by_market = ", ".join(f"{market.replace('_', ' ')} {markets.get(market, 0):,}" for market in MARKETS)
         share = f"{count / played[season]:.1%}"
         report.notes.append(
             f"prices {count:,} of {season}'s {played[season]:,} regular-season games ({share}): {by_market}"

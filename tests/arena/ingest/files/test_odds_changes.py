@@ -8,8 +8,9 @@ import pytest
 from arena.errors import ArenaError
 from arena.facts.reader import read_games, read_quotes
 from arena.ingest.files.odds.schedule import RESUMED
+from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances
-from models.markets.offers import closing_quotes, standing_quotes
+from models.markets.offers import standing_quotes
 from tests.arena.ingest.files.samples import CLOSES, CUBS, GAMEINFO, ODDS, quotes, read, reasons
 
 HEADER = "snapshot,date,away,home,book,away ml,home ml\n"

@@ -5,7 +5,7 @@ import pytest
 
 from agents.engine.season import play
 from arena.research.ablation import ablation
-from models.markets.offers import closes
+from models.markets.close import closes
 from tests.arena.run.memory.league import LEARNERS, ROAD, draw_league, learner
 
 

@@ -1,0 +1,73 @@
+"""The last prices before first pitch, and what they made of a bet."""
+
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+
+from models.markets.consensus import MARKET, consensus, is_sane, median_books, with_opinions
+from models.markets.declared import MARKETS, is_first_side, other_line
+from models.markets.offers import by_side, contradicted_among, each_books_last, quote_columns, seen_at, subjects
+from models.markets.prices import expected_return
+
+CLOSING_MINUTES = MARKETS["moneyline"].close_within
+INSTANT = timedelta(microseconds=1)
+
+
+def closing_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    """The `last_quotes` that nothing contradicts."""
+    last = last_quotes(quotes, games)
+    return last[~last["is_contradicted"]]
+
+
+def last_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    """Each book's last sane quote that it stood by in the minutes before first pitch, and if it `is_contradicted`."""
+    games = games[["game_id", "starts_at", "scheduled_innings"]]
+    known = quote_columns(quotes).merge(games.assign(occasion=np.arange(len(games))), on="game_id")
+    known = known[known["known_at"] < known["starts_at"]]
+    seen = seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["starts_at"] - INSTANT)), "last_at")
+    seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
+    seen = each_books_last(seen[(seen["quoted_at"] >= _close_opens_at(seen)) & is_sane(seen)])
+    return seen.assign(is_contradicted=contradicted_among(seen, known)).drop(columns=["occasion", "last_at"])
+
+
+def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    """On the bets' index: closing_probability, clv, closing_line and closing_price, all for the bet's side.
+
+    The first two are at the bet's own line, and null without a closing quote that is later than the price bet on.
+    The other two are those of the bet's book, or else of the median book; the bet's own where it was the close.
+    """
+    columns = ["closing_probability", "clv", "closing_line", "closing_price"]
+    is_placed = (bets["side"].notna() & bets["price_known_at"].notna()).to_numpy()
+    if not is_placed.any():
+        return pd.DataFrame(np.nan, bets.index, columns)
+    placed = bets.loc[is_placed, ["game_id", "market", "side", "line", "price", "book", "price_known_at"]]
+    placed = placed.astype({"line": float, "price": float}).reset_index(drop=True)
+    placed["subject"] = subjects(bets).array[is_placed]
+    placed["occasion"] = placed.groupby(["game_id", "price_known_at"], sort=False).ngroup()
+
+    later = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
+    later = later.merge(closing_quotes(quotes, games), on="game_id")
+    later = with_opinions(each_books_last(later[later["quoted_at"] > later["price_known_at"]]))
+
+    is_first = is_first_side(placed["side"])
+    close = consensus(later, placed.assign(line=other_line(placed).mask(is_first, placed["line"])))
+    probability = close["probability"].where(is_first, 1 - close["probability"])
+
+    asked, key = placed[[*MARKET, "book"]].assign(is_first=is_first), [*MARKET, "is_first"]
+    at_book = asked.merge(by_side(later), "left", on=[*key, "book"])[["line", "price"]]
+    at_median = asked.merge(by_side(median_books(later)), "left", on=key)[["line", "price"]]
+    timed = placed[["game_id", "market"]].merge(games[["game_id", "starts_at"]], "left")
+    was_the_close = placed["price_known_at"].between(_close_opens_at(timed), timed["starts_at"], inclusive="left")
+    closing = at_book.fillna(at_median).fillna(placed.loc[was_the_close, ["line", "price"]])
+
+    found = np.full((len(bets), len(columns)), np.nan)
+    found[is_placed] = np.column_stack(
+        [probability, expected_return(probability, close["push"], placed["price"]), closing]
+    )
+    return pd.DataFrame(found, bets.index, columns)
+
+
+def _close_opens_at(rows: pd.DataFrame) -> pd.Series:
+    within = pd.Series({name: market.close_within for name, market in MARKETS.items()})
+    return rows["starts_at"] - within.reindex(rows["market"]).to_numpy()

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from arena.run.backtest import load_board
 from benchmarks.harness import DATA, arena_on, show
 from benchmarks.rehearsal import ELEVEN_BOOKS, eleven_books_imported, fetched
-from models.markets.prices import MARKETS
+from models.markets.declared import MARKETS
 from tests.shared import Replay
 
 SEASONS = (2021, 2022, 2025, 2026)

@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-MARKETS = ("moneyline", "run_line", "total")
-
 # No game is this lopsided before its first pitch: -2000 and +1400. Beyond lie in-play prices and misread ones.
 SHORTEST_PRICE, LONGEST_PRICE = 1.05, 15.0
 # No book pays out more than it takes in (but for rounding), and none keeps more than this.

@@ -60,7 +60,7 @@ def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFr
     graded = _graded(bets, games)
     was_played = bets["game_id"].isin(games.loc[~games["status"].isin(CALLED_OFF), "game_id"])
     close = closes(bets, quotes, games).where(was_played)
-    at_close = bets[close["closing_price"].notna()].assign(line=close["closing_line"], price=close["closing_price"])
+    at_close = bets.assign(line=close["closing_line"], price=close["closing_price"]).dropna(subset="price")
     return graded.assign(
         closing_probability=close["closing_probability"],
         clv=close["clv"],

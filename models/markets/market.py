@@ -16,7 +16,7 @@ class Market:
     pattern: str  # how people name it in a lesson or a search
     label: str = ""  # follows a bet's line, where side and line alone would pass for another market's
     keys: dict[str, str]  # what each price source that offers it calls it
-    sides: tuple[Literal["home", "over"], Literal["away", "under"]] = ("home", "away")
+    sides: tuple[str, str] = ("home", "away")  # or ("over", "under")
     subject: Literal["pitcher", "club"] | None = None
     lines: tuple[float, float] | None = None  # the lowest and highest that a book could hang; None if it has no line
     close_within: timedelta = timedelta(minutes=30)  # of first pitch

@@ -6,7 +6,7 @@ from arena.context import Arena
 from arena.facts.reader import quotes_states, read_games, read_quotes
 from arena.forecasts.cache import cached, digest
 from arena.forecasts.walk_forward import forecasts_digest, played_forecasts, whose
-from models.forecaster import HOUSE
+from models.forecaster import HOUSE, forecaster_named
 from models.markets.belief import believe
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
@@ -60,7 +60,7 @@ def _record(arena: Arena, season: int, name: str, quotes_digest: object, with_op
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
         quotes = read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens)
         turns = played_forecasts(arena, season, quotes, name)[TURN_FORECAST].merge(games)
-        return price_record(turns, quotes)
+        return price_record(turns, quotes, forecaster_named(name))
 
     inputs = digest(quotes_digest, forecasts_digest(arena, season, name))
     return cached(arena.conn, f"price record {season}{whose(name)}" + " with opens" * with_opens, inputs, make)

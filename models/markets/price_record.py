@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Floats
+from models.forecaster import Forecaster
 from models.markets.close import closes
 from models.markets.declared import MARKETS
 from models.markets.offers import offers, standing_quotes
@@ -43,7 +44,7 @@ def home_closes(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     return closes(bets, quotes, looks.drop_duplicates("game_id"))["closing_probability"]
 
 
-def price_record(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def price_record(turns: pd.DataFrame, quotes: pd.DataFrame, forecaster: Forecaster | None = None) -> pd.DataFrame:
     """`market_looks` for turns that also hold their games' results, with `home_close` and three columns a market.
 
     `market_M` and `model_M` are the first side's probabilities, and `won_M` is 1 or 0; all are NaN for a push.
@@ -53,6 +54,8 @@ def price_record(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     standing = standing_quotes(record, quotes)
     good = standing.loc[standing["is_good"], ["occasion", "market", "subject"]].drop_duplicates()
     offered = offers(record, quotes, book="").query("is_first and not shopping")
+    if forecaster and forecaster.price:
+        offered = forecaster.priced(offered, record, quotes)
     offered = offered.merge(good.rename(columns={"occasion": "turn"}))
     offered = offered.drop_duplicates(["turn", "market"]).set_index("turn")  # a game counts once
     for market, declared in MARKETS.items():

@@ -18,7 +18,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,7 +72,8 @@ def audit_lookahead(
     )
     fitted_at = cache(lambda refit, name: _fitted_again(arena, refit, name))
 
-    def rebuild(day: date, moment: Any, window: Any, asks: pd.DataFrame) -> pd.DataFrame:
+    def rebuild(day: date, asks: pd.DataFrame) -> pd.DataFrame:
+        moment, window = asks[["moment", "window"]].iloc[0]
         facts = facts_of(day.year).as_of(moment, window)
         turns = asks.join(build_features(facts, asks[["game_id", "moment"]]))
         said = {}
@@ -89,7 +89,7 @@ def audit_lookahead(
         played = forecasts_of(day.year, HOUSE)
         stored = _side_by_side(played, {name: forecasts_of(day.year, name) for name in names})
         asks = played.loc[played["game_date"] == pd.Timestamp(day), ASKED]
-        rebuilt = pd.concat(rebuild(day, *when, its) for when, its in asks.groupby(["moment", "window"]))
+        rebuilt = pd.concat(rebuild(day, its) for _, its in asks.groupby(["moment", "window"]))
         differences = _differences(stored.loc[asks.index], rebuilt.reindex(asks.index, columns=stored.columns))
         audited.append(AuditedDay(day, chosen_for, len(asks), list(differences)))
     return audited

@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 from arena.reports.audit.decision_rounds import audit_days, live_days
 from arena.reports.audit.lookahead import audit_lookahead
 from arena.reports.audit.regrade import audit_log
-from arena.reports.decision import read_dossier
+from arena.reports.decision import read_decision
 from arena.roster.entrants import checked_agent, enter
 from arena.run.backtest import load_board, run_backtest
 from arena.run.joiners import join
@@ -21,6 +21,7 @@ from dashboard.screens import decision as page
 from memory.frames import read_frame
 from memory.log import agent_versions
 from models import forecasters
+from models.markets.trust import PRIOR_TRUST
 from tests.league import at, log, play_late, play_morning
 from tests.shared import ROOT
 
@@ -76,7 +77,7 @@ def test_the_manuals_forecaster_is_priced_graded_audited_and_shown_live_and_in_a
         shown = {}
         monkeypatch.setattr(page, "facts", shown.update)
         monkeypatch.setattr(page, "heading", lambda title, text, shown=shown: shown.update(text=text))
-        page._forecast(read_dossier(arena.conn, run, bets["game_id"][0], "homer"))
+        page._forecast(read_decision(arena.conn, run, bets["game_id"][0], "homer"))
         assert shown["Forecast"].endswith(f"wins {share:.1%}") and "home_field" in shown["text"]
     assert log(arena, "agent = 'shade'")["edge"].tolist() == pytest.approx([0.03] * 6)
     assert arena.conn.execute("SELECT count(*) FROM prediction_log").fetchall() == [(24,)]
@@ -85,8 +86,9 @@ def test_the_manuals_forecaster_is_priced_graded_audited_and_shown_live_and_in_a
 
 def test_trust_is_learned_for_each_forecaster_and_one_that_reads_results_is_caught(arena):
     enter(at(arena, 6), agent("cheat", "peeker"))
-    board = load_board(arena, [2025]).board
-    assert forecasters_on(board) == ["peeker"]
+    board = load_board(arena, [2025], agents=[agent("a", "peeker"), agent("b", "shader")]).board
+    assert forecasters_on(board) == ["peeker", "shader"]
+    assert seen_by(board, "shader").column("trust_moneyline")[-1] != pytest.approx(PRIOR_TRUST)
     assert seen_by(board, "peeker").column("trust_moneyline")[-1] > board.column("trust_moneyline")[-1] + 0.05
     [day] = audit_lookahead(arena, [2025], days=1)
     assert {difference.name for difference in day.differences} == {"home_win_probability by peeker"}

@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from arena.db.connection import Connection
 from arena.db.migrate import applied_migrations, migrate, migrations, run_in_scratch_schema
 from arena.errors import ArenaError, reading
+from models.markets.declared import MARKETS
 
 MANIFEST = "manifest.json"
 SCRATCH = "arena_restoring"
@@ -73,6 +74,9 @@ def restore(conn: Connection, path: Path) -> str:
                     loaded = _load(conn, archive, manifest)
                 else:
                     loaded = _load_older(conn, archive, manifest)
+                for (name,) in conn.execute("SELECT DISTINCT market FROM quotes"):
+                    if name not in MARKETS:
+                        raise ArenaError(f"Can't restore {path} (no market {name!r}). The database is as it was.")
         except (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError) as error:
             cause = error.diag.message_primary
             raise ArenaError(f"Can't restore {path} ({cause}). The database is as it was.") from None

@@ -1,7 +1,7 @@
 """What a market declares. Its functions take `rows`, a frame with a row a bet, whose `line` is the first side's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ class Market:
     pattern: str  # how people name it in a lesson or a search
     label: str = ""  # follows a bet's line, where side and line alone would pass for another market's
     keys: dict[str, str]  # what each price source that offers it calls it
+    event_keys: dict[str, str] = field(default_factory=dict)  # the same, where it is sold one game at a time
     sides: tuple[str, str] = ("home", "away")  # or ("over", "under")
     subject: Literal["pitcher", "club"] | None = None
     lines: tuple[float, float] | None = None  # the lowest and highest that a book could hang; None if it has no line

@@ -1,0 +1,59 @@
+"""A starting pitcher's strikeouts. The bet is void unless he starts, and stays open until the box score is in."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammainc, gammaincinv
+
+from models.innings import Shape
+from models.markets.market import Market
+
+STARTERS = "FROM pitching_lines k LEFT JOIN players p ON p.retrosheet_id = k.player"
+STARTERS += " WHERE k.game_id = g.game_id AND k.sequence = 1"
+HIS_SQL = f"(SELECT max(k.strikeouts) {STARTERS} AND coalesce(p.player, k.player) = l.subject)"
+
+
+def chances(rows: pd.DataFrame, shape: Shape) -> tuple[Any, Any]:
+    """By a Poisson count whose mean is `strikeouts`."""
+    over, at_least = (gammainc(least, rows.strikeouts) for least in (np.floor(rows.line) + 1, np.ceil(rows.line)))
+    push = at_least - over
+    return over / (1 - push), push
+
+
+def score(rows: pd.DataFrame) -> pd.Series:
+    box = rows.reindex(columns=["home_pitcher", "away_pitcher", "home_pitcher_strikeouts", "away_pitcher_strikeouts"])
+    home, away = (
+        box[f"{side}_pitcher_strikeouts"].astype(float).where(box[f"{side}_pitcher"].astype(object) == rows.subject)
+        for side in ("home", "away")
+    )
+    return home.fillna(away)
+
+
+def is_void(rows: pd.DataFrame) -> pd.Series:
+    his, is_boxed = score(rows), rows.reindex(columns=["home_pitcher", "away_pitcher"]).notna().all(axis="columns")
+    return (is_boxed & his.isna()) | (rows.is_shortened & (rows.innings < 5) & (his <= rows.line))
+
+
+MARKET = Market(
+    words="pitchers' strikeouts",
+    pattern=r"strike ?outs?",
+    label="strikeouts",
+    keys={},
+    event_keys={"The Odds API": "pitcher_strikeouts"},
+    sides=("over", "under"),
+    subject="pitcher",
+    lines=(0.5, 14.5),
+    close_within=timedelta(minutes=90),
+    forecast="strikeouts",
+    from_median=1.0,
+    from_one_witness=1.25,
+    chances=chances,
+    implied=lambda rows: gammaincinv(rows.line + 0.5, rows.probability),
+    score=score,
+    is_void=is_void,
+    score_sql=HIS_SQL,
+    void_sql=f"""({HIS_SQL} IS NULL AND (SELECT count(*) {STARTERS}) = 2)
+                 OR (g.is_shortened AND g.innings < 5 AND {HIS_SQL} <= l.line)""",
+)

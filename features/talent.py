@@ -116,11 +116,11 @@ class Talent:
         return self._parks.rates(self.by_park.read(parks, when))
 
     def batter(self, players: np.ndarray, when: When) -> tuple[Reading, np.ndarray]:
-        """Each batter's page of the running total, and the rates to expect of him."""
+        """Each batter's running totals, and the rates to expect of him."""
         return self._projected(self.batting, BATTER_AGEING, players, when)
 
     def pitcher(self, players: np.ndarray, when: When) -> tuple[Reading, np.ndarray]:
-        """Each pitcher's page of the running total, and the rates to expect of him in no particular role."""
+        """Each pitcher's running totals, and the rates to expect of him in no particular role."""
         return self._projected(self.pitching, PITCHER_AGEING, players, when)
 
     def _projected(

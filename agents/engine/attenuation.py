@@ -1,6 +1,6 @@
 """Lessons, recall and news can shrink a stake or stop it, and nothing else.
 
-They come after selection, sizing and caps, and the bankrolls has already been charged the full stake, so what they free
+They come after selection, sizing and caps, and the bankroll has already been charged the full stake, so what they free
 is not used again: with them, the picks are a subset of the picks without, at no larger a stake.
 """
 

@@ -51,7 +51,7 @@ class Candidates(NamedTuple):
 
 
 def alike(agents: Sequence[Agent]) -> tuple[list[Agent], NDArray[np.intp]]:
-    """One agent for each distinct way of selection, and for every agent the position of its own among them."""
+    """One agent from each group that selects alike, and for every agent the position of its own among them."""
     numbers: dict[Hashable, int] = {}
     selection_of = np.array([numbers.setdefault(_selection_key(agent), len(numbers)) for agent in agents], np.intp)
     return [agents[first] for first in np.unique(selection_of, return_index=True)[1]], selection_of

@@ -53,6 +53,7 @@ class Settings(BaseSettings):
     arena_mlb_url: str = "https://statsapi.mlb.com"
     arena_odds_url: str = "https://api.the-odds-api.com"
     arena_espn_url: str = "https://site.api.espn.com"
+    arena_kalshi_url: str | None = None  # unset, the real host is asked only if no other service has a stand-in
     arena_weather_url: str = "https://api.open-meteo.com"
     arena_past_weather_url: str | None = None  # unset, the real host is asked only if the one above is real too
     arena_newsapi_url: str = "https://newsapi.org"
@@ -90,6 +91,11 @@ class Settings(BaseSettings):
             self.arena_now = DEMO_NOW
             self.anthropic_api_key = self.odds_api_key = self.newsapi_key = None
         return self
+
+    def moved_services(self) -> list[str]:
+        """The addresses that are not the real host's, by their settings' names."""
+        real = {name: it.default for name, it in Settings.model_fields.items() if str(it.default).startswith("https:")}
+        return [name.upper() for name, address in real.items() if getattr(self, name).rstrip("/") != address]
 
     def secrets(self) -> list[str]:
         """Every key and password that is set, for whatever must keep them out of a record."""

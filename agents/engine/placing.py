@@ -34,6 +34,7 @@ class Plan(NamedTuple):
     staking: sizing.Staking
     selection_of: NDArray[np.intp]  # for each agent, its column in the queues
     queues: list[Queue]  # by day
+    size_cents: Floats | None  # for each of the board's offers; None where all are books'
 
 
 class Placed(NamedTuple):
@@ -79,7 +80,9 @@ def prepare(
 ) -> Plan:
     least_edges = np.full(len(selections), np.inf)
     np.minimum.at(least_edges, selection_of, staking.min_edge - MAX_EDGE_SHIFT * is_advised)
-    return Plan(staking, selection_of, line_up(board, selections, least_edges.tolist()))
+    sizes = board.offers.reindex(columns=["size_cents"])["size_cents"].astype(float)
+    size_cents = sizes.fillna(np.inf).to_numpy() if sizes.notna().any() else None
+    return Plan(staking, selection_of, line_up(board, selections, least_edges.tolist()), size_cents)
 
 
 def place(plan: Plan, queue: Queue, bankrolls: Bankrolls, advice: Advice | None = None, first_turn: int = 0) -> Placed:
@@ -103,6 +106,10 @@ def place(plan: Plan, queue: Queue, bankrolls: Bankrolls, advice: Advice | None 
     daily_cap = sizing.whole_cents(staking.daily_cap * bankrolls.bankroll_cents)
     asked = sizing.asked_cents(staking, bankrolls, by_agent(queue.kelly_share))
     sized = np.minimum(asked, sizing.most_on_one_bet(staking, stake_cap))
+    on_offer = np.broadcast_to(np.inf, sized.shape)
+    if plan.size_cents is not None:
+        on_offer = by_agent(plan.size_cents[queue.offer])
+        sized = np.where(staking.fits_stake_cap, sizing.fit(sized, on_offer), sized)
     day_limits = np.broadcast_to(sizing.most_in_one_day(staking, daily_cap), sized.shape)
     if not np.isnan(queue.named_cents).all():
         named = by_agent(queue.named_cents)
@@ -114,9 +121,9 @@ def place(plan: Plan, queue: Queue, bankrolls: Bankrolls, advice: Advice | None 
         bankrolls.picks.copy(),
         bankrolls.bankroll_cents - bankrolls.open_cents,
     )
-    for cents, why, day_limit in zip(sized, reason, day_limits, strict=True):
-        cents[:] = sizing.fit_day(cents, day_limit - staked)
-        against = refusals(STAKE_RAILS, Stake(cents, staked + cents, stake_cap, daily_cap, free))
+    for cents, why, day_limit, size in zip(sized, reason, day_limits, on_offer, strict=True):
+        cents[:] = sizing.fit(cents, day_limit - staked)
+        against = refusals(STAKE_RAILS, Stake(cents, staked + cents, stake_cap, daily_cap, free, size))
         against |= {"pick_limit": picks >= staking.picks_per_day, "stake_too_small": cents < sizing.MIN_STAKE_CENTS}
         np.maximum(why, first_reason(against), out=why)
         is_taken = why == PICK

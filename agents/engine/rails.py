@@ -47,6 +47,7 @@ class Stake(NamedTuple):
     stake_cap_cents: Floats
     daily_cap_cents: Floats
     free_cents: Floats  # the opening bankroll, less what is still at risk from earlier days
+    size_cents: Floats  # what is on offer at the price; a book's has no limit
 
 
 class Rail(NamedTuple, Generic[Seen]):
@@ -91,6 +92,10 @@ def edge_too_large(bet: Bet) -> Mask:
     return (np.fmax(bet.edge, bet.edge_before_trust) > bet.max_edge) & (not bet.is_control)
 
 
+def size_on_offer(stake: Stake) -> Mask:
+    return stake.cents > stake.size_cents
+
+
 def bankroll(stake: Stake) -> Mask:
     return stake.exposure_cents > stake.free_cents
 
@@ -121,6 +126,7 @@ STAKE_RAILS: dict[str, Rail[Stake]] = {
     "bankroll": Rail(bankroll, "The bankroll can't cover the stake."),
     "stake_cap": Rail(stake_cap, "The stake is over the agent's cap on one bet."),
     "daily_cap": Rail(daily_cap, "The stake would take the day over the agent's cap."),
+    "size_on_offer": Rail(size_on_offer, "The stake is more than the exchange had on offer at this price."),
 }
 
 

@@ -5,6 +5,7 @@
 - kelly: a fraction of the Kelly stake, held to the stake cap and to what is left under the day's cap.
 - progression: the flat stake, multiplied for each losing day in a row, held to the stake cap.
 
+Those last two are also held to what an exchange has on offer.
 A flat or share stake, like one that came with a pick, is never shrunk to fit: over a cap, a rail refuses it.
 """
 
@@ -84,6 +85,6 @@ def most_in_one_day(staking: Staking, daily_cap_cents: Floats) -> Floats:
     return np.where(staking.kelly > 0, daily_cap_cents, np.inf)
 
 
-def fit_day(cents: Floats, room_cents: Floats) -> Floats:
+def fit(cents: Floats, room_cents: Floats) -> Floats:
     """Cut to the room that is left. With no room for the least stake it asks for that, and the rail refuses it."""
     return np.minimum(cents, np.maximum(room_cents, MIN_STAKE_CENTS))

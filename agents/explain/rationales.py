@@ -46,7 +46,8 @@ def _side(row: Any) -> str:
 def _stake(agent: Agent, row: Any) -> str:
     if agent.names_its_picks:
         return money(row.sized_cents)
-    held = f" (held by its caps from {money(row.asked_cents)})" if row.asked_cents > row.sized_cents else ""
+    limits = "the size on offer" if row.size_cents == row.sized_cents else "its caps"
+    held = f" (held by {limits} from {money(row.asked_cents)})" if row.asked_cents > row.sized_cents else ""
     return f"{sizing_in_words(agent)}, {money(row.sized_cents)}{held}"
 
 

@@ -72,6 +72,7 @@ def decision_rows(
         "has_forecast": has_forecast,
         "contributions": contributions,
         "asked_cents": decisions.asked_cents[who, turn],
+        "size_cents": offers.reindex(columns=["size_cents"]).size_cents.to_numpy(float),
         "note": _looked_up(decisions.notes, who, turn),
         "lesson_note": _looked_up(advice.lesson_notes if advice else {}, who, turn, side),
         "recall_note": _looked_up(advice.recall_notes if advice else {}, who, turn, side),

@@ -144,7 +144,8 @@ def _errors(jobs: Sequence["Job"]) -> list[str]:
 def _try_sources(arena: "Arena", as_json: bool, as_csv: bool) -> None:
     from arena.service.source_checks import try_sources
 
-    rows = [{"source": t.source, "ok": t.ok, "found": f"{t.sentence} {t.way_out}".strip()} for t in try_sources(arena)]
+    trials = try_sources(arena)
+    rows = [{"source": t.source, "ok": t.ok, "found": f"{t.sentence} {t.way_out}".strip()} for t in trials]
     print_table(rows, as_json, as_csv)
-    if failed := [row["source"] for row in rows if not row["ok"]]:
-        raise ArenaError(f"No answer worth using from {', '.join(map(str, failed))}. {TRY_AGAIN}")
+    if failed := [t.source for t in trials if not (t.ok or t.is_exchange)]:
+        raise ArenaError(f"No answer worth using from {', '.join(failed)}. {TRY_AGAIN}")

@@ -155,7 +155,7 @@ def fetch(
     """Download history: games, box scores, player ids, the odds archive and past weather forecasts.
 
     Past seasons come from Retrosheet, and those that it lacks from the MLB Stats API. What is loaded already is
-    not asked for again, so an interrupted fetch resumes.
+    not asked for again, so an interrupted fetch resumes. Seasons from 2025 on that you name also get Kalshi's prices.
 
     Example: arena fetch --seasons 2008-2019
     """

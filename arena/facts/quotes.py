@@ -5,9 +5,10 @@ import pandas as pd
 from arena.db.connection import Connection
 from memory.frames import add_new_rows
 from models.markets.declared import per_market
+from models.markets.exchanges import SIZES
 
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp source".split()
-OPTIONAL = ["subject", "import_number", "stood_until"]
+OPTIONAL = ["subject", "import_number", "stood_until", *SIZES]
 
 
 def store_quotes(conn: Connection, quotes: pd.DataFrame) -> int:

@@ -56,7 +56,8 @@ def read_quotes(
     """
     query = f"""
         SELECT game_id, book, market, subject, line, first_price, second_price, known_at, quoted_at, stamp, source,
-               CASE WHEN stood_until > %(moment)s THEN %(moment)s ELSE stood_until END AS stood_until
+               CASE WHEN stood_until > %(moment)s THEN %(moment)s ELSE stood_until END AS stood_until,
+               first_size_cents, second_size_cents
         FROM quotes JOIN games USING (game_id) WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s
             AND (stamp <> 'morning' OR %(with_opens)s)
             AND coalesce(coalesce(stood_until, known_at) >= starts_at - %(last)s::interval, true)

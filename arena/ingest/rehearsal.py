@@ -35,13 +35,15 @@ def mark_database(arena: Arena) -> None:
 
 def is_off_limits(arena: Arena, address: str) -> bool:
     """Whether a rehearsal would take the real present for its own by asking here. Stand-ins run on this machine."""
-    if not arena.is_rehearsal:
-        return False
+    return arena.is_rehearsal and not is_on_this_machine(address)
+
+
+def is_on_this_machine(address: str) -> bool:
     try:
         host = urlsplit(address).hostname or ""
-        return host != "localhost" and not ip_address(host).is_loopback
+        return host == "localhost" or ip_address(host).is_loopback
     except ValueError:
-        return True
+        return False
 
 
 def check_source(arena: Arena, source: str, address: str) -> None:

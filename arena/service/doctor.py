@@ -99,12 +99,13 @@ def _database(arena: Arena) -> Finding:
 
 
 def _sources(arena: Arena) -> Iterator[Finding]:
-    for source, ok, sentence, way_out, seems_down in try_sources(arena):
+    for trial in try_sources(arena):
+        source, ok, sentence, way_out, seems_down = trial
         behind = next(names for start, names in SETTINGS_BEHIND.items() if source.startswith(start))
         then = "the service is down, so try later" if seems_down else "try later"
         mend = way_out or f"Check the network and {behind}; if they are right, {then}."
         # Without rosters, only the morning's guess at a lineup is the poorer.
-        state: Literal["warn", "fail"] = "warn" if source.endswith("rosters") else "fail"
+        state: Literal["warn", "fail"] = "warn" if source.endswith("rosters") or trial.is_exchange else "fail"
         yield Finding(source, "ok", sentence) if ok else Finding(source, state, sentence, mend)
     states = source_states(arena)
     for row in states[

@@ -27,6 +27,11 @@ class Trial(NamedTuple):
     way_out: str = ""  # where the failure has one of its own
     seems_down: bool = False
 
+    @property
+    def is_exchange(self) -> bool:
+        """No game waits for one."""
+        return any(it.is_exchange and it.name == self.source for it in PRICE_SOURCES)
+
 
 def try_sources(arena: Arena) -> list[Trial]:
     """With keys, this costs three of The Odds API's credits and one tiny call to Claude. News is kept."""
@@ -68,14 +73,15 @@ def _try_games(arena: Arena) -> str:
 
 
 def _try_prices(arena: Arena, source: PriceSource) -> str:
-    if not source.is_set_up(arena.settings):
+    if cause := source.why_unused(arena.settings):
         others = " and ".join(other.name for other in PRICE_SOURCES if other.is_set_up(arena.settings))
-        return f"Not used: {source.key_setting} is unset, so prices come from {others}."
+        return f"Not used: {cause}, so prices come from {others}."
     events = source.fetch(arena, "trial", keep=False)
     priced = [event for event in events if event.quotes and not event.has_started]
     books = {quote.book for event in priced for quote in event.quotes}
     credits = f" {read_credits(arena).remaining} credits are left." if source.credits_a_call else ""
-    return f"{len(events)} games listed, {len(priced)} with pre-game prices, from {len(books)} books.{credits}"
+    whose = "" if source.is_exchange else f", from {len(books)} books"
+    return f"{len(events)} games listed, {len(priced)} with pre-game prices{whose}.{credits}"
 
 
 def _try_weather(arena: Arena) -> str:

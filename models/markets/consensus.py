@@ -12,6 +12,7 @@ import pandas as pd
 from models.arrays import Floats
 from models.distribution import FITTED, USUAL_HOME_WIN, USUAL_RUNS_AN_INNING
 from models.markets.declared import MARKETS, per_market
+from models.markets.exchanges import books_first, is_beside_a_book
 from models.markets.prices import devig, is_possible
 
 MARKET = ["occasion", "market", "subject"]
@@ -38,7 +39,8 @@ def with_opinions(quotes: pd.DataFrame) -> pd.DataFrame:
     said["probability"] = devig(said["first_price"], said["second_price"])
     is_total = said["market"] == "total"
     said.loc[is_total, "level"] = MARKETS["total"].implied(said[is_total])
-    total = said["level"].fillna(said.groupby("occasion")["level"].transform("median"))
+    counted = said["level"].mask(is_beside_a_book(said, ["occasion", "market"]))
+    total = said["level"].fillna(counted.groupby(said["occasion"]).transform("median"))
     said["total"] = total.fillna(USUAL_RUNS_AN_INNING * said["scheduled_innings"])
     said.loc[~is_total, "level"] = per_market(said[~is_total], lambda it, its: it.implied(its))[0]
     for name, market in MARKETS.items():
@@ -56,7 +58,9 @@ def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
     pairs = (
         asked[MARKET]
         .assign(ask=np.arange(len(asked)), asked_line=asked["line"])
-        .merge(opinions[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]], on=MARKET)
+        .merge(
+            books_first(opinions, MARKET)[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]], on=MARKET
+        )
     )
     converted, push = priced(pairs.assign(line=pairs["asked_line"]))
     pairs = pairs.assign(probability=pairs["probability"].where(pairs["line"] == pairs["asked_line"], converted))
@@ -67,12 +71,12 @@ def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
 def home_chances(quotes: pd.DataFrame) -> pd.Series:
     """By game_id, the mean of each book's latest de-vigged moneyline."""
     latest = quotes[quotes["market"] == "moneyline"].sort_values("known_at", kind="stable")
-    latest = latest.drop_duplicates(["game_id", "book"], keep="last")
+    latest = books_first(latest, ["game_id"]).drop_duplicates(["game_id", "book"], keep="last")
     return devig(latest["first_price"], latest["second_price"]).groupby(latest["game_id"]).mean()
 
 
 def median_books(opinions: pd.DataFrame) -> pd.DataFrame:
     """For each occasion and market, the quote in the middle of the books' opinions; of two, the lower."""
-    ranked = opinions.sort_values(["level", "book"])
+    ranked = books_first(opinions, MARKET).sort_values(["level", "book"])
     books = ranked.groupby(MARKET, sort=False)["level"]
     return ranked[books.cumcount() == (books.transform("size") - 1) // 2]

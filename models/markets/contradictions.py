@@ -3,6 +3,7 @@
 1. Where three books or more quote a market, each is held against their median. All fail if most of them have their
    moneyline and run line the wrong way round for each other, as then the median is wrong too.
 2. With fewer, each is held against its own book's other market and earlier price; two that pass, against each other.
+3. The books are witnesses against an exchange, and an exchange is none against a book.
 
 The limits lie just outside the spread of real books, which `python -m benchmarks contradictions` measures.
 """
@@ -12,6 +13,7 @@ import pandas as pd
 
 from models.markets.consensus import MARKET, with_opinions
 from models.markets.declared import MARKETS
+from models.markets.exchanges import is_exchange
 from models.markets.prices import devig
 
 # Half the limit is enough for a quote that would be this much nearer with its sides swapped.
@@ -23,6 +25,13 @@ LARGEST_REVERSAL = 0.12
 
 def contradicted(quotes: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     """For each of the `quotes`, which are as in `consensus`. `earlier` has the same books' previous ones."""
+    is_odd, is_book = _among(quotes, earlier), ~is_exchange(quotes).to_numpy()
+    if is_book.any() and not is_book.all():
+        is_odd[is_book] = _among(quotes[is_book], earlier).to_numpy()
+    return is_odd
+
+
+def _among(quotes: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     said = with_opinions(quotes)
     books = said.groupby(MARKET)["level"]
     has_crowd = books.transform("size") >= 3

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from models.markets.exchanges import books_first
 from models.markets.offers import STALE_AFTER
 
 LATE_WINDOW = timedelta(hours=1)
@@ -19,6 +20,7 @@ def look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     pitch. With no look in its window, a turn goes back to an earlier one whose prices it would otherwise be offered.
     With none of those either, it stays where it is. A price that stood for a while can be seen at any moment of it.
     """
+    quotes = books_first(quotes, [*quotes.filter(["game_id", "subject"])])
     looks = quotes[["game_id", "known_at", "stamp"]].drop_duplicates()
     looks = looks.merge(turns[["game_id", "starts_at"]].drop_duplicates())
     looks = looks[looks["known_at"] < looks["starts_at"]].sort_values("known_at")

@@ -8,6 +8,7 @@ import pandas as pd
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
+from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, waits_for_a_book
 from models.markets.prices import book_key, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
@@ -18,7 +19,7 @@ SAME_FETCH = timedelta(minutes=10)
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
     "turn market subject shopping is_first line price other_price book known_at quoted_at "
-    "model_probability push_probability market_probability is_contradicted edge_before_trust"
+    "model_probability push_probability market_probability is_contradicted edge_before_trust size_cents"
 ).split()
 
 
@@ -29,11 +30,13 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame
     the one that the market's own probability values most, which at one line is the highest. Lines and probabilities
     are the side's. `model_probability` is the shared model's, and NaN for a turn that has no forecast.
     """
-    standing = with_opinions(standing_quotes(turns, quotes))
+    standing = standing_quotes(turns, quotes)
+    standing = with_opinions(standing[~waits_for_a_book(standing, MARKET)])
     standing = standing.join(consensus(standing, standing).add_prefix("market_"))
     at_book = pd.concat([standing[standing["book"] == book_key(book)], median_books(standing)]).drop_duplicates(MARKET)
 
     sides = by_side(standing)
+    sides = sides[~(is_beside_a_book(sides, MARKET) & (sides["size_cents"] < WORTH_SHOPPING_CENTS))]
     value = expected_return(sides["market_probability"], sides["market_push"], sides["price"])
     best = sides.assign(value=-value).sort_values(["value", "book"]).drop_duplicates([*MARKET, "is_first"])
     offered = pd.concat([by_side(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
@@ -62,7 +65,8 @@ def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
 
 def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
-    looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
+    starters = ["starters_announced", "starter_changed_at"]
+    looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", *starters])
     known = looks.assign(occasion=np.arange(len(turns))).merge(quote_columns(quotes), on="game_id")
     # An archive's open is long gone by the late window, even where its close is missing.
     known = known[
@@ -76,15 +80,17 @@ def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     if "starter_changed_at" in seen:
         is_good &= ~(seen["known_at"] < seen["starter_changed_at"])
     seen = _good_or_all(seen.assign(is_good=is_good))
-    seen = seen[seen.groupby(MARKET)["known_at"].transform("max") - seen["known_at"] <= SAME_FETCH]
+    fetched_at = seen["known_at"].mask(is_beside_a_book(seen, MARKET))
+    seen = seen[fetched_at.groupby([seen[name] for name in MARKET]).transform("max") - seen["known_at"] <= SAME_FETCH]
     is_contradicted = contradicted_among(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
     return seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
 
 
 def quote_columns(quotes: pd.DataFrame) -> pd.DataFrame:
-    """QUOTE_COLUMNS, `subject` and `stood_until`, which only a price from a file of changes has."""
+    """QUOTE_COLUMNS, `subject`, an exchange's sizes, and `stood_until`, which only a file of changes gives."""
     never = pd.Series(index=quotes.index, dtype="datetime64[us, UTC]")
-    return quotes[QUOTE_COLUMNS].assign(subject=subjects(quotes), stood_until=quotes.get("stood_until", never))
+    sizes = {name: quotes[name].astype(float) if name in quotes else np.nan for name in SIZES}
+    return quotes[QUOTE_COLUMNS].assign(subject=subjects(quotes), stood_until=quotes.get("stood_until", never), **sizes)
 
 
 def seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
@@ -116,6 +122,7 @@ def by_side(quotes: pd.DataFrame) -> pd.DataFrame:
     second = quotes.assign(
         is_first=False, price=quotes["second_price"], other_price=quotes["first_price"], line=other_line(quotes)
     )
+    first["size_cents"], second["size_cents"] = (quotes.get(name, np.nan) for name in SIZES)
     if "market_probability" in quotes:
         second["market_probability"] = 1 - quotes["market_probability"]
     return pd.concat([first, second], ignore_index=True)

@@ -7,6 +7,7 @@ from models.arrays import Floats
 from models.forecaster import Forecaster
 from models.markets.close import closes
 from models.markets.declared import MARKETS
+from models.markets.exchanges import books_first
 from models.markets.offers import offers, standing_quotes
 from models.markets.prices import devig
 
@@ -18,7 +19,7 @@ def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     nothing learned from one kind is used on the other. `is_close` marks an archive's closing ones.
     """
     standing = standing_quotes(turns, quotes)
-    standing = standing[standing["is_good"] & (standing["market"] == "moneyline")]
+    standing = books_first(standing[standing["is_good"] & (standing["market"] == "moneyline")], ["occasion"])
     said = (
         standing.assign(
             probability=devig(standing["first_price"], standing["second_price"]),

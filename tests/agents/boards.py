@@ -81,9 +81,10 @@ def board_of(*rows):
     turns["starter_changed_at"] = pd.to_datetime(turns.starter_changed_at, utc=True)
     offers = [(number, *offer) for number, row in enumerate(rows) for offer in row["offers"]]
     features = pd.DataFrame([row["features"] for row in rows], index=turns.index, dtype="float32")
-    return Board.build(
-        turns.drop(columns=["offers", "features"]), pd.DataFrame(offers, columns=OFFER_COLUMNS), features
-    )
+    offered = pd.DataFrame(offers, columns=OFFER_COLUMNS)
+    if "size_cents" in turns:
+        offered["size_cents"] = offered["turn"].map(turns.pop("size_cents"))
+    return Board.build(turns.drop(columns=["offers", "features"]), offered, features)
 
 
 def news(action, hurts, multiplier):

@@ -13,6 +13,7 @@ from arena.db.locks import alone
 from arena.errors import ArenaError, SourceError
 from arena.facts.lookback import seasons_needed
 from arena.ingest.downloads import publishers
+from arena.ingest.downloads.kalshi_history import FIRST_SEASON, fetch_kalshi_history
 from arena.ingest.downloads.loaded import has_archive_prices, lacks_register, read_loaded
 from arena.ingest.downloads.past_weather import fetch_past_weather
 from arena.ingest.downloads.publishers import Download
@@ -62,7 +63,7 @@ class Fetch:
 def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
     """Games, box scores, player ids, the odds archive and past forecasts, for these seasons or for all since 2008."""
     this_year = arena.today().year
-    seasons = seasons or range(FIRST_USUAL_SEASON, this_year + 1)
+    were_named, seasons = bool(seasons), seasons or range(FIRST_USUAL_SEASON, this_year + 1)
     if future := [season for season in seasons if season > this_year]:
         raise ArenaError(f"There is nothing to fetch yet for {name_seasons(future)}. Choose seasons up to {this_year}.")
     fetch = Fetch(arena, on_request=True)
@@ -72,8 +73,16 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
         _fetch_register(fetch)
         _fetch_prices(fetch, seasons)
         fetch.sentences += fetch_past_weather(arena, seasons)
-    for sentence in fetch.sentences:
-        arena.reporter.say(sentence)
+        for sentence in fetch.sentences:
+            arena.reporter.say(sentence)
+        # Kalshi's history takes thousands of requests, so it comes last, and only for seasons that were named.
+        if were_named:
+            for sentence in fetch_kalshi_history(arena, seasons):
+                fetch.sentences.append(sentence)
+                arena.reporter.say(sentence)
+        elif this_year >= FIRST_SEASON:
+            recent = name_seasons(range(FIRST_SEASON, this_year + 1))
+            arena.reporter.say(f"For Kalshi's prices, which take a while, run `arena fetch --seasons {recent}`.")
     fetch.finish()
     query = "SELECT count(*) FROM games WHERE season = ANY(%s) AND status = 'final'"
     [(finals,)] = arena.conn.execute(query, [list(seasons)])

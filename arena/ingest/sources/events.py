@@ -1,6 +1,6 @@
 """A price service's events, and which of our games each one is.
 
-Neither service knows MLB's ids, so an event is matched by its clubs, its day and its start. Games and events that
+No price service knows MLB's ids, so an event is matched by its clubs, its day and its start. Games and events that
 have begun take part in the matching, so that an opener's in-play prices can't be taken for the second game's.
 So does a suspended game on the day that it goes on.
 """
@@ -18,6 +18,7 @@ import pandas as pd
 from arena.context import DAY_STARTS
 from arena.facts.quotes import QUOTE_COLUMNS
 from models.markets.declared import MARKETS
+from models.markets.exchanges import SIZES
 
 # Further apart than this, an event is some other game of the same day that the schedule does not show yet.
 FURTHEST = timedelta(hours=3)
@@ -31,6 +32,9 @@ class Quote:
     first_price: float
     second_price: float
     quoted_at: datetime | None = None
+    subject: str | None = None
+    first_size_cents: float | None = None  # what an exchange has on offer
+    second_size_cents: float | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -74,16 +78,20 @@ def shared_line(market: str, first: float | None, second: float | None) -> float
 def pregame_quotes(events: Iterable[Event], games: Iterable[Fixture], source: str, now: datetime) -> pd.DataFrame:
     """Rows of `quotes` for the open games."""
     rows: list[dict[str, Any]] = []
+    for event, game in matched(events, games):
+        if game.is_open and game.starts_at > now and not event.has_started:
+            for quote in (quote for quote in event.quotes if quote.is_whole):
+                ours = quote if event.home == game.home else _from_the_other_side(quote)
+                times = {"known_at": now, "quoted_at": min(quote.quoted_at or now, now).astimezone(UTC)}
+                rows.append(vars(ours) | times | {"game_id": game.game_id, "stamp": "fetched", "source": source})
+    types = {"line": "float64", "known_at": "datetime64[us, UTC]", "quoted_at": "datetime64[us, UTC]"}
+    return pd.DataFrame(rows, columns=[*QUOTE_COLUMNS, *SIZES]).astype(types | dict.fromkeys(SIZES, "float64"))
+
+
+def matched(events: Iterable[Event], games: Iterable[Fixture]) -> Iterator[tuple[Event, Fixture]]:
     games_by_meeting = _by_meeting(games)
     for meeting, listed in _by_meeting(events).items():
-        for event, game in _pairs(listed, games_by_meeting.get(meeting, [])):
-            if game.is_open and game.starts_at > now and not event.has_started:
-                for quote in (quote for quote in event.quotes if quote.is_whole):
-                    ours = quote if event.home == game.home else _from_the_other_side(quote)
-                    times = {"known_at": now, "quoted_at": min(quote.quoted_at or now, now).astimezone(UTC)}
-                    rows.append(vars(ours) | times | {"game_id": game.game_id, "stamp": "fetched", "source": source})
-    types = {"line": "float64", "known_at": "datetime64[us, UTC]", "quoted_at": "datetime64[us, UTC]"}
-    return pd.DataFrame(rows, columns=QUOTE_COLUMNS).astype(types)
+        yield from _pairs(listed, games_by_meeting.get(meeting, []))
 
 
 def _by_meeting(matches: Iterable[Match]) -> dict[tuple[date, frozenset[str]], list[Match]]:
@@ -111,4 +119,5 @@ def _from_the_other_side(quote: Quote) -> Quote:
     if MARKETS[quote.market].is_over_under:
         return quote
     line = None if quote.line is None else -quote.line
+    quote = replace(quote, first_size_cents=quote.second_size_cents, second_size_cents=quote.first_size_cents)
     return replace(quote, line=line, first_price=quote.second_price, second_price=quote.first_price)

@@ -18,17 +18,25 @@ def markets_offered(source: str) -> dict[str, str]:
 @dataclass(frozen=True)
 class PriceSource:
     name: str  # as stored with its quotes, and as named in the `keys` of each market that it offers
-    fetch: Callable[..., list[Event]]  # (arena, purpose, *, keep): today's events
+    fetch: Callable[..., list[Event]]  # (arena, purpose, *, keep): today's events, with prices net of any fee
     address_setting: str
+    real_host: str = ""  # where that setting has no default: this is asked only while no other service has a stand-in
     key_setting: str = ""  # where it needs a key, it is not asked without one
     credits_a_call: int = 0
     # Given the purpose of a fetch and the first pitches still to come today.
     is_worth_a_call: Callable[[Arena, str, Sequence[datetime]], bool] = lambda arena, purpose, starts: True
-    net_of_fees: Callable[[float], float] = lambda price: price  # decimal prices; the net one is stored
     is_exchange: bool = False  # its prices are no book's, so it is always asked, and stands in for no other source
 
     def address(self, settings: Settings) -> str:
-        return getattr(settings, self.address_setting.lower()).rstrip("/")
+        otherwise = "" if settings.moved_services() else self.real_host
+        return (getattr(settings, self.address_setting.lower()) or otherwise).rstrip("/")
+
+    def why_unused(self, settings: Settings) -> str | None:
+        if self.key_setting and not getattr(settings, self.key_setting.lower()):
+            return f"{self.key_setting} is unset"
+        if self.real_host and not self.address(settings):
+            return f"{settings.moved_services()[0]} is set, and {self.address_setting} is not"
+        return None
 
     def is_set_up(self, settings: Settings) -> bool:
-        return not self.key_setting or bool(getattr(settings, self.key_setting.lower()))
+        return not self.why_unused(settings)

@@ -10,15 +10,16 @@ from arena.errors import ArenaError, SourceError
 from arena.facts.quotes import store_quotes
 from arena.facts.reader import read_games, read_quotes
 from arena.ingest.rehearsal import NotInRehearsal, is_off_limits
-from arena.ingest.sources import espn, odds_api
+from arena.ingest.sources import espn, kalshi, odds_api
 from arena.ingest.sources.events import Fixture, pregame_quotes
 from features.facts import CALLED_OFF
 from models.markets.declared import MARKETS
+from models.markets.exchanges import is_exchange
 
 Purpose = Literal["morning", "late", "close"]
 
 # In the order in which they are tried. For a close, which every game needs, the cheaper ones come first.
-PRICE_SOURCES = [odds_api.SOURCE, espn.SOURCE]
+PRICE_SOURCES = [odds_api.SOURCE, espn.SOURCE, kalshi.SOURCE]
 # The games that a fetch is for are those that start this soon. It stores the prices of all of today's.
 HORIZON = {"morning": timedelta(days=1), "late": timedelta(hours=1), "close": timedelta(minutes=30)}
 # A book that has not stood by its price for this long may have suspended the market.
@@ -59,7 +60,6 @@ def sync_prices(arena: Arena, purpose: Purpose) -> str:
             failures.append(error)
             continue
         found = pregame_quotes(events, games, source.name, arena.now())
-        found[["first_price", "second_price"]] = found[["first_price", "second_price"]].map(source.net_of_fees)
         quotes = pd.concat([quotes, found], ignore_index=True)
         if not source.is_exchange:
             fresh = (fresh or set()) | _with_fresh_moneyline(found, arena.now())
@@ -83,12 +83,13 @@ def freshly_priced(arena: Arena) -> set[str]:
 
 
 def _with_fresh_moneyline(quotes: pd.DataFrame, now: datetime) -> set[str]:
-    return set(quotes.loc[(quotes["market"] == "moneyline") & (quotes["quoted_at"] >= now - FRESH), "game_id"])
+    is_fresh = (quotes["market"] == "moneyline") & (quotes["quoted_at"] >= now - FRESH)
+    return set(quotes.loc[is_fresh & ~is_exchange(quotes), "game_id"])
 
 
 def every_source_is_failing(arena: Arena) -> bool:
-    """Whether the latest request to each price source that the settings allow has failed."""
-    sources = [source.name for source in PRICE_SOURCES if source.is_set_up(arena.settings)]
+    """Whether the latest request to each source of books' prices that the settings allow has failed."""
+    sources = [source.name for source in PRICE_SOURCES if source.is_set_up(arena.settings) and not source.is_exchange]
     query = "SELECT FROM source_states WHERE source = ANY(%s) AND error IS NOT NULL"
     return len(arena.conn.execute(query, [sources]).fetchall()) == len(sources)
 

@@ -9,6 +9,7 @@ from arena.facts.reader import read_games, read_quotes
 from arena.run.day.jobs import last_run
 from arena.run.turns import lacks_a_last_result
 from features.facts import CALLED_OFF
+from models.markets.exchanges import is_exchange
 from models.markets.looks import LATE_WINDOW
 from models.markets.offers import STALE_AFTER
 
@@ -83,7 +84,7 @@ def ready_for_the_morning(arena: Arena, games: pd.DataFrame) -> pd.Series:
 
 def _todays_quotes(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:
     quotes = read_quotes(arena.conn, arena.now(), game_ids=games["game_id"], with_opens=True)
-    quotes = quotes.merge(games[["game_id", "morning_at"]])
+    quotes = quotes[~is_exchange(quotes)].merge(games[["game_id", "morning_at"]])
     return quotes.assign(is_since_morning=quotes["known_at"] >= quotes["morning_at"])
 
 

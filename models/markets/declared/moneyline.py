@@ -5,7 +5,7 @@ from models.markets.market import Market
 MARKET = Market(
     words="the moneyline",
     pattern=r"money ?lines?",
-    keys={"The Odds API": "h2h", "ESPN": "moneyline"},
+    keys={"The Odds API": "h2h", "ESPN": "moneyline", "Kalshi": "KXMLBGAME"},
     from_median=0.045,
     from_one_witness=0.06,
     chances=lambda rows, shape: (rows.win, 0 * rows.win),

@@ -6,7 +6,7 @@ from models.markets.market import Market
 MARKET = Market(
     words="the run line",
     pattern=r"run ?lines?",
-    keys={"The Odds API": "spreads", "ESPN": "pointSpread"},
+    keys={"The Odds API": "spreads", "ESPN": "pointSpread", "Kalshi": "KXMLBSPREAD"},
     lines=(-5.5, 5.5),
     favourite_gives_runs=True,
     from_median=0.055,

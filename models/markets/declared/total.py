@@ -6,7 +6,7 @@ from models.markets.market import Market
 MARKET = Market(
     words="totals",
     pattern=r"overs|unders|the (?:over|under)|totals|total bets",
-    keys={"The Odds API": "totals", "ESPN": "total"},
+    keys={"The Odds API": "totals", "ESPN": "total", "Kalshi": "KXMLBTOTAL"},
     sides=("over", "under"),
     lines=(3.5, 18.0),
     forecast="total",

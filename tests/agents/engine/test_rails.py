@@ -4,7 +4,7 @@ import pytest
 from agents.custom import Pick
 from agents.engine.controls import CONTROLS
 from agents.engine.rails import OFFER_RAILS, STAKE_RAILS
-from tests.agents.boards import FIRST_PITCH, MORNING, agent, bankrolls_of, reasons, turn
+from tests.agents.boards import FIRST_PITCH, MORNING, agent, bankrolls_of, decide_round, reasons, turn
 
 SECOND, HOUR = pd.Timedelta(seconds=1), pd.Timedelta(hours=1)
 AT_FIRST_PITCH = {"window": "late", "moment": FIRST_PITCH}
@@ -28,6 +28,7 @@ REFUSED = [
     ("bankroll", {}, {"open_cents": 98_001, "staked_cents": 1000}),
     ("stake_cap", {}, {"bankroll_cents": 19_999}),
     ("daily_cap", {}, {"staked_cents": 19_001}),
+    ("size_on_offer", {"size_cents": 999}, {}),
 ]
 ALLOWED = [
     ({"window": "late", "moment": JUST_BEFORE}, {}),
@@ -37,6 +38,7 @@ ALLOWED = [
     ({}, {"open_cents": 98_000, "staked_cents": 1000}),
     ({}, {"bankroll_cents": 20_000}),
     ({}, {"staked_cents": 19_000}),
+    ({"size_cents": 1000}, {}),
 ]
 
 
@@ -61,6 +63,15 @@ def test_a_control_is_spared_only_the_rails_that_guard_the_model():
     assert reasons(home, turn(last_game_missing=True), turn(has_started=True)) == ["pick", "game_started"]
     # A shopper's best price can be far over the market's opinion.
     assert reasons(home.model_copy(update={"shopping": True}), turn(best=(3.0, 1.4))) == ["pick"]
+
+
+def test_no_stake_is_over_the_size_on_offer():
+    assert reasons(CONTROLS[2], turn(size_cents=99), turn(size_cents=100), turn()) == ["size_on_offer", "pick", "pick"]
+    # A quarter of Kelly on an edge of 10% at evens is $25.
+    rows = decide_round(agent(sizing="kelly", kelly=0.25), turn(size_cents=740), turn(size_cents=60), turn())
+    assert rows["stake_cents"].tolist() == [740, 0, 2500]
+    assert rows["reason"][1] == "size_on_offer"
+    assert "$7.40 (held by the size on offer from $25" in rows["rationale"][0]
 
 
 def test_a_cautious_agent_refuses_the_edge_that_a_bold_one_refuses():

@@ -51,18 +51,18 @@ def test_american_prices_become_decimal_on_the_right_sides(keyed, service):
 
 
 @pytest.mark.parametrize("place", [0, 2], ids=["first", "last"])
-def test_an_exchange_is_asked_beside_the_books_and_stored_net_of_its_fee(keyed, service, monkeypatch, place):
+def test_an_exchange_is_asked_beside_the_books(keyed, service, monkeypatch, place):
     def fetch(arena, purpose, keep=True):
         return [Event("CHC", "CIN", at(18, 20), False, [Quote("toy", "moneyline", None, 1.5, 3.0)])]
 
-    toy = PriceSource("Toy", fetch, "ARENA_ESPN_URL", net_of_fees=lambda price: price - 0.25, is_exchange=True)
+    toy = PriceSource("Toy", fetch, "ARENA_ESPN_URL", is_exchange=True)
     sources = [*PRICE_SOURCES[:place], toy, *PRICE_SOURCES[place:]]
     monkeypatch.setattr("arena.ingest.sources.prices.PRICE_SOURCES", sources)
     schedule(keyed, service, listing(1, START))
     service.answers["/odds"] = [odds_event(START, -200, 150, at="2025-06-01T14:58:00Z")]
     sync_prices(keyed, "morning")
     stored = sorted(quotes(keyed, "source, first_price, second_price"))
-    assert stored == [("The Odds API", 1.5, 2.5), ("Toy", 1.25, 2.75)]
+    assert stored == [("The Odds API", 1.5, 2.5), ("Toy", 1.5, 3.0)]
     assert service.asked("/scoreboard") == []
 
 

@@ -77,10 +77,11 @@ def matchup_of(event_ticker: str) -> Matchup | None:
     splits = [(find_club(both[cut:]), find_club(both[:cut])) for cut in (2, 3) if len(both) - cut in (2, 3)]
     clubs = [(home, away) for home, away in splits if home and away]
     try:
-        start = datetime(2000 + int(day[:2]), MONTHS.index(day[2:5]) + 1, int(day[5:]), *divmod(int(time or 0), 100))
+        hour, minute = divmod(int(time or 0), 100)
+        start = datetime(2000 + int(day[:2]), MONTHS.index(day[2:5]) + 1, int(day[5:]), hour, minute, tzinfo=EASTERN)
     except ValueError:
         return None
-    starts_at = start.replace(tzinfo=EASTERN).astimezone(UTC) if time else None
+    starts_at = start.astimezone(UTC) if time else None
     return Matchup(*clubs[0], start.date(), starts_at) if len(clubs) == 1 else None
 
 

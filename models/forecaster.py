@@ -16,6 +16,7 @@ from models.markets.offers import with_model
 from models.markets.prices import expected_return
 
 HOUSE = "house"
+OTHER_BOOKS = "market"  # its probability is the market's already, so an agent takes it whole, whatever its trust
 # What a forecaster may say of a turn, and what stands where it does not.
 NO_ANSWER = {"home_win_probability": np.nan, "expected_total": np.nan, "contributions": "[]"}
 
@@ -25,7 +26,7 @@ class Past(NamedTuple):
     must then use only what was known by that moment, which `arena audit lookahead` checks."""
 
     facts: Callable[[], Facts]
-    quotes: Callable[[], pd.DataFrame]  # empty unless it `sees_prices`
+    quotes: Callable[..., pd.DataFrame]  # empty unless it `sees_prices`; given some game ids, theirs alone
 
 
 @dataclass(frozen=True)

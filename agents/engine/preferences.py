@@ -9,6 +9,7 @@ from agents.definition import Agent
 from agents.engine.board import BOTH_SIDES, Board, Prices
 from agents.engine.columns import COLUMNS, board_values, for_each_side
 from models.arrays import Floats, Mask
+from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
@@ -18,6 +19,8 @@ def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -
     if agent.is_control:
         return market
     trust = board.column(f"trust_{agent.market}") if agent.trust == "learned" else agent.trust
+    if agent.forecaster == OTHER_BOOKS:
+        trust = 1.0  # the market's mean holds the very book that is being bet
     return market + trust * np.where(np.isnan(model), 0, model - market)
 
 

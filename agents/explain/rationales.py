@@ -9,6 +9,7 @@ from agents.engine.reasons import REASONS
 from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, as_set, money, price_range_in_words, sizing_in_words
 from agents.explain.figures import rate
 from features.clubs import CLUBS
+from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
 
 
@@ -21,6 +22,8 @@ def rationale(agent: Agent, row: Any) -> str:
         opening = f"Control, on {CONTROL_WORDS[agent.control]}: {bet}"
     elif row.reason in ("price_impossible", "price_in_play", "no_forecast") or not row.has_forecast:
         opening = bet[0].upper() + bet[1:]
+    elif agent.forecaster == OTHER_BOOKS:
+        opening = f"The other books give {row.model_probability:.1%} to {bet}"
     else:
         opening = f"Model {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
     sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
@@ -60,6 +63,8 @@ def _why(agent: Agent, row: Any) -> str:
             return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
         case "edge_too_large" if row.edge > agent.max_edge:
             return f"an edge of {edge} is too large to be true."
+        case "no_forecast" if agent.forecaster == OTHER_BOOKS:
+            return "too few other books have a price to tell what is fair."
         case "wrong_side":
             return f"it backs only {SIDE_WORDS.get(agent.sides, agent.sides)}."
         case "price_range":

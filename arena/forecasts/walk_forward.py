@@ -80,11 +80,12 @@ def whose(name: str) -> str:
 
 
 def past_for(arena: Arena, name: str, season: int, moment: datetime) -> Past:
-    priced = lookback(season) if forecaster_named(name).sees_prices else []
-    return Past(
-        cache(lambda: read_facts(arena.conn, lookback(season), moment)),
-        cache(lambda: read_quotes(arena.conn, moment, seasons=priced)),
-    )
+    def quotes(*game_ids: str) -> pd.DataFrame:
+        if not forecaster_named(name).sees_prices:
+            return read_quotes(arena.conn, moment)
+        return read_quotes(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
+
+    return Past(cache(lambda: read_facts(arena.conn, lookback(season), moment)), cache(quotes))
 
 
 def ask(arena: Arena, rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from arena.errors import ArenaError
 from arena.forecasts.market_view import TURN_GAME, with_market_view
 from arena.forecasts.walk_forward import NO_FORECAST, ask
 from memory.frames import add_new_rows
-from models.forecaster import HOUSE, forecaster_named
+from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
 
 ASKED = ["game_id", "window", "moment", "game_date"]
 MODEL_COLUMNS = ["model_probability", "push_probability", "edge_before_trust"]
@@ -36,7 +36,8 @@ def with_forecasters(
         try:
             said = (answers(name) if answers else _completed(arena, board, name))[list(NO_FORECAST)]
             turns = board.turns[list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at"]))].join(said)
-            said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
+            if name != OTHER_BOOKS:
+                said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
             offers = forecaster_named(name).priced(board.offers, turns, quotes)[MODEL_COLUMNS]
         except Exception as error:
             trouble = arena.settings.without_keys(f"The forecaster {name} failed: {error}")

@@ -19,6 +19,14 @@ PAST_GAMES = f"""
     SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)}, box_digest FROM games
     WHERE {CHOSEN_GAMES} AND status IN ('final', 'postponed', 'cancelled')
         AND coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') <= %(moment)s"""
+# Who started a game whose result is `known`, and what he did: null until its box score is in.
+STARTERS_LINES = """
+    SELECT max(id) FILTER (WHERE is_home) AS home_pitcher, max(id) FILTER (WHERE NOT is_home) AS away_pitcher,
+           max(strikeouts) FILTER (WHERE is_home) AS home_pitcher_strikeouts,
+           max(strikeouts) FILTER (WHERE NOT is_home) AS away_pitcher_strikeouts
+    FROM pitching_lines l,
+         coalesce((SELECT player FROM players WHERE retrosheet_id = l.player), l.player) id
+    WHERE l.game_id = games.game_id AND sequence = 1 AND known"""
 
 # Box scores are most of what is read, and a past season's never change. They are kept under their content's digest.
 SEASONS_KEPT = 6
@@ -35,8 +43,9 @@ def read_games(
     results = ", ".join(f"CASE WHEN known THEN {column} END AS {column}" for column in RESULT_COLUMNS)
     query = f"""
         SELECT {GAME_COLUMNS}, CASE WHEN known THEN status ELSE 'scheduled' END AS status, {results},
-               known AND is_shortened AS is_shortened
-        FROM games, LATERAL (SELECT coalesce(least(status_seen_at, result_known_at) <= %(moment)s, true) AS known) k
+               known AND is_shortened AS is_shortened, box.*
+        FROM games, LATERAL (SELECT coalesce(least(status_seen_at, result_known_at) <= %(moment)s, true) AS known) k,
+             LATERAL ({STARTERS_LINES}) box
         WHERE {CHOSEN_GAMES} ORDER BY game_date, starts_at, game_id"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids))
 
@@ -65,13 +74,19 @@ def read_quotes(
     return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens, "last": last})
 
 
+def read_books(conn: Connection, moment: datetime) -> list[str]:
+    """Every book that has had a price."""
+    return [book for (book,) in conn.execute("SELECT DISTINCT book FROM quotes WHERE known_at <= %s", [moment])]
+
+
 def read_starters(
     conn: Connection, moment: datetime, *, seasons: Iterable[int] = (), game_ids: Iterable[str] = ()
 ) -> pd.DataFrame:
     """Each announcement of a starter, oldest first."""
     query = f"""
-        SELECT game_id, is_home, coalesce(p.player, s.player) AS player, known_at
+        SELECT game_id, is_home, coalesce(p.player, s.player) AS player, known_at, coalesce(p.name, n.name) AS name
         FROM starters s JOIN games USING (game_id) LEFT JOIN players p ON p.retrosheet_id = s.player
+             LEFT JOIN players n ON n.player = s.player
         WHERE {CHOSEN_GAMES} AND known_at <= %(moment)s ORDER BY known_at, game_id, is_home"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids))
 

@@ -19,7 +19,8 @@ SEASONS_LEARNED_FROM = 3
 # What a turn takes from its forecast and from its game, and what the record of past turns adds.
 TURN_FORECAST = ["game_id", "window", "moment", "home_win_probability", "expected_total"]
 TURN_GAME = ["game_id", "season", "game_date", "home", "away", "scheduled_innings", "starts_at"]
-TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at"]
+TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at", "innings"]
+TURN_RESULT += [f"{side}_{what}" for side in ("home", "away") for what in ("pitcher", "pitcher_strikeouts")]
 
 
 def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:

@@ -31,7 +31,9 @@ def settle(arena: Arena) -> str:
             return "Nothing to settle."
         graded = _graded(bets, games)["outcome"]
         is_open = bets["settled_at"].isna()
-        is_over = graded.notna() | bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"])
+        # A bet that a final game does not grade is waiting for its box score.
+        is_over = bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
+        is_over |= graded.notna()
         was_late = _picked_in_play(bets, games)
         is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
         is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from models.markets.declared import GAME_LINES
 from models.markets.exchanges import books_first
 from models.markets.offers import STALE_AFTER
 
@@ -19,7 +20,10 @@ def look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     The morning window opens at the turn's moment, and the late one an hour before first pitch. Both run until first
     pitch. With no look in its window, a turn goes back to an earlier one whose prices it would otherwise be offered.
     With none of those either, it stays where it is. A price that stood for a while can be seen at any moment of it.
+    A game that has game lines goes by their looks alone, so that importing other prices moves no turn.
     """
+    is_game_line = quotes.reindex(columns=["market"])["market"].isin(GAME_LINES)
+    quotes = quotes[is_game_line | ~quotes["game_id"].isin(quotes.loc[is_game_line, "game_id"])]
     quotes = books_first(quotes, [*quotes.filter(["game_id", "subject"])])
     looks = quotes[["game_id", "known_at", "stamp"]].drop_duplicates()
     looks = looks.merge(turns[["game_id", "starts_at"]].drop_duplicates())

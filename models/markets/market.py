@@ -42,7 +42,7 @@ class Market:
         """Above zero where the first side won."""
         return self.score(rows) + (rows["line"] * (-1 if self.is_over_under else 1) if self.lines else 0)
 
-    def bet_in_words(self, side: str, line: float) -> str:
-        """Such as "CHC", "CIN +1.5" or "Over 8.5"."""
+    def bet_in_words(self, side: str, line: float, subject: str = "") -> str:
+        """Such as "CHC", "CIN +1.5", "Over 8.5" or "Tarik Skubal over 6.5 strikeouts"."""
         number = format(line, "g" if self.is_over_under else "+g").replace("-", "−") if self.lines else ""
-        return " ".join(filter(None, [side, number, self.label]))
+        return " ".join(filter(None, [subject, side.lower() if subject else side, number, self.label]))

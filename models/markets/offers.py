@@ -1,10 +1,12 @@
 """The prices that are on offer at a turn."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
+from models.markets.books import is_reachable
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
@@ -23,22 +25,25 @@ OFFER_COLUMNS = (
 ).split()
 
 
-def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str) -> pd.DataFrame:
+def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str, reachable: Collection[str] = ()) -> pd.DataFrame:
     """Up to one row of OFFER_COLUMNS for each turn, market, subject, way of buying and side, in that order.
 
     `turn` is a position in `turns`. Without `shopping` the price is the book's, or else the median book's; with it,
-    the one that the market's own probability values most, which at one line is the highest. Lines and probabilities
+    the one that the market's own probability values most, which at one line is the highest. A subject is shopped at
+    the line that most books hang, since its other lines can't be valued closely. Lines and probabilities
     are the side's. `model_probability` is the shared model's, and NaN for a turn that has no forecast.
+    With `reachable`, only those books are shopped.
     """
     standing = standing_quotes(turns, quotes)
     standing = with_opinions(standing[~waits_for_a_book(standing, MARKET)])
     standing = standing.join(consensus(standing, standing).add_prefix("market_"))
     at_book = pd.concat([standing[standing["book"] == book_key(book)], median_books(standing)]).drop_duplicates(MARKET)
 
-    sides = by_side(standing)
+    sides = by_side(standing[is_reachable(standing["book"], reachable)])
     sides = sides[~(is_beside_a_book(sides, MARKET) & (sides["size_cents"] < WORTH_SHOPPING_CENTS))]
     value = expected_return(sides["market_probability"], sides["market_push"], sides["price"])
-    best = sides.assign(value=-value).sort_values(["value", "book"]).drop_duplicates([*MARKET, "is_first"])
+    best = sides.assign(value=-value, others=-books_at_line(sides, "is_first"))
+    best = best.sort_values(["others", "value", "book"]).drop_duplicates([*MARKET, "is_first"])
     offered = pd.concat([by_side(at_book).assign(shopping=False), best.assign(shopping=True)], ignore_index=True)
 
     offered = offered.assign(turn=offered["occasion"], push_probability=offered["market_push"])
@@ -109,7 +114,20 @@ def contradicted_among(latest: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
 
 
 def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:
-    return quotes.sort_values("known_at", kind="stable").drop_duplicates([*MARKET, "book"], keep="last")
+    """Of several lines that a book hangs on a subject at once, the one that most books do, or else the most even."""
+    quotes = quotes.sort_values("known_at", kind="stable")
+    if (quotes["subject"] != "").any():
+        quotes = quotes[quotes["known_at"] == quotes.groupby([*MARKET, "book"])["known_at"].transform("max")]
+        evenness = -(quotes["first_price"] / quotes["second_price"]).transform("log").abs().fillna(np.inf)
+        ranked = quotes.assign(sane=is_sane(quotes), books=books_at_line(quotes), evenness=evenness)
+        quotes = ranked.sort_values(["known_at", "sane", "books", "evenness"], kind="stable")[quotes.columns]
+    return quotes.drop_duplicates([*MARKET, "book"], keep="last")
+
+
+def books_at_line(quotes: pd.DataFrame, *by: str) -> pd.Series:
+    """How many hang each quote's line on its subject; 0 without a subject."""
+    its = quotes[quotes["subject"] != ""]
+    return its.groupby([*MARKET, "line", *by], dropna=False)["book"].transform("size").reindex(quotes.index).fillna(0)
 
 
 def subjects(rows: pd.DataFrame) -> pd.Series:

@@ -1,6 +1,6 @@
 """The markets. Each file here is one, under the file's name: its `MARKET`.
 
-Public names: `MARKETS`, `per_market`, `is_over_under`, `is_first_side`, `other_line`.
+Public names: `MARKETS`, `GAME_LINES`, `per_market`, `is_over_under`, `is_first_side`, `other_line`.
 """
 
 from collections.abc import Callable
@@ -21,6 +21,8 @@ class Markets(dict[str, Market]):
 
 
 MARKETS = Markets({it.name: import_module(f"{__name__}.{it.name}").MARKET for it in iter_modules(__path__)})
+# Books hang these together, and a game's two turns are at their prices.
+GAME_LINES = ("moneyline", "run_line", "total")
 
 
 def per_market(rows: pd.DataFrame, answer: Callable[[Market, pd.DataFrame], Any], numbers: int = 1) -> Floats:

@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import TypeVar
 
 from arena.db.connection import Connection
 from news.players.names import SUFFIXES
 from news.wording import unaccented
+
+Id = TypeVar("Id")
 
 # Short forms that do not begin their full name, as Matt begins Matthew.
 SHORT_FOR = {"mike": "michael", "jake": "jacob", "joe": "joseph", "joey": "joseph", "nick": "nicholas"}
@@ -31,7 +34,7 @@ def named_starters(conn: Connection, game_ids: Iterable[str]) -> dict[str, dict[
     return found
 
 
-def find_pitcher(name: str, starters: Mapping[str, str]) -> str | None:
+def find_pitcher(name: str, starters: Mapping[Id, str]) -> Id | None:
     """The id of the one starter whom the name can mean. None if it fits nobody, or more than one.
 
     >>> starters = {"1": "Trevor Rogers", "2": "Jesús Luzardo"}

@@ -11,6 +11,8 @@ from arena.ingest.files import people, retrosheet_games, retrosheet_lines
 from arena.ingest.files.odds.reader import OddsOptions, import_odds, looks_like_odds
 from arena.ingest.files.odds.schedule import FetchGames, Schedule
 from arena.ingest.files.packing import File, is_clutter, unpack
+from arena.ingest.files.props.columns import holds_props
+from arena.ingest.files.props.reader import import_props
 from arena.ingest.files.records import lock_stores, recorded
 from arena.ingest.files.report import Report
 from arena.ingest.files.tables import NotATable, Row, Sheet, has_headings, named_columns, read_sheets
@@ -108,10 +110,10 @@ def _sort_out(
 ) -> tuple[list[Reading], list[Report]]:
     """A reading for each table or list of articles in the file, and a report of each part that is passed over."""
 
-    def odds(sheet: Sheet) -> Reading:
+    def odds(sheet: Sheet, reader: Callable[..., Report] = import_odds) -> Reading:
         def read(number: int) -> Report:
             try:
-                return import_odds(arena, sheet, schedule(), options, number)
+                return reader(arena, sheet, schedule(), options, number)
             except NotATable as error:
                 if is_named and len(readings) <= 1:
                     raise
@@ -137,6 +139,8 @@ def _sort_out(
         for sheet in sheets:
             if published := next(_published(arena, sheet), None):
                 readings.append(published)
+            elif holds_props(sheet, options.renames):
+                readings.append(odds(sheet, import_props))
             elif sheet.find(_is_other_retrosheet_header) is None and looks_like_odds(sheet, options):
                 readings.append(odds(sheet))
             else:

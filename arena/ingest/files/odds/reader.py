@@ -95,7 +95,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     batches = rows["game_id"].map(sizes.cumsum() * len(columns.placed) // BATCH_CELLS)
     for _, batch in rows.groupby(batches) if len(rows) else [(0, rows)]:
         quotes, entries = pair_prices(columns, batch, options.book, report)
-        quotes = _right_way_round(_in_decimal(quotes.join(games, on="listing"), report))
+        quotes = right_way_round(_in_decimal(quotes.join(games, on="listing"), report))
         quotes = check_quotes(arena.conn, before_first_pitch(arena, quotes, columns, calendar, report), report)
         parts.append(quotes[KEPT])
         if changes is None and (changes := records_only_changes(quotes)):
@@ -120,7 +120,7 @@ def _in_decimal(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     return report.keep(quotes, quotes["kind"].isna(), "impossible as American, decimal or fractional", "prices")
 
 
-def _right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
+def right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
     swap = quotes["is_reversed"] & ~is_over_under(quotes["market"])
     return quotes.assign(
         first_price=quotes["first_price"].mask(swap, quotes["second_price"]),

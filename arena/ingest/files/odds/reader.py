@@ -26,12 +26,13 @@ from arena.ingest.files.odds.titles import period_named, said_of_prices
 from arena.ingest.files.report import Report, counted
 from arena.ingest.files.tables import NotATable, Sheet
 from memory.frames import read_frame
+from models.markets.books import UNNAMED_BOOK
 from models.markets.declared import MARKETS, is_over_under
 from models.markets.prices import american_text
 
-UNNAMED_BOOK = "archive"
 NOT_FOR_REAL = r"s|a|e|spring.*|pre.?season|exhibition|all.?star.*"
 WHOLE_GAME = r"|0|fg|ft|game|match|full.*|whole.*"
+FULL_GAME = ("moneyline", "run_line", "total")
 BATCH_CELLS, BATCH_GAMES = 400_000, 500
 STORED = ["game_id", "book", "market", "known_at", "line", "first_price", "second_price"]
 KEPT = [*STORED, "stamp", "starts_at", "row", "kind"]
@@ -149,7 +150,7 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
     priced = quotes[["game_id", "market"]].drop_duplicates().merge(games, on="game_id")
     for season, its in priced.groupby("season"):
         count, markets = its["game_id"].nunique(), its["market"].value_counts()
-        by_market = ", ".join(f"{market.replace('_', ' ')} {markets.get(market, 0):,}" for market in MARKETS)
+        by_market = ", ".join(f"{market.replace('_', ' ')} {markets.get(market, 0):,}" for market in FULL_GAME)
         share = f"{count / played[season]:.1%}"
         report.notes.append(
             f"prices {count:,} of {season}'s {played[season]:,} regular-season games ({share}): {by_market}"

@@ -86,7 +86,7 @@ def prepare(
 
 
 def place(plan: Plan, queue: Queue, bankrolls: Bankrolls, advice: Advice | None = None, first_turn: int = 0) -> Placed:
-    """Stake one day's queue. The advice begins at the board's `first_turn`; the bankrolls is left as it was."""
+    """Stake one day's queue. The advice begins at the board's `first_turn`; the bankrolls stay as they were."""
     staking = plan.staking
 
     def by_agent(values: NDArray[Any]) -> NDArray[Any]:

@@ -3,7 +3,6 @@
 A game has two sides. In every array of sides the visitor is at `2 * game` and the home club at `2 * game + 1`.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -42,17 +41,11 @@ def numbered(names: pd.Series | np.ndarray, known: pd.Index) -> np.ndarray:
     return np.append(known.get_indexer(distinct), -1)[codes]
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(dict[str, np.ndarray]):
     """Box score lines, each with its side, its player's number, and its counts."""
 
-    columns: dict[str, np.ndarray]
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        return self.columns[name]
-
     def only(self, rows: np.ndarray) -> "Lines":
-        return Lines({name: values[rows] for name, values in self.columns.items()})
+        return Lines({name: values[rows] for name, values in self.items()})
 
 
 class Past:

@@ -87,9 +87,8 @@ class Reading:
         return (total + prior * prior_weight) / (count + prior_weight)
 
     def highest(self, values: np.ndarray, default: float) -> np.ndarray:
-        return self.running_totals.accumulate(np.maximum, np.append(default, values[self.running_totals.order]))[
-            self.last
-        ]
+        in_order = np.append(default, values[self.running_totals.order])
+        return self.running_totals.accumulate(np.maximum, in_order)[self.last]
 
     def latest(self, values: np.ndarray, default: float) -> np.ndarray:
         """The value of the entry that became known last."""

@@ -5,6 +5,7 @@ Among so many segments one always stands out, so what it finds is only a proposa
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,7 @@ def mine(settled: Bets, market: str, acting: Sequence[Lesson], tried: Sequence[L
 
 
 def _first_new(bets: Bets, market: str, above: float | None, tried: Sequence[Rule]) -> Standout | None:
-    for _, found in zip(range(MOST_ROUNDS), standouts(bets, market, above), strict=False):
+    for found in islice(standouts(bets, market, above), MOST_ROUNDS):
         if found.score < WORTH_A_TRIAL:
             break
         met = all_hold(found.condition, bets.__getitem__)

@@ -41,21 +41,11 @@ def add_changes(
     for change in changes:
         if change.stage == "shadow":
             new = lessons[change.lesson]
-            rule = Jsonb(new.rule.model_dump(mode="json"))
             conn.execute(
                 """INSERT INTO lessons (run, lesson, agent, market, rule, sentence, proposer, proposed_at, learned_from)
-                   VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)""",
-                [
-                    run,
-                    new.number,
-                    new.agent,
-                    new.market,
-                    rule,
-                    new.sentence,
-                    new.proposer,
-                    new.proposed_at,
-                    new.learned_from,
-                ],
+                   VALUES (%(run)s, %(number)s, %(agent)s, %(market)s, %(rule)s, %(sentence)s, %(proposer)s,
+                           %(proposed_at)s, %(learned_from)s)""",
+                vars(new) | {"run": run, "rule": Jsonb(new.rule.model_dump(mode="json"))},
             )
         conn.execute(
             """INSERT INTO lesson_changes (run, lesson, changed_at, stage, changed_by, why)

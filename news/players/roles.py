@@ -62,11 +62,10 @@ class Roles:
         places = pd.concat([places, listed[columns]]).sort_values("known_at", kind="stable")
         seen_at = _seen_whole_at(batting, rosters)
         places = places.assign(has_left=places["known_at"] + WINTER < seen_at.reindex(places["club"]).array)
+        latest = places.drop_duplicates("player", keep="last")
         players = [
             Player(self._names[player], None if has_left else club, roles.get(player), known_at, player)
-            for player, club, known_at, has_left in places.drop_duplicates("player", keep="last").itertuples(
-                index=False
-            )
+            for player, club, known_at, has_left in latest.itertuples(index=False)
             if player in self._names
         ]
         self._listed = state, players

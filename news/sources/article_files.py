@@ -73,16 +73,14 @@ def _read(data: bytes, where: str, make: Callable[[Mapping[str, Any]], T]) -> li
     # One object after another: that reads JSON Lines, and also the same objects pretty-printed or in an array.
     rows: list[tuple[int, Any]] = []
     decoder, at = json.JSONDecoder(strict=False), 0
-    try:
-        while (gap := BETWEEN_OBJECTS.match(text, at)) and (start := gap.end()) < len(text):
-            if len(rows) == MAX_ROWS:
-                raise ArticleFileError(f"{where} has more than {MAX_ROWS:,} items. Split it.")
+    while (gap := BETWEEN_OBJECTS.match(text, at)) and (start := gap.end()) < len(text):
+        if len(rows) == MAX_ROWS:
+            raise ArticleFileError(f"{where} has more than {MAX_ROWS:,} items. Split it.")
+        try:
             row, at = decoder.raw_decode(text, start)
-            rows.append((start, row))
-    except ArticleFileError:
-        raise
-    except (ValueError, RecursionError):
-        raise _refusal(where, text, start, "it is not JSON. Write one JSON object on each line") from None
+        except (ValueError, RecursionError):
+            raise _refusal(where, text, start, "it is not JSON. Write one JSON object on each line") from None
+        rows.append((start, row))
     if not rows:
         raise ArticleFileError(f"{where} has no items. Write one JSON object on each line.")
     made = []
@@ -101,12 +99,8 @@ def _refusal(where: str, text: str, at: int, cause: str) -> ArticleFileError:
     return ArticleFileError(f"{where}, line {line}: {cause}.")
 
 
-def _value(row: Mapping[str, Any], field: str) -> Any:
-    return next((row[key] for key in FIELDS[field] if row.get(key) not in (None, "")), "")
-
-
 def _text(row: Mapping[str, Any], field: str) -> str:
-    value = _value(row, field)
+    value = next((row[key] for key in FIELDS[field] if row.get(key) not in (None, "")), "")
     if field == "source" and isinstance(value, dict):
         value = value.get("name") or ""
     if isinstance(value, dict | list):

@@ -70,7 +70,7 @@ def sweep(
     sentences.append(f"Every combination counts toward a backtest's verdict on {name_seasons(history.seasons)}.")
 
     if as_json or as_csv:
-        print_table(swept.rows.to_dict("records"), as_json, as_csv)
+        print_table(swept.rows, as_json, as_csv)
         say("\n".join(sentences))
     else:
         surface_axes = shown_axes or telling_axes(swept.rows, combinations.varied)

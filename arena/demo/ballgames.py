@@ -140,6 +140,5 @@ def box_scores(plays: pd.DataFrame, players: Players, game_ids: pd.Series) -> tu
         }
         return pd.DataFrame(named).join(summed[counts])
 
-    return lines("pitcher", "sequence", PITCHING_COUNTS, 0), lines("batter", "slot", BATTING_COUNTS, 1).assign(
-        sequence=1
-    )
+    batting = lines("batter", "slot", BATTING_COUNTS, 1).assign(sequence=1)
+    return lines("pitcher", "sequence", PITCHING_COUNTS, 0), batting

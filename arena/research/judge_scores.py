@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from arena.context import Arena
-from arena.errors import ArenaError
+from arena.errors import ArenaError, refusing
 from arena.facts.reader import read_facts
 from arena.ingest.claude import open_claude
 from news.judges.claude_judge import ClaudeJudge
@@ -18,14 +18,13 @@ from news.sources.article_files import MAX_BYTES, ArticleFileError, Labelled, re
 from news.sources.articles import Item
 
 
+@refusing(ArticleFileError)
 def read_labelled_items(arena: Arena, path: Path) -> list[Labelled]:
     try:
         with path.open("rb") as file:
             return read_labelled(file.read(MAX_BYTES + 1), path.name, arena.now())
     except OSError as error:
         raise ArenaError(f"Can't read {path} ({error.strerror}). Name a file of labelled items.") from None
-    except ArticleFileError as error:
-        raise ArenaError(str(error)) from None
 
 
 def score_judge(arena: Arena, items: list[Labelled], judge: str) -> list[str]:

@@ -108,9 +108,8 @@ def _sources(arena: Arena) -> Iterator[Finding]:
         state: Literal["warn", "fail"] = "warn" if source.endswith("rosters") or trial.is_exchange else "fail"
         yield Finding(source, "ok", sentence) if ok else Finding(source, state, sentence, mend)
     states = source_states(arena)
-    for row in states[
-        states["source"].str.startswith(("Notifier", "Heartbeat")) & states["error"].notna()
-    ].itertuples():
+    failing = states[states["source"].str.startswith(("Notifier", "Heartbeat")) & states["error"].notna()]
+    for row in failing.itertuples():
         yield Finding(row.source, "warn", row.error, "Check its address in ARENA_NOTIFY or ARENA_HEARTBEAT_URL.")
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from agents.definition import Agent
 from agents.engine.board import Board
@@ -51,7 +50,8 @@ def sweep(
     columns: dict[str, Any] = {field: [getattr(agent, field) for agent in grid.agents] for field in grid.varied}
     for prefix, stretches in {"": cuts >= 0, "earlier_": cuts < split.day, "later_": cuts >= split.day}.items():
         picks, staked, profit = (values[stretches].sum(axis=0) for values in totals)
-        figures = {"picks": picks, "staked": staked / 100, "profit": profit / 100, "roi": _ratio(profit, staked)}
+        roi = profit / np.where(staked > 0, staked, np.nan)
+        figures = {"picks": picks, "staked": staked / 100, "profit": profit / 100, "roi": roi}
         columns |= {prefix + name: values for name, values in figures.items()}
     rows = pd.DataFrame(columns)
     # Never betting beats losing, but it is not a strategy to choose.
@@ -84,7 +84,3 @@ def split_days(board: Board, report_from: int | None) -> Split:
         )
     day = int(np.searchsorted(season_of, first))
     return Split(day, dates.iloc[day], name_seasons(earlier), name_seasons(later))
-
-
-def _ratio(profit: NDArray[np.int64], staked: NDArray[np.int64]) -> NDArray[np.float64]:
-    return profit / np.where(staked > 0, staked, np.nan)

@@ -112,11 +112,9 @@ def _judge_live(arena: Arena, case: Case, earlier: list[Judgement], judge: Claud
         return by_rules
     for judgement in reversed(earlier):
         if judgement.was_answered and judgement.was_asked(case.matchup, by_rules.articles):
-            return (
-                replace(judgement, calls=[])
-                if judgement.judge == "claude"
-                else replace(by_rules, failure=judgement.failure)
-            )
+            if judgement.judge == "claude":
+                return replace(judgement, calls=[])
+            return replace(by_rules, failure=judgement.failure)
     if not judge:
         return by_rules
     memory = prompt_slice(arena, case.turn, [f"{item.title}. {item.summary}" for item in case.bundle])

@@ -5,9 +5,13 @@ schema is always this code's. An older backup is loaded into a scratch schema bu
 up to date there by the later ones, and then copied over.
 """
 
+import io
 import os
+import shutil
 import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -120,15 +124,6 @@ def _sequences(conn: Connection) -> dict[str, int]:
     return dict(conn.execute(query).fetchall())
 
 
-def _set_sequences(conn: Connection, values: dict[str, int]) -> None:
-    conn.execute(
-        """SELECT setval(format('%%I.%%I', schemaname, sequencename), saved.value)
-           FROM pg_sequences JOIN unnest(%s::text[], %s::bigint[]) saved (name, value) ON name = sequencename
-           WHERE schemaname = current_schema()""",
-        [list(values), list(values.values())],
-    )
-
-
 def _save(conn: Connection, archive: zipfile.ZipFile) -> Manifest:
     with conn.transaction(), conn.cursor() as cursor:
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -136,14 +131,9 @@ def _save(conn: Connection, archive: zipfile.ZipFile) -> Manifest:
         tables = {}
         for position, (name, columns) in enumerate(_tables(conn).items()):
             statement = sql.SQL("COPY {} ({}) TO STDOUT").format(sql.Identifier(name), _names(columns))
-            with archive.open(f"{position}.copy", "w", force_zip64=True) as member, cursor.copy(statement) as copy:
-                block = bytearray()
-                for row in copy:
-                    block += row
-                    if len(block) >= BLOCK_BYTES:
-                        member.write(block)
-                        block.clear()
-                member.write(block)
+            member = archive.open(f"{position}.copy", "w", force_zip64=True)
+            with io.BufferedWriter(member, BLOCK_BYTES) as buffered, cursor.copy(statement) as copy:
+                buffered.writelines(copy)
             tables[name] = SavedTable(columns=columns, rows=cursor.rowcount)
         manifest = Manifest(migrations=sorted(applied_migrations(conn)), tables=tables, sequences=_sequences(conn))
     archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
@@ -173,32 +163,33 @@ def _claim_empty(conn: Connection) -> None:
             )
 
 
-def _switch_triggers(conn: Connection, tables: dict[str, list[str]], switch: str) -> None:
-    for name in tables:
-        conn.execute(sql.SQL("ALTER TABLE {} {} TRIGGER USER").format(sql.Identifier(name), sql.SQL(switch)))
-
-
-def _clear(conn: Connection) -> dict[str, list[str]]:
+@contextmanager
+def _refilling(conn: Connection, sequences: dict[str, int]) -> Iterator[list[str]]:
     """Empty the tables of what migrations put there, and hold their triggers: rows come back as they were saved."""
-    tables = _tables(conn)
-    _switch_triggers(conn, tables, "DISABLE")
-    conn.execute(sql.SQL("TRUNCATE {}").format(_names(list(tables))))
-    return tables
+    tables = list(_tables(conn))
+    for name in tables:
+        conn.execute(sql.SQL("ALTER TABLE {} DISABLE TRIGGER USER").format(sql.Identifier(name)))
+    conn.execute(sql.SQL("TRUNCATE {}").format(_names(tables)))
+    yield tables
+    for name in tables:
+        conn.execute(sql.SQL("ALTER TABLE {} ENABLE TRIGGER USER").format(sql.Identifier(name)))
+    conn.execute(
+        """SELECT setval(format('%%I.%%I', schemaname, sequencename), saved.value)
+           FROM pg_sequences JOIN unnest(%s::text[], %s::bigint[]) saved (name, value) ON name = sequencename
+           WHERE schemaname = current_schema()""",
+        [list(sequences), list(sequences.values())],
+    )
 
 
 def _load(conn: Connection, archive: zipfile.ZipFile, manifest: Manifest) -> dict[str, SavedTable]:
-    tables, positions = _clear(conn), {name: position for position, name in enumerate(manifest.tables)}
-    loaded = {name: manifest.tables[name] for name in tables if name in manifest.tables}
-    with conn.cursor() as cursor:
+    with _refilling(conn, manifest.sequences) as tables, conn.cursor() as cursor:
+        loaded = {name: manifest.tables[name] for name in tables if name in manifest.tables}
         for name, saved in loaded.items():
             statement = sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(name), _names(saved.columns))
-            with archive.open(f"{positions[name]}.copy") as member, cursor.copy(statement) as copy:
-                while block := member.read(BLOCK_BYTES):
-                    copy.write(block)
+            with archive.open(f"{list(manifest.tables).index(name)}.copy") as member, cursor.copy(statement) as copy:
+                shutil.copyfileobj(member, copy, BLOCK_BYTES)
             if cursor.rowcount != saved.rows:
                 raise ArenaError(f"The backup is damaged: {name} has {cursor.rowcount:,} of its {saved.rows:,} rows.")
-    _switch_triggers(conn, tables, "ENABLE")
-    _set_sequences(conn, manifest.sequences)
     return loaded
 
 
@@ -212,14 +203,9 @@ def _load_older(conn: Connection, archive: zipfile.ZipFile, manifest: Manifest) 
     run_in_scratch_schema(conn, set(migrations()) - set(manifest.migrations))
     sequences, upgraded = _sequences(conn), _tables(conn)
     conn.execute("SELECT set_config('search_path', %s, true)", [search_path])
-    tables = _clear(conn)
-    for name, columns in upgraded.items():
-        conn.execute(
-            sql.SQL("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2}").format(
-                sql.Identifier(name), _names(columns), sql.Identifier(SCRATCH, name)
-            )
-        )
-    _switch_triggers(conn, tables, "ENABLE")
-    _set_sequences(conn, sequences)
+    copy = sql.SQL("INSERT INTO {0} ({1}) OVERRIDING SYSTEM VALUE SELECT {1} FROM {2}")
+    with _refilling(conn, sequences):
+        for name, columns in upgraded.items():
+            conn.execute(copy.format(sql.Identifier(name), _names(columns), sql.Identifier(SCRATCH, name)))
     conn.execute(f"DROP SCHEMA {SCRATCH} CASCADE")
     return loaded

@@ -17,10 +17,11 @@ from arena.context import Arena, open_arena
 from arena.db.connection import connect
 from arena.db.embedded import EmbeddedPostgres
 from arena.settings import Settings
-from tests.shared import SHARED, closed_environment
+from tests.shared import SHARED, Replay, closed_environment
 
 DATA = SHARED / "data"
 HISTORY = [DATA / "retrosheet", DATA / "ids", DATA / "odds"]
+OVER_IN_2026 = "2026-08-23T12:00:00+00:00"  # the recorded season ends on 21 August
 # Databases that are slow to fill are kept here, and copied for each benchmark. A run of them all starts afresh.
 HOME = Path(os.environ.get("ARENA_BENCH_HOME", Path(tempfile.gettempdir()) / f"arena-bench-{os.getuid()}"))
 
@@ -109,6 +110,21 @@ def backtested() -> Iterator[str]:
             measure(url, "backtest", "--seasons", "2012-2019")
             keep_as(url, "backtested")
     with database(like="backtested") as url:
+        yield url
+
+
+@contextmanager
+def through_2026() -> Iterator[str]:
+    """A throwaway database with all history, its innings and its closes, and 2026 as of OVER_IN_2026."""
+    if not is_kept("through_2026"):
+        with database() as url, Replay() as replay:
+            replay.set(now=OVER_IN_2026, full_2026=True)
+            settings = replay.environment | {"ARENA_NOW": OVER_IN_2026}
+            measure(url, "import", *HISTORY, DATA / "innings", *DATA.glob("odds-other/*.xlsx"), **settings)
+            measure(url, "fetch", "--seasons", "2026", **settings)
+            measure(url, "import", "--changes", DATA / "quotes/eleven-books-changes-2026.csv.gz", **settings)
+            keep_as(url, "through_2026")
+    with database(like="through_2026") as url:
         yield url
 
 

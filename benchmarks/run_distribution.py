@@ -33,8 +33,8 @@ def closing_games() -> pd.DataFrame:
 
 
 def forecast(games: pd.DataFrame, shape: Shape) -> tuple[pd.Series, np.ndarray, pd.Series]:
-    innings = games["scheduled_innings"]
-    return games["moneyline_first"], implied_total(games["total_first"], games["total_line"], innings, shape), innings
+    totals = games.assign(probability=games["total_first"], line=games["total_line"])
+    return games["moneyline_first"], implied_total(totals, shape=shape), games["scheduled_innings"]
 
 
 def fit(games: pd.DataFrame) -> Shape:
@@ -44,7 +44,7 @@ def fit(games: pd.DataFrame) -> Shape:
         outcomes = [("total", games["total"]), ("run_line", -games["margin"])]
         return -sum(np.log(chances(*market, name, line, shape)[1]).mean() for name, line in outcomes)
 
-    return Shape(*minimize(loss, astuple(FITTED), bounds=BOUNDS, options={"eps": 0.002, "maxfun": 100}).x.round(3))
+    return Shape(*minimize(loss, astuple(FITTED)[:5], bounds=BOUNDS, options={"eps": 0.002, "maxfun": 100}).x.round(3))
 
 
 def compare(games: pd.DataFrame, shape: Shape) -> pd.DataFrame:

@@ -35,6 +35,7 @@ class Table(NamedTuple):
 
 SIDE = ["game_id", "is_home"]
 WEATHER = ["temperature_c", "wind_kph", "wind_out_kph", "rain_chance", "roof_closed::int::real AS roof_closed"]
+BY_INNING = [f"array_to_string({side}_by_inning, ' ') AS {side}_by_inning" for side in ("away", "home")]
 # History saw it at the park, so it is no forecast or announcement, and no morning knows it.
 IS_OBSERVED = "stamp = 'late' AS is_observed"
 
@@ -54,6 +55,7 @@ class Facts:
     batting: Annotated[
         pd.DataFrame, Table("batting_lines", [*SIDE, "slot", "sequence", "player", *BATTING_COUNTS], True)
     ]
+    line_scores: Annotated[pd.DataFrame, Table("line_scores", ["game_id", *BY_INNING])]
     starters: Annotated[pd.DataFrame, Table("starters", [*SIDE, "player", "known_at"])]
     lineups: Annotated[pd.DataFrame, Table("lineups", [*SIDE, "players", "known_at", IS_OBSERVED])]
     weather: Annotated[pd.DataFrame, Table("weather", ["game_id", *WEATHER, "known_at", IS_OBSERVED])]

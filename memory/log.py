@@ -48,6 +48,7 @@ def add_predictions(conn: psycopg.Connection[Any], run: str, forecasts: pd.DataF
     texts = [pc.cast(pa.array(made[name].to_numpy()), pa.string()) for name in FEATURE_NAMES]
     inputs = "{" + pc.binary_join_element_wise(*texts, ",").to_pandas().set_axis(made.index) + "}"
     kept = ["game_id", "fit_key", "trained_through", "home_win_probability", "expected_total", "contributions"]
+    kept += made.columns.intersection(["home_strikeouts", "away_strikeouts"]).tolist()
     rows = made[kept].assign(run=run, decision_window=made["window"], predicted_at=made["moment"], inputs=inputs)
     copy_frame(conn, "predictions", rows)
 

@@ -17,8 +17,9 @@ from models.markets.prices import expected_return
 
 HOUSE = "house"
 OTHER_BOOKS = "market"  # its probability is the market's already, so an agent takes it whole, whatever its trust
+STRIKEOUTS = ["home_strikeouts", "away_strikeouts"]  # that each starter is expected to make
 # What a forecaster may say of a turn, and what stands where it does not.
-NO_ANSWER = {"home_win_probability": np.nan, "expected_total": np.nan, "contributions": "[]"}
+NO_ANSWER = dict.fromkeys(["home_win_probability", "expected_total", *STRIKEOUTS], np.nan) | {"contributions": "[]"}
 
 
 class Past(NamedTuple):

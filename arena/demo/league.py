@@ -12,6 +12,7 @@ from arena.demo.bookmakers import make_quotes
 from arena.demo.headlines import make_articles
 from arena.demo.players import BENCH, BULLPEN, REGULARS, ROTATION, SPOT_STARTER, Players, make_players
 from arena.facts.games import make_game_id
+from arena.facts.line_scores import ClubLine
 from features.clubs import CLUBS
 from features.parks import PARKS, home_park
 from news.sources.articles import Article
@@ -30,6 +31,7 @@ class League:
     games: pd.DataFrame
     pitching: pd.DataFrame
     batting: pd.DataFrame
+    line_scores: list[ClubLine]
     starters: pd.DataFrame
     weather: pd.DataFrame
     quotes: pd.DataFrame
@@ -64,6 +66,7 @@ def simulate_league(
     games["true_home_win"], games["true_total"] = _truth(players, cards)
     games["morning_home_win"], games["morning_total"] = _truth(players, expected)
     pitching, batting = box_scores(plays[is_played[plays["game"]]], players, games["game_id"])
+    lines = plays.groupby(["game", "side", "inning"])["runs"].sum().groupby(["game", "side"]).agg(list)
 
     with_news = games[games["game_date"].isin(games["game_date"].drop_duplicates().nlargest(news_days))]
     return League(
@@ -71,6 +74,9 @@ def simulate_league(
         games=games,
         pitching=pitching,
         batting=batting,
+        line_scores=[
+            ClubLine(games["game_id"][game], names[sides[game, side]], line) for (game, side), line in lines.items()
+        ],
         starters=_starters(players, games, expected, cards),
         weather=weather,
         quotes=make_quotes(random, games[games["season"] > seasons[0]]),

@@ -8,6 +8,7 @@ from arena.db.connection import Connection
 from arena.demo.league import League
 from arena.facts.box_scores import store_box_scores
 from arena.facts.games import store_games
+from arena.facts.line_scores import store_line_scores
 from arena.facts.players import store_players
 from arena.facts.pregame import store_starters, store_weather
 from arena.facts.quotes import store_quotes
@@ -30,6 +31,7 @@ def store_league(conn: Connection, league: League, moment: datetime) -> None:
     with conn.transaction():
         store_players(conn, league.players)
         store_games(conn, games)
+        store_line_scores(conn, league.line_scores)
         store_starters(conn, known(league.starters))
         store_weather(conn, known(league.weather))
         store_quotes(conn, known(league.quotes))

@@ -13,6 +13,12 @@ from memory.frames import read_frame
 CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR game_id = ANY(%(game_ids)s::text[]))"
 GAME_COLUMNS = """game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
     is_postseason, scheduled_innings"""
+# What settlement reads of a line score. `innings_batted` are those in which both clubs came to bat.
+LINE_SCORE_COLUMNS = {
+    **{f"{side}_first_inning": f"{side}_by_inning[1]" for side in ("home", "away")},
+    **{f"{side}_first_five": f"(SELECT sum(r) FROM unnest({side}_by_inning[:5]) r)" for side in ("home", "away")},
+    "innings_batted": "least(cardinality(home_by_inning), cardinality(away_by_inning))",
+}
 CHOSEN_YEARS = "extract(year FROM known_at) = ANY(%(seasons)s::smallint[])"
 # The games that were over by the moment, with what was known of them.
 PAST_GAMES = f"""
@@ -41,11 +47,14 @@ def read_games(
     That can be sooner than `result_known_at`, so this serves settlement and rails. Features use `read_facts`.
     """
     results = ", ".join(f"CASE WHEN known THEN {column} END AS {column}" for column in RESULT_COLUMNS)
+    innings = ", ".join(f"{value} AS {column}" for column, value in LINE_SCORE_COLUMNS.items())
     query = f"""
         SELECT {GAME_COLUMNS}, CASE WHEN known THEN status ELSE 'scheduled' END AS status, {results},
-               known AND is_shortened AS is_shortened, box.*
+               known AND is_shortened AS is_shortened, box.*, {innings}
         FROM games, LATERAL (SELECT coalesce(least(status_seen_at, result_known_at) <= %(moment)s, true) AS known) k,
              LATERAL ({STARTERS_LINES}) box
+             LEFT JOIN LATERAL (SELECT away_by_inning, home_by_inning FROM line_scores
+                                WHERE game_id = games.game_id AND known) s ON true
         WHERE {CHOSEN_GAMES} ORDER BY game_date, starts_at, game_id"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids))
 

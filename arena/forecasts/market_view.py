@@ -3,10 +3,10 @@
 import pandas as pd
 
 from arena.context import Arena
-from arena.facts.reader import quotes_states, read_games, read_quotes
+from arena.facts.reader import LINE_SCORE_COLUMNS, quotes_states, read_games, read_quotes
 from arena.forecasts.cache import cached, digest
 from arena.forecasts.walk_forward import forecasts_digest, played_forecasts, whose
-from models.forecaster import HOUSE, forecaster_named
+from models.forecaster import HOUSE, STRIKEOUTS, forecaster_named
 from models.markets.belief import believe
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
@@ -17,9 +17,9 @@ from models.markets.trust import learned_trust
 SEASONS_LEARNED_FROM = 3
 
 # What a turn takes from its forecast and from its game, and what the record of past turns adds.
-TURN_FORECAST = ["game_id", "window", "moment", "home_win_probability", "expected_total"]
-TURN_GAME = ["game_id", "season", "game_date", "home", "away", "scheduled_innings", "starts_at"]
-TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at", "innings"]
+TURN_FORECAST = ["game_id", "window", "moment", "home_win_probability", "expected_total", *STRIKEOUTS]
+TURN_GAME = ["game_id", "season", "game_date", "home", "away", "scheduled_innings", "starts_at", "is_postseason"]
+TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at", "innings", *LINE_SCORE_COLUMNS]
 TURN_RESULT += [f"{side}_{what}" for side in ("home", "away") for what in ("pitcher", "pitcher_strikeouts")]
 
 
@@ -61,6 +61,7 @@ def _record(arena: Arena, season: int, name: str, quotes_digest: object, with_op
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
         quotes = read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens)
         turns = played_forecasts(arena, season, quotes, name)[TURN_FORECAST].merge(games)
+        turns = turns.assign(home_starter_id=turns["home_pitcher"], away_starter_id=turns["away_pitcher"])
         return price_record(turns, quotes, forecaster_named(name))
 
     inputs = digest(quotes_digest, forecasts_digest(arena, season, name))

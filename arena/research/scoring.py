@@ -13,6 +13,7 @@ from arena.forecasts.inputs import finished_games
 from arena.forecasts.market_view import TURN_FORECAST
 from arena.forecasts.walk_forward import season_forecasts
 from arena.seasons import name_seasons
+from features.groups.environment import has_extra_innings_runner
 from models.evaluation import MODEL, Score, reliability, score_probabilities, score_runs, shared_games
 from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances, median_books, with_opinions
@@ -61,9 +62,8 @@ def evaluate(arena: Arena, seasons: Sequence[int], window: str, peer: pd.Series 
     )
 
     def priced(market: str, line: pd.Series | float, **others: pd.Series) -> pd.DataFrame:
-        first, _ = chances(
-            full["home_win_probability"], full["expected_total"], full["scheduled_innings"], market, line
-        )
+        win, total, innings = (full[name] for name in ("home_win_probability", "expected_total", "scheduled_innings"))
+        first, _ = chances(win, total, innings, market, line, has_runner=has_extra_innings_runner(full))
         return pd.DataFrame({MODEL: first, **others}, full.index)
 
     questions |= {

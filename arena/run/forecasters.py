@@ -15,6 +15,7 @@ from arena.forecasts.market_view import TURN_GAME, with_market_view
 from arena.forecasts.walk_forward import NO_FORECAST, ask
 from memory.frames import add_new_rows
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
+from models.markets.offers import STARTERS
 
 ASKED = ["game_id", "window", "moment", "game_date"]
 MODEL_COLUMNS = ["model_probability", "push_probability", "edge_before_trust"]
@@ -35,7 +36,7 @@ def with_forecasters(
     for name in sorted({agent.forecaster for agent in agents} - {HOUSE}):
         try:
             said = (answers(name) if answers else _completed(arena, board, name))[list(NO_FORECAST)]
-            turns = board.turns[list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at"]))].join(said)
+            turns = board.turns[list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at", *STARTERS]))].join(said)
             if name != OTHER_BOOKS:
                 said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
             offers = forecaster_named(name).priced(board.offers, turns, quotes)[MODEL_COLUMNS]

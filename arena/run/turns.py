@@ -26,6 +26,8 @@ def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
     home, away = (starter_at(starters, turns["game_id"], turns["moment"], is_home) for is_home in (True, False))
     changed_at = pd.concat([home["changed_at"], away["changed_at"]], axis="columns").max(axis="columns")
     return turns.assign(
+        home_starter_id=home["player"],
+        away_starter_id=away["player"],
         has_started=turns["moment"] >= turns["starts_at"],
         starters_announced=home["player"].notna() & away["player"].notna(),
         starter_changed_at=changed_at.astype("datetime64[us, UTC]"),

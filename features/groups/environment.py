@@ -51,6 +51,10 @@ def has_designated_hitter(games: pd.DataFrame, season: int) -> np.ndarray:
     return (league_of(games["home"], season) != "NL") | (season == 2020 or season >= 2022)
 
 
+def has_extra_innings_runner(games: pd.DataFrame) -> np.ndarray:
+    return (games["season"].ge(2020) & games["is_postseason"].eq(False)).to_numpy()
+
+
 def condition_features(past: Past, asked: Asked, talent: Talent) -> dict[str, np.ndarray]:
     games, season = asked.games, past.season
     park, league = talent.park(asked.park, asked.when), talent.league(asked.when)
@@ -71,7 +75,7 @@ def condition_features(past: Past, asked: Asked, talent: Talent) -> dict[str, np
         "league_homers": league[:, HOMERS],
         "league_strikeouts": league[:, STRIKEOUTS],
         "designated_hitter": has_designated_hitter(games, season),
-        "extra_innings_runner": ~games["is_postseason"].to_numpy(bool) & (season >= 2020),
+        "extra_innings_runner": has_extra_innings_runner(games),
         "pitch_clock": np.full(len(games), season >= 2023),
         "innings_scheduled": games["scheduled_innings"].to_numpy(),
         "night_game": games["is_night"].to_numpy(),

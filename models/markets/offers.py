@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 
+from features.groups.environment import has_extra_innings_runner
 from models.markets.books import is_reachable
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
@@ -18,6 +19,7 @@ STALE_AFTER = timedelta(hours=2)
 # A book that is missing from the newest fetch may have taken the game down, and its last price would tempt a shopper.
 SAME_FETCH = timedelta(minutes=10)
 
+STARTERS = ["home_starter_id", "away_starter_id"]  # whom a turn's forecast of strikeouts is about
 QUOTE_COLUMNS = "game_id book market line first_price second_price known_at quoted_at stamp".split()
 OFFER_COLUMNS = (
     "turn market subject shopping is_first line price other_price book known_at quoted_at "
@@ -53,10 +55,19 @@ def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str, reachable: Coll
 
 def with_model(offered: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
     """The offers as the turns' forecasts price them. Where those give no chance of a push, the offer's stays."""
-    forecasts = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
-    rows = forecasts.reindex(columns=[*FORECASTS, "scheduled_innings"]).astype(float).iloc[offered["turn"]]
-    line = offered["line"].where(offered["is_first"], other_line(offered))
-    first, push = priced(rows.set_axis(offered.index).assign(**offered.filter(["market", "subject"]), line=line))
+    numbers = [*FORECASTS, "scheduled_innings", "home_strikeouts", "away_strikeouts"]
+    rows = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
+    rows = rows.reindex(columns=[*numbers, "season", "is_postseason", "home", *STARTERS])
+    rows = rows.astype(dict.fromkeys(numbers, float)).iloc[offered["turn"]].set_axis(offered.index)
+    rows[["market", "subject"]] = offered.reindex(columns=["market", "subject"])
+    is_home, is_home_starter, is_away_starter = (rows["subject"] == rows[name] for name in ("home", *STARTERS))
+    rows = rows.assign(
+        line=offered["line"].where(offered["is_first"], other_line(offered)),
+        has_runner=has_extra_innings_runner(rows),
+        is_home=is_home,
+        strikeouts=rows["home_strikeouts"].where(is_home_starter, rows["away_strikeouts"].where(is_away_starter)),
+    )
+    first, push = priced(rows)
     model = np.where(offered["is_first"], first, 1 - first)
     push = np.where(np.isnan(push), offered["push_probability"], push)
     edge = expected_return(model, push, offered["price"])

@@ -61,7 +61,8 @@ def price_record(turns: pd.DataFrame, quotes: pd.DataFrame, forecaster: Forecast
     offered = offered.drop_duplicates(["turn", "market"]).set_index("turn")  # a game counts once
     for market, declared in MARKETS.items():
         rows = offered[offered["market"] == market].reindex(record.index)
-        ahead = declared.ahead_by(record.assign(line=rows["line"], subject=rows["subject"]))
+        hung = record.assign(line=rows["line"], subject=rows["subject"])
+        ahead = declared.ahead_by(hung) if rows["market"].notna().any() else hung["line"]
         counts = (ahead.abs() > 0) & ~record["is_shortened"] & rows["model_probability"].notna()
         record[f"market_{market}"] = rows["market_probability"].where(counts)
         record[f"model_{market}"] = rows["model_probability"].where(counts)

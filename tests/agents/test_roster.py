@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.roster import FIELDS, RosterError, agent_toml, load_roster, parse_agent
+from models.markets.declared import MARKETS
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_a_roster_saved_on_windows_reads_the_same_and_gets_the_controls(roster):
     [
         ("min_egde = 0.02", "there is no field 'min_egde'. Did you mean 'min_edge'?"),
         ('sides = "favorites"', "Did you mean 'favourites'?"),
-        ('market = "Totals"', "market: 'Totals' is not one of moneyline, run_line, total. Did you mean 'total'?"),
+        ('market = "Totals"', f"market: 'Totals' is not one of {', '.join(MARKETS)}. Did you mean 'total'?"),
         ("min_edge = 2", "min_edge: 2 should be less than or equal to 1. It is a fraction: 5% is 0.05."),
         ("min_edge = nan", "min_edge: nan should be a finite number"),
         ("min_edge = [0.01, 0.02]", "min_edge: it takes one value here, not a list."),

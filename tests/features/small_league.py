@@ -101,7 +101,8 @@ class League:
 
     def facts(self):
         tables = {name: pd.DataFrame(self.rows[name], columns=list(kinds)) for name, kinds in COLUMNS.items()}
-        return Facts(**{name: table.astype(COLUMNS[name]) for name, table in tables.items()})
+        typed = {name: table.astype(COLUMNS[name]) for name, table in tables.items()}
+        return Facts(**typed, line_scores=pd.DataFrame(columns=["game_id"]))
 
     def features(self, game_id, window="morning"):
         facts = self.facts()

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from models.distribution import implied_total, implied_win
-from models.innings import MARGINS, TOTALS, WALK_OFF_MARGINS, Shape, final_scores
+from models.innings import MARGINS, TOTALS, WALK_OFF_MARGINS, Shape, early_scores, final_scores
 from models.runs import chances
 
 wins, totals, lengths = st.floats(0.2, 0.8), st.floats(5, 14), st.sampled_from([7, 9])
@@ -14,26 +15,48 @@ def exactly(win, total, innings, market, outcome):
     return chances(win, total, innings, market, outcome if market == "total" else -outcome)[1]
 
 
-def test_the_exact_probabilities_agree_with_games_played_out_one_inning_at_a_time():
+@pytest.mark.parametrize("has_runner", [False, True])
+def test_the_exact_probabilities_agree_with_games_played_out_one_inning_at_a_time(has_runner):
     random, shape, games = np.random.default_rng(1), Shape(), 200_000
 
-    def half(rate):
+    def half(rate, on_second=False):
         rally = 1 + shape.rally * (2 * rate) ** shape.rally_growth
-        return (random.random(games) < rate / rally) * random.geometric(1 / rally, games)
+        runs = (random.random(games) < rate / rally) * random.geometric(1 / rally, games)
+        return runs + on_second * ((runs > 0) | (random.random(games) < shape.runner_scores))
 
     home, away = sum(half(0.6) for _ in range(8)), sum(half(0.4) for _ in range(8))
-    playing, share, gap = np.full(games, True), shape.last, 0.1 * shape.late_gap
+    playing, share, gap, on_second = np.full(games, True), shape.last, 0.1 * shape.late_gap, False
     while playing.any():
-        away = away + playing * half(share * (0.5 - gap))
+        away = away + playing * half(share * (0.5 - gap), on_second)
         bats = playing & (home <= away)
-        home = home + bats * half(share * (0.5 + gap))
+        home = home + bats * half(share * (0.5 + gap), on_second)
         margin = random.choice(list(WALK_OFF_MARGINS), games, p=list(WALK_OFF_MARGINS.values()))
         home = np.where(bats & (home > away), away + margin, home)
-        playing, share = home == away, shape.extra
+        playing, share, on_second = home == away, shape.behind_runner if has_runner else shape.extra, has_runner
 
-    [margins], [sums] = final_scores(np.array([0.6]), np.array([0.4]), 9, shape)
+    margins, *totals = final_scores(np.array([0.6]), np.array([0.4]), 9, has_runner, shape)[:, 0]
     assert margins == pytest.approx([(home - away == margin).mean() for margin in MARGINS], abs=0.003)
-    assert sums == pytest.approx([(home + away == total).mean() for total in TOTALS], abs=0.003)
+    for exact, runs in zip(totals, (home + away, home, away), strict=True):
+        assert exact == pytest.approx([(runs == total).mean() for total in TOTALS], abs=0.003)
+
+
+def test_five_innings_and_the_first_have_the_means_of_their_rates():
+    shape = Shape()
+    margin, total, first = early_scores(np.array([0.6]), np.array([0.4]), shape)[:, 0]
+    runs, odds = shape.first.share + 4 * shape.second_to_fifth.share, 1.5**shape.early_gap
+    assert (first @ TOTALS, total @ TOTALS) == pytest.approx((shape.first.share, runs))
+    assert margin @ MARGINS == pytest.approx(runs * (odds - 1) / (odds + 1))
+
+
+@given(wins, totals, st.booleans())
+def test_the_two_team_totals_add_up_to_the_total(win, total, has_runner):
+    sides = chances(win, total, 9, "team_total", TOTALS, has_runner=has_runner, is_home=[[True], [False]])[1]
+    assert (sides @ TOTALS).sum() == pytest.approx(total, abs=1e-3)
+
+
+def test_the_early_innings_of_a_usual_game_look_like_real_ones():
+    first, push = chances(0.535, 8.9, 9, ["first_five", "first_five_total", "first_inning"], [np.nan, 4.5, 0.5])
+    assert [*first, push[0]] == pytest.approx([0.535, 0.51, 0.50, 0.15], abs=0.012)
 
 
 @given(wins, totals, lengths)
@@ -79,5 +102,6 @@ def test_a_line_beyond_any_score_is_certain():
 @given(wins, totals, lengths)
 def test_a_price_gives_back_the_forecast_that_it_was_made_from(win, total, innings):
     over, covers = chances(0.535, total, innings, "total", 8)[0], chances(win, total, innings, "run_line", 1.5)[0]
-    assert implied_total(over, 8, innings) == pytest.approx(total, abs=1e-3)
-    assert implied_win(covers, 1.5, total, innings) == pytest.approx(win, abs=1e-4)
+    rows = pd.DataFrame({"total": [total], "scheduled_innings": innings})
+    assert implied_total(rows.assign(probability=over, line=8)) == pytest.approx(total, abs=1e-3)
+    assert implied_win(rows.assign(probability=covers, line=1.5)) == pytest.approx(win, abs=1e-4)

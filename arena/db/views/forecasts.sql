@@ -2,7 +2,7 @@
 
 CREATE VIEW prediction_log AS
 SELECT run, game_id, decision_window, predicted_at, trained_through, home_win_probability, expected_total,
-       contributions
+       contributions, home_strikeouts, away_strikeouts
 FROM predictions;
 COMMENT ON VIEW prediction_log IS 'One row for a run''s forecast of a game in a window, priced or not.';
 COMMENT ON COLUMN prediction_log.run IS 'live, or a backtest''s name.';
@@ -14,12 +14,14 @@ COMMENT ON COLUMN prediction_log.home_win_probability IS 'The shared model''s ch
 COMMENT ON COLUMN prediction_log.expected_total IS 'The shared model''s mean of both clubs'' runs.';
 COMMENT ON COLUMN prediction_log.contributions IS
     'The inputs that moved the home club''s log odds most, as [name, amount] pairs.';
+COMMENT ON COLUMN prediction_log.home_strikeouts IS 'The strikeouts expected of the home starter; null with no forecast.';
+COMMENT ON COLUMN prediction_log.away_strikeouts IS 'The strikeouts expected of the visiting starter; null with no forecast.';
 
 CREATE VIEW forecast_log AS
 SELECT *, 'house' AS forecaster FROM prediction_log
 UNION ALL
 SELECT run, game_id, decision_window, predicted_at, trained_through, home_win_probability, expected_total,
-       contributions, forecaster
+       contributions, home_strikeouts, away_strikeouts, forecaster
 FROM other_forecasts;
 COMMENT ON VIEW forecast_log IS 'One row for each forecaster that a run used, of a game in a window.';
 COMMENT ON COLUMN forecast_log.run IS 'live, or a backtest''s name.';
@@ -30,6 +32,8 @@ COMMENT ON COLUMN forecast_log.trained_through IS 'The day of the last game that
 COMMENT ON COLUMN forecast_log.home_win_probability IS 'Its chance of a home win.';
 COMMENT ON COLUMN forecast_log.expected_total IS 'Its mean of both clubs'' runs; null if it gives none.';
 COMMENT ON COLUMN forecast_log.contributions IS 'As in prediction_log, and empty if it gives none.';
+COMMENT ON COLUMN forecast_log.home_strikeouts IS 'The strikeouts expected of the home starter; null with no forecast.';
+COMMENT ON COLUMN forecast_log.away_strikeouts IS 'The strikeouts expected of the visiting starter; null with no forecast.';
 COMMENT ON COLUMN forecast_log.forecaster IS 'Its name; house for the shared model.';
 
 CREATE VIEW belief_log AS

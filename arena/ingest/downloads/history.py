@@ -6,11 +6,12 @@ resumes where it stopped, and a source that fails costs only its own files.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 
 from arena.context import Arena
 from arena.db.locks import alone
 from arena.errors import ArenaError, SourceError
+from arena.facts.line_scores import lacks_line_scores
 from arena.facts.lookback import seasons_needed
 from arena.ingest.downloads import publishers
 from arena.ingest.downloads.kalshi_history import FIRST_SEASON, fetch_kalshi_history
@@ -61,7 +62,7 @@ class Fetch:
 
 
 def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
-    """Games, box scores, player ids, the odds archive and past forecasts, for these seasons or for all since 2008."""
+    """Games, box and line scores, player ids, the odds archive and past forecasts, of these seasons or since 2008."""
     this_year = arena.today().year
     were_named, seasons = bool(seasons), seasons or range(FIRST_USUAL_SEASON, this_year + 1)
     if future := [season for season in seasons if season > this_year]:
@@ -69,7 +70,9 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
     fetch = Fetch(arena, on_request=True)
     with alone(arena, "fetching history"):
         held = read_loaded(arena.conn)
-        _fetch_games(fetch, [season for season in seasons if season not in held.from_retrosheet], held.whole)
+        bare = {year for year in seasons if lacks_line_scores(arena.conn, date(year, 1, 1), date(year, 12, 31))}
+        done = held.from_retrosheet - bare
+        _fetch_games(fetch, [season for season in seasons if season not in done], held.whole - bare)
         _fetch_register(fetch)
         _fetch_prices(fetch, seasons)
         fetch.sentences += fetch_past_weather(arena, seasons)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arena.context import Arena
 from arena.errors import ArenaError
-from arena.ingest.files import people, retrosheet_games, retrosheet_lines
+from arena.ingest.files import people, retrosheet_games, retrosheet_innings, retrosheet_lines
 from arena.ingest.files.odds.reader import OddsOptions, import_odds, looks_like_odds
 from arena.ingest.files.odds.schedule import FetchGames, Schedule
 from arena.ingest.files.packing import File, is_clutter, unpack
@@ -25,12 +25,14 @@ PUBLISHED = [
     (retrosheet_games.is_game_log_row, retrosheet_games.import_game_log, "games"),
     (has_headings(["gid", "id", "p_seq"]), retrosheet_lines.import_pitching, "pitching lines"),
     (has_headings(["gid", "id", "b_seq"]), retrosheet_lines.import_batting, "batting lines"),
+    (has_headings(["gid", "team", "inn1"]), retrosheet_innings.import_teamstats, "line scores"),
 ]
 WHOLE_TABLES = [
     people.REGISTER,
     retrosheet_games.GAMEINFO,
     ["gid", "id", *retrosheet_lines.PITCHING],
     ["gid", "id", *retrosheet_lines.BATTING],
+    retrosheet_innings.TEAMSTATS,
 ]
 ODDS_PLACE, NEWS_PLACE = len(PUBLISHED), len(PUBLISHED) + 1
 NOT_OURS = "not Retrosheet's games or box scores, player ids, odds or news"

@@ -50,7 +50,7 @@ GAMES = Kind(
             WHERE {ADDED} AND (box_digest IS NOT NULL OR EXISTS (SELECT FROM quotes q WHERE q.game_id = g.game_id))""",
         "MLB has listed its games since": f"SELECT game_id FROM games WHERE {ADDED} AND mlb_pk IS NOT NULL",
     },
-    [f"DELETE FROM {table} WHERE {ADDED}" for table in ("weather", "starters", "lineups", "games")],
+    [f"DELETE FROM {table} WHERE {ADDED}" for table in ("weather", "starters", "lineups", "line_scores", "games")],
 )
 KINDS = {
     "prices": Kind(
@@ -70,6 +70,14 @@ KINDS = {
     "games": GAMES,
     "pitching lines": _lines("pitching_lines", 1, "':' || split_part(box_digest, ':', 2)", "starters"),
     "batting lines": _lines("batting_lines", 2, "split_part(box_digest, ':', 1) || ':'", "lineups"),
+    "line scores": Kind(
+        "SELECT game_id, hash_record(s) FROM line_scores s",
+        {
+            "a run has settled inning bets by it": f"""
+                SELECT game_id FROM ledger WHERE {ADDED} AND starts_with(market, 'first_') AND outcome IS NOT NULL"""
+        },
+        [f"DELETE FROM line_scores WHERE {ADDED}"],
+    ),
     "players": Kind(
         "SELECT player, hash_record(p) FROM players p",
         FORECAST_SINCE,

@@ -49,20 +49,24 @@ def import_batting(conn: Connection, sheet: Sheet) -> Report:
     return report
 
 
-def _lines(conn: Connection, sheet: Sheet, counts: dict[str, str], report: Report) -> pd.DataFrame:
-    rows = named_columns(sheet, ["gid", "id", "team", *counts], ["stattype"])
+def club_rows(conn: Connection, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """The rows that are about a club in a stored game, with that `club` and the game's id, clubs and score."""
     # Where a count is disputed, Retrosheet adds its bounds and the official figure as further rows.
     rows = rows[~rows["stattype"].str.casefold().isin(["lower", "upper", "official"])]
     rows = report.keep(rows, ~rows["stattype"].str.casefold().isin(["", "value"]), "an unknown stattype", "stattype")
     games = read_frame(
         conn,
-        "SELECT retrosheet_id, game_id, home, away FROM games WHERE retrosheet_id = ANY(%s)",
+        "SELECT retrosheet_id, game_id, home, away, home_runs, away_runs FROM games WHERE retrosheet_id = ANY(%s)",
         [rows["gid"].unique().tolist()],
     ).set_index("retrosheet_id")
     reason = "no such game is loaded: an All-Star game, or its gameinfo file is yet to be imported"
     rows = report.keep(rows, ~rows["gid"].isin(games.index), reason, "gid")
     rows = rows.join(games, on="gid").assign(club=each(rows["team"], find_club, "str"))
-    rows = report.keep(rows, (rows["club"] != rows["home"]) & (rows["club"] != rows["away"]), "not its club", "team")
+    return report.keep(rows, (rows["club"] != rows["home"]) & (rows["club"] != rows["away"]), "not its club", "team")
+
+
+def _lines(conn: Connection, sheet: Sheet, counts: dict[str, str], report: Report) -> pd.DataFrame:
+    rows = club_rows(conn, named_columns(sheet, ["gid", "id", "team", *counts], ["stattype"]), report)
     rows = report.keep(rows, ~rows["id"].str.fullmatch(PLAYER_ID), "not a player's id", "id")
     lines = rows[["gid", "game_id"]].assign(player=rows["id"], is_home=rows["club"] == rows["home"])
     values = pd.DataFrame({name: whole_numbers(rows[key], sheet.name, LARGEST_COUNT) for key, name in counts.items()})

@@ -10,6 +10,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.facts.box_scores import store_box_scores
+from arena.facts.line_scores import lacks_line_scores
 from arena.ingest.sources import mlb
 from arena.ingest.sources.lookups import note_lookup, waiting
 from arena.ingest.sources.schedule import store_people, sync_schedule
@@ -75,7 +76,7 @@ def fetch_season(arena: Arena, season: int) -> str:
             "SELECT EXISTS (SELECT FROM lookups WHERE subject = %s AND asked_at::date > %s)",
             [subject, last_day + RECENT],
         )
-        if not is_complete:
+        if not is_complete or lacks_line_scores(arena.conn, first_day, last_day):
             sync_schedule(arena, first_day, last_day, as_history=True)
             note_lookup(arena, subject, found=True)
     [(finals,)] = arena.conn.execute("SELECT count(*) FROM games WHERE season = %s AND status = 'final'", [season])

@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from arena.facts.line_scores import ClubLine
 from arena.ingest.sources.mlb import POSTSEASON, Day, Listing
 from features.facts import CALLED_OFF
 from features.parks import PARKS, find_park, home_park
@@ -128,6 +129,15 @@ def game_rows(
         if game.status not in CALLED_OFF:
             openers[meeting] = row
     return rows
+
+
+def club_lines(game_id: str, game: ListedGame) -> list[ClubLine]:
+    """Each club's runs by inning, as far as they go without a gap."""
+    innings = game.last_listing.linescore.innings
+    halves = {game.home: [inning.home for inning in innings], game.away: [inning.away for inning in innings]}
+    return [
+        ClubLine(game_id, club, [n or 0 for n in runs[: [*runs, None].index(None)]]) for club, runs in halves.items()
+    ]
 
 
 def _result(game: ListedGame) -> dict[str, Any]:

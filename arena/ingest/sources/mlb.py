@@ -58,8 +58,16 @@ class Status(Shape):
     start_time_tbd: bool = Field(False, alias="startTimeTBD")
 
 
+class Inning(Shape):
+    """A half that was not played has no runs."""
+
+    home: Count | None = Field(None, validation_alias=AliasPath("home", "runs"))
+    away: Count | None = Field(None, validation_alias=AliasPath("away", "runs"))
+
+
 class Linescore(Shape):
     current_inning: Count | None = None
+    innings: list[Inning] = []
 
 
 class Listing(Shape):

@@ -10,6 +10,7 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.facts.games import store_games
+from arena.facts.line_scores import store_line_scores
 from arena.facts.players import store_players
 from arena.facts.pregame import store_lineups, store_starters
 from arena.ingest.rehearsal import check_clock, is_off_limits
@@ -24,7 +25,7 @@ from arena.ingest.sources.doubts import (
     still_in_doubt,
     stored_games,
 )
-from arena.ingest.sources.listings import ListedGame, game_rows, listed_games
+from arena.ingest.sources.listings import ListedGame, club_lines, game_rows, listed_games
 from arena.ingest.sources.replies import note_failure
 from features.facts import CALLED_OFF
 
@@ -91,6 +92,8 @@ def sync_schedule(
             frame = pd.DataFrame([*(rows[game.key] for game in believed), *new])
             frame["status_seen_at"] = pd.to_datetime([*seen_at, *[now] * len(new)], utc=True)
             game_ids = store_games(arena.conn, frame)
+            finals = [pair for pair in zip(game_ids, believed, strict=False) if pair[1].status == "final"]
+            store_line_scores(arena.conn, [line for pair in finals for line in club_lines(*pair)])
             if not (behind or is_hindsight):
                 _store_announcements(arena, dict(zip(game_ids, believed, strict=False)), now)
         gone = [old for old in unlisted if old.status != "final" and (old.mlb_pk, old.game_date) not in doubts]

@@ -31,10 +31,10 @@ from arena.roster.entrants import current_roster
 from arena.run.forecasters import ASKED
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
-from models.forecaster import HOUSE, Past, forecaster_named
+from models.forecaster import HOUSE, STRIKEOUTS, Past, forecaster_named
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
-FORECASTS = ["home_win_probability", "expected_total"]
+FORECASTS = ["home_win_probability", "expected_total", *STRIKEOUTS]
 TOLERANCE = 1e-6  # relative; features are kept to seven digits
 
 

@@ -1,6 +1,6 @@
 """Which club wins once the line is added to its runs. A shortened game is void."""
 
-from models.distribution import implied_win, line_chances
+from models.distribution import Score, implied_win, line_chances
 from models.markets.market import Market
 
 MARKET = Market(
@@ -11,8 +11,8 @@ MARKET = Market(
     favourite_gives_runs=True,
     from_median=0.055,
     from_one_witness=0.075,
-    chances=lambda rows, shape: line_chances(rows.win, rows.total, rows.scheduled_innings, False, rows.line, shape),
-    implied=lambda rows: implied_win(rows.probability, rows.line, rows.total, rows.scheduled_innings),
+    chances=lambda rows, shape: line_chances(rows, Score.MARGIN, shape),
+    implied=implied_win,
     score=lambda rows: rows.home_runs - rows.away_runs,
     is_void=lambda rows: rows.is_shortened,
     score_sql="g.home_runs - g.away_runs",

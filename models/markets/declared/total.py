@@ -1,6 +1,6 @@
 """Both clubs' runs. A total that has gone over can't come back, so it stands however early the game was called."""
 
-from models.distribution import implied_total, line_chances
+from models.distribution import Score, implied_total, line_chances
 from models.markets.market import Market
 
 MARKET = Market(
@@ -12,8 +12,8 @@ MARKET = Market(
     forecast="total",
     from_median=0.8,
     from_one_witness=1.0,
-    chances=lambda rows, shape: line_chances(rows.win, rows.total, rows.scheduled_innings, True, rows.line, shape),
-    implied=lambda rows: implied_total(rows.probability, rows.line, rows.scheduled_innings),
+    chances=lambda rows, shape: line_chances(rows, Score.TOTAL, shape),
+    implied=implied_total,
     score=lambda rows: rows.home_runs + rows.away_runs,
     is_void=lambda rows: rows.is_shortened & ~(rows.home_runs + rows.away_runs > rows.line),
     score_sql="g.home_runs + g.away_runs",

@@ -44,7 +44,7 @@ def roles():
             pd.DataFrame({"player": ids, "name": [f"Al {name.title()}" for name in ids]}),
             pd.DataFrame(pitching, columns=["game_id", "is_home", "player", "sequence", "outs", "saves"]),
             pd.DataFrame(batting, columns=["game_id", "is_home", "player", "sequence"]),
-            *[pd.DataFrame(columns=["known_at"])] * 3,
+            *[pd.DataFrame(columns=["known_at"])] * 4,
             rosters,
         )
     )

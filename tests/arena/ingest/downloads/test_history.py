@@ -27,16 +27,18 @@ def season_zip(season):
     games, pitching, batting = (
         [text.splitlines()[0]] for text in (samples.GAMEINFO, samples.PITCHING, samples.BATTING)
     )
+    innings = [samples.TEAMSTATS.splitlines()[0]]
     for day in (date(season, 4, 15) + timedelta(days=n) for n in range(164)):
         for away, home in MEETINGS:
             gid = f"{home}{day:%Y%m%d}0"
             games.append(f"{gid},{away},{home},,,0,7:05PM,night,,,,,,,,regular,2,5")
-            for club in (away, home):
+            for club, runs in ((away, 2), (home, 5)):
+                innings.append(f"{gid},{club},{runs}{',0' * 7},")
                 pitching.append(f"{gid},homea001,{club},1,value,27{',1' * 13}")
                 batting += [f"{gid},{club}{slot},{club},{slot},1{',1' * 14}" for slot in range(1, 10)]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for kind, rows in (("gameinfo", games), ("pitching", pitching), ("batting", batting)):
+        for kind, rows in {"gameinfo": games, "pitching": pitching, "batting": batting, "teamstats": innings}.items():
             archive.writestr(f"{season}{kind}.csv", "\n".join(rows))
     return packed.getvalue()
 
@@ -104,6 +106,13 @@ def test_a_fetch_that_fails_keeps_what_arrived_and_resumes_there(arena, publishe
     assert fetch_history(arena, [2019]) == "2019: 820 finished games are loaded."
     assert asked(publisher, "retrosheet") == []
     assert asked(publisher, "register") == [f"/register/people-{part}.csv" for part in "3456789abcdef"]
+
+
+def test_a_season_that_was_stored_without_its_innings_gets_them_at_the_next_fetch(arena, publisher):
+    fetch_history(arena, [2019])
+    arena.conn.execute("DELETE FROM line_scores")
+    fetch_history(arena, [2019])
+    assert arena.conn.execute("SELECT count(*) FROM line_scores").fetchone() == (820,)
 
 
 @pytest.mark.parametrize("fault", [(403, b""), (200, b"<html>Back soon</html>"), (200, b"PK\x03\x04 cut short")])

@@ -41,6 +41,11 @@ BATTING = (
     + "CHN201904050,pinch001,CHN,9,2,1,1,0,0,0,0,0,0,0,1,0,0,0,0\n"
     + "CHN201904050,homeb001,CHN,,,0,0,0,0,0,0,0,0,0,0,0,0,0,0\n"
 )
+TEAMSTATS = """\
+gid,team,inn1,inn2,inn3,inn4,inn5,inn6,inn7,inn8,inn9
+CHN201904050,SLN,1,0,0,0,0,0,0,0,1
+CHN201904050,CHN,0,0,3,0,1,1,0,0,
+"""
 REGISTER = """\
 key_person,key_mlbam,key_retro,name_last,name_first,birth_year,birth_month,birth_day,mlb_played_last
 0a,101,homea001,Peña,José,1990,6,12,2019

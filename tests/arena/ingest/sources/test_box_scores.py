@@ -72,6 +72,11 @@ def test_a_finished_season_is_fetched_once_and_its_results_are_known_from_the_mo
     service.list_games(listing(1, START, "F", score=(4, 2)))
     service.answers["/1/boxscore"] = box()
     fetch_season(arena, 2025)
+    # A month that was stored without its innings is asked for again.
+    innings = [{"home": {"runs": 4}, "away": {"runs": 2}}]
+    service.list_games(listing(1, START, "F", score=(4, 2), linescore={"innings": innings}))
+    fetch_season(arena, 2025)
+    assert arena.conn.execute("SELECT home_by_inning FROM line_scores").fetchall() == [([4],)]
     asked = len(service.requests)
     assert fetch_season(arena, 2025) == "2025 from the MLB Stats API: 1 finished games. Stored 0 box scores."
     assert len(service.requests) == asked

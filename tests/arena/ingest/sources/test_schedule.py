@@ -211,3 +211,20 @@ def test_an_empty_slate_says_why(arena, replay, now, said):
 
 def test_an_empty_slate_is_not_called_an_off_day_when_the_schedule_is_down(arena):
     assert "the schedule can't be read. MLB Stats API: could not be reached" in why_no_games(arena)
+
+
+def linescore(home, away):
+    halves = [[{"runs": runs} if runs is not None else {"hits": 0} for runs in line] for line in (home, away)]
+    return {"innings": [{"home": bottom, "away": top} for bottom, top in zip(*halves, strict=True)]}
+
+
+def test_a_finals_innings_are_stored_if_they_add_up_and_forgotten_when_its_score_changes(arena, service):
+    def stored(score, code="F"):
+        service.list_games(listing(1, START, code, score=score, linescore=linescore([3, 1, None], [0, 2, 0])))
+        sync_schedule(arena, JUNE_1, JUNE_1, as_history=True)
+        return arena.conn.execute("SELECT home_by_inning, away_by_inning FROM line_scores").fetchall()
+
+    arena.settings.arena_now = at(23)
+    assert stored((4, 2), "I") == []
+    assert stored((4, 2)) == [([3, 1], [0, 2, 0])]
+    assert stored((5, 2)) == []

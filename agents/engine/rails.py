@@ -1,7 +1,7 @@
 """Rails: small named rules that refuse a bet, whoever proposed it. A refusal is a skip under the rail's name.
 
 Every field is an array with an entry for each bet, or one value for all. The offer rails don't depend on the stake,
-so the engine runs them once for all the agents that lean the same way; the stake rails run bet by bet.
+so the engine runs them once for all the agents that select alike; the stake rails run bet by bet.
 """
 
 from collections.abc import Callable

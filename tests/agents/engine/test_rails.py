@@ -10,7 +10,7 @@ SECOND, HOUR = pd.Timedelta(seconds=1), pd.Timedelta(hours=1)
 AT_FIRST_PITCH = {"window": "late", "moment": FIRST_PITCH}
 JUST_BEFORE = FIRST_PITCH - SECOND
 
-# For each rail: a turn and a bankrolls on which it refuses $10 on the home club.
+# For each rail: a turn and a bankroll on which it refuses $10 on the home club.
 REFUSED = [
     ("paused", {}, {"paused": True}),
     ("game_started", {"has_started": True}, {}),

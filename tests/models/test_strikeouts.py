@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from features.catalogue import FEATURE_NAMES
+from models.runs import chances
 from models.strikeouts import expected_strikeouts
 
 STARTER = {"innings": 5.3, "last_batters": 22, "rest_days": 6, "experience": 0.7}
@@ -24,3 +25,8 @@ def test_an_opener_gets_few_and_an_unannounced_starter_no_forecast():
     opener = {"relief_share": 1, "innings": 2.3, "leash": -12, "last_batters": 4, "rest_days": 2}
     assert 0.5 < home_starter(**{f"home_starter_{name}": value for name, value in opener.items()}) < 2
     assert np.isnan(home_starter(home_starter_unknown=1))
+
+
+def test_a_line_is_priced_from_the_expected_strikeouts_and_not_without_them():
+    over, _ = chances(0.5, 9, 9, "strikeouts", 0.5, expected_strikeouts=[2, np.nan])
+    assert over == pytest.approx([1 - np.exp(-2), np.nan], nan_ok=True)

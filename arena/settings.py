@@ -32,6 +32,7 @@ class Settings(BaseSettings):
 
     arena_agents: Path | None = None
     arena_book: str = "draftkings"
+    arena_books: str = ""
 
     odds_api_key: SecretStr | None = None
     newsapi_key: SecretStr | None = None
@@ -96,6 +97,11 @@ class Settings(BaseSettings):
         """The addresses that are not the real host's, by their settings' names."""
         real = {name: it.default for name, it in Settings.model_fields.items() if str(it.default).startswith("https:")}
         return [name.upper() for name, address in real.items() if getattr(self, name).rstrip("/") != address]
+
+    @property
+    def books(self) -> list[str]:
+        """Those that the user can reach. With none, every book is."""
+        return [name.strip() for name in self.arena_books.split(",") if name.strip()]
 
     def secrets(self) -> list[str]:
         """Every key and password that is set, for whatever must keep them out of a record."""

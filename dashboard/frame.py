@@ -41,6 +41,7 @@ class Screen:
 SCREENS = [
     Screen("Leaderboard"),
     Screen("Today"),
+    Screen("Prices"),
     Screen("Agent"),
     Screen("Decision", in_menu=False),
     Screen("Model"),

@@ -33,6 +33,7 @@ def backtest(
     from arena.cli.standings import print_standings
     from arena.roster.entrants import current_roster, read_roster
     from arena.run.backtest import delete_backtest, run_backtest
+    from arena.run.users_books import unknown_books
 
     given = read_roster(agents) if agents else None
     with opened_arena() as arena:
@@ -40,6 +41,8 @@ def backtest(
             delete_backtest(arena, name)
             say(f"Deleted the run {name!r}.")
             return
+        for unknown in unknown_books(arena):
+            say(unknown)
         say(
             run_backtest(
                 arena, years, name, given or current_roster(arena, find_code=True), at_open=at == ArchivePrice.open

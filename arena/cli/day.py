@@ -1,6 +1,7 @@
 """`arena slate`, `settle` and `tick`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,6 +31,7 @@ def slate(
     Example: arena slate --window late
     """
     from arena.run.day.slate import play_slate, what_is_left
+    from arena.run.users_books import unknown_books
 
     with opened_arena() as arena:
         if arena.settings.arena_demo:
@@ -40,6 +42,8 @@ def slate(
             return
         jobs = play_slate(arena, window.value)
         decided = print_slate(arena, as_json, as_csv)
+        for unknown in unknown_books(arena):
+            say(unknown)
         errors = _errors(jobs)
         is_undone = not decided or any(job.has_failed for job in jobs if job.name == window.value)
         if is_undone and (vital := _errors([job for job in jobs if job.name in ("settle", window.value)])):
@@ -97,21 +101,15 @@ def tick(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
 
 def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> int:
-    """Today's picks, then why each agent skipped the rest. Returns how many decisions that is."""
+    """Today's distinct bets, then why each agent skipped the rest. Returns how many decisions that is."""
     from arena.run.day.slate import slate_decisions
 
     decisions = slate_decisions(arena)
     if as_json or as_csv:
-        print_table(decisions.drop(columns="game_number"), as_json, as_csv)
+        print_table(decisions, as_json, as_csv)
     elif len(decisions):
         picks, skips = (decisions[decisions["decision"] == kind] for kind in ("pick", "skip"))
-        shown = {
-            "Game": _matchup,
-            "Agent": lambda r: r["agent"],
-            "Stake": lambda r: f"${r['stake']:.2f}",
-            "Why": lambda r: r["rationale"],
-        }
-        print_table(picks[~picks["is_control"]], shown=shown, title=f"Picks of {arena.today()}")
+        _print_bets(arena)
         counts = [
             {
                 "Agent": agent,
@@ -121,7 +119,8 @@ def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> 
             for agent, reasons in skips.groupby("agent")["reason"]
         ]
         print_table(counts, columns=["Agent", "Skips", "Why"], title="Skips")
-        print(f"The controls placed {picks['is_control'].sum()} bets of $1. `--json` or `--csv` gives every row.")
+        print(f"The controls placed {picks['is_control'].sum()} bets of $1.")
+        print("`--json` or `--csv` gives every agent's decision, with its reasons.")
     return len(decisions)
 
 
@@ -133,8 +132,27 @@ def _refuse_the_demo() -> None:
         raise ArenaError("The demo's league has no live sources. Leave out --demo, or play it again with `arena demo`.")
 
 
-def _matchup(row: Row) -> str:
-    return f"{row['away']} at {row['home']}" + ("" if row["game_number"] == 1 else f" ({row['game_number']})")
+def _print_bets(arena: "Arena") -> None:
+    from agents.explain.figures import dollars
+    from arena.run.day.picks import distinct_bets
+    from models.markets.books import book_name
+    from models.markets.prices import american_text
+
+    shown: dict[str, Callable[[Row], object]] = {
+        "Game": lambda r: r["game"],
+        "UTC": lambda r: f"{datetime.fromisoformat(r['starts_at']):%H:%M}",
+        "Bet": lambda r: r["bet"],
+        "Book": lambda r: book_name(r["book"]),
+        "Price": lambda r: american_text(r["price"]),
+        "Limit": lambda r: american_text(r["limit_price"]),
+        "Staked": lambda r: dollars(r["stake_cents"] / 100, 2),
+        "Agents": lambda r: ", ".join(r["agents"]),
+    }
+    if bets := distinct_bets(arena, arena.today()).to_dict("records"):
+        print_table(bets, shown=shown, title=f"Picks of {arena.today()}")
+        print("Limit is the worst price at which the agents would still have made the bet.\n")
+    else:
+        print(f"No agent has made a bet on {arena.today()}.\n")
 
 
 def _errors(jobs: Sequence["Job"]) -> list[str]:

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 from arena.context import Arena, Reporter
 from arena.db.connection import connect
 from arena.errors import ArenaError
-from arena.mcp import direct, join, observe
+from arena.mcp import direct, join, observe, prices
 from arena.mcp.answers import Answer
 from arena.settings import APP_NAME
 from arena.trouble import machine_trouble
@@ -30,6 +30,7 @@ READS: list[Tool] = [
     observe.standings,
     observe.agents,
     join.slate,
+    prices.prices,
     observe.decisions,
     observe.recall,
     observe.views,

@@ -1,5 +1,6 @@
 """A day's games with what was known of them: starters, weather, the forecast, prices, news and picks."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -56,7 +57,9 @@ def games_as_known(
     return games.assign(park_name=[PARKS[park].name if park in PARKS else "" for park in games.park])
 
 
-def read_slate(conn: Connection, run: str, day: date, now: datetime, book: str) -> Slate:
+def read_slate(
+    conn: Connection, run: str, day: date, now: datetime, book: str, reachable: Collection[str] = ()
+) -> Slate:
     game_ids = [game_id for (game_id,) in conn.execute("SELECT game_id FROM games WHERE game_date = %s", [day])]
     games = games_as_known(conn, run, game_ids, now)
     quotes = read_quotes(conn, now, game_ids=game_ids)
@@ -64,7 +67,7 @@ def read_slate(conn: Connection, run: str, day: date, now: datetime, book: str) 
     if not quotes.empty:
         # The last look that a bettor had: now, or a moment before first pitch.
         moments = (games.starts_at - pd.Timedelta(seconds=1)).clip(upper=now)
-        best = offers(games.assign(window="morning", moment=moments), quotes, book).query("shopping")
+        best = offers(games.assign(window="morning", moment=moments), quotes, book, reachable).query("shopping")
         best = best.assign(game_id=games.game_id.to_numpy()[best.turn])
     query = """
         SELECT * FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[]) ORDER BY is_control, stake DESC, agent

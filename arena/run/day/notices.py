@@ -11,6 +11,8 @@ from arena.errors import ArenaError, SourceError
 from arena.ingest.sources.replies import note_answer, note_failure
 from arena.run.day.alerts import alerts
 from arena.run.day.notifier import MOST_CHARACTERS, Notifier, notifiers
+from arena.run.day.picks import agents_in_words, distinct_bets
+from models.markets.books import book_name
 from models.markets.prices import american_text
 
 RESULTS_WITHIN = timedelta(days=3)
@@ -78,22 +80,15 @@ def _send_once(arena: Arena, source: str, notifier: Notifier, title: str, notice
 
 
 def _picks(arena: Arena) -> list[Notice]:
-    """One for each game and decision round, until first pitch. Agents who made the same bet share a line."""
-    bets = arena.conn.execute(
-        f"""SELECT game_id, decision_round, l.game_date, l.home, l.away, starts_at, side, line, price,
-                   count(*), sum(stake_cents), string_agg(agent, ', ' ORDER BY agent)
-            FROM ledger l JOIN games g USING (game_id)
-            WHERE {AGENTS_PICKS} AND settled_at IS NULL AND starts_at > %s
-            GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9 ORDER BY starts_at, game_id, side, line, price""",
-        [arena.now()],
-    )
+    """One for each distinct bet, until first pitch. An agent who makes the same bet later adds none."""
     notices = []
-    for game_id, decision_round, day, home, away, starts_at, side, line, price, count, cents, agents in bets:
-        club = {"home": home, "away": away}.get(side)
-        bet = f"{side} {line:g}" if not club else club if line is None else f"{club} {line:+g}"
-        text = f"{away} at {home}, {starts_at:%H:%M} UTC: {bet} at {american_text(price)}, "
-        text += f"{dollars(float(cents) / 100, 2)} from {agents if count <= 3 else f'{count} agents'}"
-        notices.append(Notice(f"pick {game_id} {decision_round} {bet} {price}", f"Picks of {day}", text))
+    for bet in distinct_bets(arena, arena.today()).itertuples():
+        if bet.starts_at > arena.now():
+            text = f"{bet.game}, {bet.starts_at:%H:%M} UTC: {bet.bet} at {american_text(bet.price)}"
+            text += f" ({book_name(bet.book)}), no worse than {american_text(bet.limit_price)}; "
+            text += f"{dollars(bet.stake_cents / 100, 2)} from {agents_in_words(bet.agents)}"
+            key = f"pick {bet.game_id} {bet.market} {bet.subject} {bet.side} {bet.line}"
+            notices.append(Notice(key, f"Picks of {arena.today()}", text))
     return notices
 
 

@@ -33,9 +33,9 @@ def play_settle(arena: Arena) -> list[Job]:
 
 
 def slate_decisions(arena: Arena) -> pd.DataFrame:
-    """Today's rows of `decision_log`, each with its `game_number`."""
+    """Today's rows of `decision_log`."""
     query = """
-        SELECT d.*, g.game_number FROM decision_log d JOIN games g USING (game_id)
+        SELECT d.* FROM decision_log d JOIN games g USING (game_id)
         WHERE run = 'live' AND g.game_date = %s AND NOT back_calculated
         ORDER BY starts_at, game_id, is_control, agent"""
     return read_frame(arena.conn, query, [arena.today()])

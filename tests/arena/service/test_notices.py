@@ -4,12 +4,14 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 from pydantic import SecretStr
 
+from agents.definition import Agent
 from arena.errors import SourceError
 from arena.facts.games import store_games
 from arena.ingest.sources.health import source_states
 from arena.run.day.alerts import alerts
 from arena.run.day.jobs import job
 from arena.run.day.notices import send_notices
+from memory.log import agent_versions
 
 DAY = pd.Timestamp("2025-06-01")
 GAME = {"season": 2025, "game_date": DAY, "game_number": 1, "home": "CHC", "away": "CIN", "is_night": False}
@@ -22,10 +24,13 @@ def heard(chat):
 
 def pick(arena, agent, market="moneyline", side="home", line=None, is_control=False):
     [game_id] = store_games(arena.conn, pd.DataFrame([GAME]))
+    agent_versions(arena.conn, [Agent(name=agent)])
     arena.conn.execute(
         """INSERT INTO decisions (run, agent, game_id, agent_version, is_control, decision_window, decided_at, decision,
-               reason, rationale, market, side, line, price, sized_cents, stake_before_news_cents, stake_cents)
-           VALUES ('live', %s, %s, 1, %s, 'morning', %s, 'pick', '', '', %s, %s, %s, 2.5, 1000, 1000, 1000)""",
+               reason, rationale, market, side, line, book, price, model_probability, edge, sized_cents,
+               stake_before_news_cents, stake_cents)
+           VALUES ('live', %s, %s, 1, %s, 'morning', %s, 'pick', '', '', %s, %s, %s, 'fanduel', 2.5, 0.425, 0.0625,
+               1000, 1000, 1000)""",
         [agent, game_id, is_control, arena.now(), market, side, line],
     )
 
@@ -41,6 +46,8 @@ def test_picks_and_then_results_are_each_sent_once(arena, chat):
     pick(arena, "cat", "total", "under", 8.5)
     pick(arena, "coin", is_control=True)
     send_notices(arena)
+    arena.settings.arena_now += timedelta(hours=1)
+    pick(arena, "dan")
     send_notices(arena)
     store_games(arena.conn, pd.DataFrame([GAME | {"status": "final", "home_runs": 9, "away_runs": 1, "ended_on": DAY}]))
     arena.conn.execute(
@@ -52,10 +59,13 @@ def test_picks_and_then_results_are_each_sent_once(arena, chat):
     assert heard(chat) == [
         (
             "Rehearsal: Picks of 2025-06-01",
-            "CIN at CHC, 18:20 UTC: CHC at +150, $20.00 from ann, bob\n"
-            "CIN at CHC, 18:20 UTC: under 8.5 at +150, $10.00 from cat",
+            "CIN at CHC, 18:20 UTC: CHC to win at +150 (FanDuel), no worse than +140; $20.00 from ann, bob\n"
+            "CIN at CHC, 18:20 UTC: Under 8.5 at +150 (FanDuel), no worse than +140; $10.00 from cat",
         ),
-        ("Rehearsal: Results of 2025-06-01", "ann: 1-0, +$15.00\nbob: 1-0, +$15.00\ncat: 0-1, −$10.00"),
+        (
+            "Rehearsal: Results of 2025-06-01",
+            "ann: 1-0, +$15.00\nbob: 1-0, +$15.00\ndan: 1-0, +$15.00\ncat: 0-1, −$10.00",
+        ),
     ]
 
 

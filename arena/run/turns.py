@@ -39,7 +39,8 @@ def make_board(
     arena: Arena, turns: pd.DataFrame, forecasts: pd.DataFrame, signals: pd.DataFrame, quotes: pd.DataFrame
 ) -> Board:
     turns = with_market_view(arena, turns.join(signals[NEWS_COLUMNS]), quotes)
-    return Board.build(turns, offers(turns, quotes, arena.settings.arena_book), forecasts[list(FEATURE_NAMES)])
+    offered = offers(turns, quotes, arena.settings.arena_book, arena.settings.books)
+    return Board.build(turns, offered, forecasts[list(FEATURE_NAMES)])
 
 
 def starter_at(

@@ -49,7 +49,7 @@ def test_the_printed_slate_numbers_a_game_by_the_schedule_and_not_by_its_id(aren
     query = "UPDATE games SET game_number = 2 WHERE game_id = %s RETURNING away, home"
     [(away, home)] = arena.conn.execute(query, [game_id])
     print_slate(arena)
-    assert game_id.endswith("-1") and f"{away} at {home} (2)" in capsys.readouterr().out
+    assert game_id.endswith("-1") and f"{away} at {home}, game 2" in capsys.readouterr().out
 
 
 def test_two_decision_rounds_at_once_place_no_second_bet(arena, database_url):

@@ -11,6 +11,7 @@ from memory.lessons.evidence import touched_by
 from memory.lessons.gate import recall_has_passed
 from memory.lessons.rule import Lesson, apply_lessons
 from memory.recall.similar import Recalled
+from models.markets.offers import subjects
 
 Recall = Callable[[Bets], Iterable[tuple[int, Recalled]]]
 
@@ -52,9 +53,9 @@ def mark_rows(stints: Iterable[tuple[Lesson, Bets]]) -> pd.DataFrame:
     marks = []
     for lesson, decided in stints:
         touched = decided.where(touched_by(lesson.rule, decided))
-        games = zip(touched["game_id"], lesson.acts_on(touched), strict=True)
-        marks += [(game_id, lesson.number, lesson.stage, acted) for game_id, acted in games]
-    return pd.DataFrame(marks, columns=["game_id", "lesson", "stage", "acted"])
+        games = zip(touched["game_id"], touched["subject"], lesson.acts_on(touched), strict=True)
+        marks += [(game_id, subject, lesson.number, lesson.stage, acted) for game_id, subject, acted in games]
+    return pd.DataFrame(marks, columns=["game_id", "subject", "lesson", "stage", "acted"])
 
 
 def recall_rows(advice: Advice, names: Sequence[str], rows: pd.DataFrame) -> pd.DataFrame:
@@ -64,5 +65,5 @@ def recall_rows(advice: Advice, names: Sequence[str], rows: pd.DataFrame) -> pd.
         [(names[cell[0]], cell[1], advice.recall_multiplier[cell], games.get(cell)) for cell in sorted(advice.marked)],
         columns=["agent", "turn", "multiplier", "memories"],
     ).astype({"agent": "str", "turn": int})
-    bets = rows.loc[rows["sized_cents"] > 0, ["agent", "turn", "game_id"]]
+    bets = rows.assign(subject=subjects(rows)).loc[rows["sized_cents"] > 0, ["agent", "turn", "game_id", "subject"]]
     return bets.merge(recalled).drop(columns="turn")

@@ -3,6 +3,8 @@
 It is built alike from a board, before deciding, and from the log, afterwards. Beside `agents.engine.columns.COLUMNS`:
 
     game_id, side   `side` is a position in SIDE_NAMES, or -1 where there was no price
+    subject         the pitcher or club that it is about, or empty
+    key             its game, and after a slash any subject: how a recall names it
     decided_at      seconds since 1970; rows are in this order
     day, season     the slate, in days and in years since 1970
     shortfall       the agent's threshold less its edge
@@ -34,12 +36,14 @@ from memory.lessons.rule import draw_lots
 from memory.recall.situations import TRAITS, TRAITS_SQL, situation_vectors
 from models.arrays import Floats, Moments, moments
 from models.markets.declared import MARKETS
+from models.markets.offers import subjects
 
 # An archive's open has no time, so its closing line value could not be had. The live run learns nothing from one.
 NOT_LIVE_AT_AN_OPEN = """NOT EXISTS (
     SELECT FROM quotes q WHERE ledger.run = 'live' AND q.stamp = 'morning'
     AND (q.game_id, q.market, q.book, q.known_at)
       = (ledger.game_id, ledger.market, ledger.book, ledger.price_known_at))"""
+KEY_SQL = "concat_ws('/', game_id, ledger.subject)"
 
 
 class Bets:
@@ -87,7 +91,8 @@ def prospects(
     its_traits = {name: values[turn] for name, values in traits.items()}
     return {
         **game_columns(its_traits, candidates.side[kept] + OVER * MARKETS[agent.market].is_over_under),
-        **_timing(board.column("game_id")[turn], board.column("game_date")[turn], board.column("moment")[turn]),
+        **_named(board.column("game_id")[turn], subjects(board.offers.reindex(candidates.offer[kept]))),
+        **_timing(board.column("game_date")[turn], board.column("moment")[turn]),
         "price": candidates.price[kept],
         "line": board.prices(agent.market, agent.shopping).line[candidates.side[kept], turn],
         "edge": candidates.edge[kept],
@@ -119,19 +124,21 @@ def read_bets(conn: psycopg.Connection[Any], run: str, agent: Agent, moment: dat
     log = read_frame(
         conn,
         f"""SELECT game_id, game_date, decided_at, decision_window, side, line, price, edge, reason, sized_cents, clv,
-                   recall_marks.agent IS NOT NULL AS is_marked, {TRAITS_SQL}
+                   subject, {TRAITS_SQL},
+                   EXISTS (SELECT FROM recall_marks m WHERE (m.run, m.game_id, m.agent, m.subject)
+                           = (ledger.run, ledger.game_id, ledger.agent, coalesce(ledger.subject, ''))) AS is_marked
             FROM ledger JOIN situations USING (run, game_id, decision_window)
-                 LEFT JOIN recall_marks USING (run, game_id, agent)
             WHERE run = %s AND agent = %s AND market = %s AND settled_at <= %s AND clv IS NOT NULL
               AND NOT back_calculated AND {NOT_LIVE_AT_AN_OPEN}
-            ORDER BY decided_at, game_id COLLATE "C" """,
+            ORDER BY decided_at, {KEY_SQL} COLLATE "C" """,
         [run, agent.name, agent.market, moment],
     )
     columns = logged_columns(log)
     return Bets(
         {
             **columns,
-            **_timing(log["game_id"].to_numpy(), moments(log["game_date"]), moments(log["decided_at"])),
+            **_named(log["game_id"].to_numpy(), subjects(log)),
+            **_timing(moments(log["game_date"]), moments(log["decided_at"])),
             "shortfall": _shortfall(agent, columns["edge"]),
             "is_bet": log["sized_cents"].to_numpy() > 0,
             "is_short": (log["reason"] == "no_edge").to_numpy(bool),
@@ -147,10 +154,15 @@ def seconds(times: Moments) -> Floats:
     return (times - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
-def _timing(game_ids: Array, days: Array, decided_at: Array) -> dict[str, Array]:
+def _named(game_ids: Array, about: pd.Series) -> dict[str, Array]:
+    subject = about.to_numpy(object)
+    key = game_ids.astype(object)
+    key[subject != ""] += "/" + subject[subject != ""]
+    return {"game_id": game_ids, "subject": subject, "key": key, "lot": draw_lots(game_ids)}
+
+
+def _timing(days: Array, decided_at: Array) -> dict[str, Array]:
     return {
-        "game_id": game_ids,
-        "lot": draw_lots(game_ids),
         "day": days.astype("datetime64[D]").astype(int),
         "season": days.astype("datetime64[Y]").astype(int),
         "decided_at": seconds(decided_at),

@@ -80,7 +80,9 @@ def print_standings(
 
 
 def _name(row: Row) -> str:
-    return f"{row['agent']}{'*' * (row['back_calculated_picks'] > 0)}{' (control)' * row['is_control']}"
+    from arena.reports.standings.table import role
+
+    return f"{row['agent']}{'*' * (row['back_calculated_picks'] > 0)}{role(row)}"
 
 
 def _race(bankroll: str, is_what_if: bool, has_clv: bool) -> dict[str, Callable[[Row], Any]]:

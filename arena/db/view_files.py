@@ -4,6 +4,7 @@ Dropping a view takes its grants with it, and Postgres refuses while somebody's 
 such views are noted first and put back afterwards. What can't be put back stops the upgrade, and nothing is lost.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,12 @@ from arena.errors import ArenaError
 from models.markets.declared import MARKETS
 
 CREATED_NAME = re.compile(r"^CREATE (?:OR REPLACE )?(?:VIEW|FUNCTION) (\w+)", re.MULTILINE)
+# The markets whose close may be older than a moneyline's, and how old.
+PROP_CLOSE_MINUTES = {
+    name: market.close_within.seconds // 60
+    for name, market in MARKETS.items()
+    if market.close_within > MARKETS["moneyline"].close_within
+}
 
 # The named views and functions, and the plain views built on them, each after all that it uses.
 STANDING = """
@@ -76,7 +83,10 @@ def view_files() -> dict[str, str]:
     scripts = sorted((files("arena.db") / "views").iterdir(), key=lambda s: (s.name != "ledger.sql", s.name))
     over_under = ", ".join(name for name, market in MARKETS.items() if market.is_over_under)
     return {
-        s.name: s.read_text("utf-8").replace("{markets}", ", ".join(MARKETS)).replace("{over_under}", over_under)
+        s.name: s.read_text("utf-8")
+        .replace("{markets}", ", ".join(MARKETS))
+        .replace("{over_under}", over_under)
+        .replace("{prop_close_minutes}", json.dumps(PROP_CLOSE_MINUTES))
         for s in scripts
         if s.name.endswith(".sql")
     }

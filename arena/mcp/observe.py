@@ -25,11 +25,11 @@ Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 DECISIONS = """
     SELECT agent, game_id, game_date, decision_window, decided_at, decision, reason, rationale, market, side, line,
            book, price, model_probability, market_probability, edge, news_action, stake, outcome, profit, clv,
-           back_calculated
+           back_calculated, subject, subject_name, void_reason, is_challenger
     FROM decision_log
     WHERE run = %(run)s AND coalesce(lower(agent) = lower(%(agent)s), true) AND coalesce(game_id = %(game_id)s, true)
         AND coalesce(game_date = %(day)s, true) AND coalesce(decision = %(decision)s, true)
-    ORDER BY decided_at DESC, game_id, agent LIMIT %(limit)s"""
+    ORDER BY decided_at DESC, game_id, agent, subject LIMIT %(limit)s"""
 
 
 def standings(arena: Arena, run: Name | None = None, order: Literal["profit", "clv", "bankroll"] = "profit") -> Answer:
@@ -41,7 +41,7 @@ def standings(arena: Arena, run: Name | None = None, order: Literal["profit", "c
     table = board.standings(arena.conn, run, order=order)
     if table.empty:
         return Answer(notes=[NOTHING_YET])
-    return answer(table, board.summary(table), board.price_note(table))
+    return answer(table, board.summary(table), board.price_note(table), *board.footnotes(table))
 
 
 def agents(arena: Arena) -> Answer:
@@ -64,7 +64,10 @@ def decisions(
     decision: Literal["pick", "skip"] | None = None,
     limit: Limit = 50,
 ) -> Answer:
-    """Logged picks and skips with their rationales and outcomes, newest first. Each argument narrows them."""
+    """Logged picks and skips with their rationales and outcomes, newest first. Each argument narrows them.
+
+    `model_probability` is the agent's own view, after its trust in the model against the market.
+    """
     find_run(arena.conn, run)
     chosen = {"run": run, "agent": agent, "game_id": game_id, "day": day, "decision": decision, "limit": limit + 1}
     rows = read_frame(arena.conn, DECISIONS, chosen)

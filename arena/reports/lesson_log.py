@@ -70,19 +70,22 @@ def lesson_history(conn: Connection, run: str, lesson: int) -> pd.DataFrame:
 
 def latest_recalls(conn: Connection, run: str, limit: int = 25) -> pd.DataFrame:
     """The latest bets that agents trimmed or skipped on their own recall."""
-    query = """SELECT game_id, agent, side, price, multiplier, cardinality(memories) AS memories, clv, rationale
-               FROM (SELECT * FROM recalls WHERE run = %s ORDER BY game_id DESC, agent LIMIT %s) latest
-               JOIN decisions USING (run, game_id, agent) ORDER BY game_id DESC, agent"""
+    query = """SELECT game_id, agent, side, price, multiplier, cardinality(memories) AS memories, clv, rationale,
+                      d.subject
+               FROM (SELECT * FROM recalls WHERE run = %s ORDER BY game_id DESC, agent, subject LIMIT %s) latest
+               JOIN decisions d USING (run, game_id, agent) WHERE coalesce(d.subject, '') = latest.subject
+               ORDER BY game_id DESC, agent, d.subject"""
     return read_frame(conn, query, [run, limit])
 
 
-def memories_used(conn: Connection, run: str, agent: str, game_id: str) -> pd.DataFrame:
+def memories_used(conn: Connection, run: str, agent: str, game_id: str, subject: str = "") -> pd.DataFrame:
     """The decisions that the agent recalled for this one, nearest first."""
-    query = """SELECT d.game_id, d.side, d.price, d.outcome, d.clv
-               FROM recalls r CROSS JOIN unnest(r.memories) WITH ORDINALITY used (game_id, place)
-               JOIN ledger d ON (d.run, d.game_id, d.agent) = (r.run, used.game_id, r.agent)
-               WHERE (r.run, r.agent, r.game_id) = (%s, %s, %s) ORDER BY place"""
-    return read_frame(conn, query, [run, agent, game_id])
+    query = """SELECT d.game_id, d.side, d.price, d.outcome, d.clv, d.agent, d.subject, d.subject_name
+               FROM recalls r CROSS JOIN unnest(r.memories) WITH ORDINALITY used (key, place)
+               JOIN ledger d ON (d.run, d.game_id, d.agent) = (r.run, split_part(key, '/', 1), r.agent)
+                   AND coalesce(d.subject, '') = split_part(key, '/', 2)
+               WHERE (r.run, r.agent, r.game_id, r.subject) = (%s, %s, %s, %s) ORDER BY place"""
+    return read_frame(conn, query, [run, agent, game_id, subject])
 
 
 def origin(lesson: Mapping[str, Any]) -> str:

@@ -146,4 +146,5 @@ class LessonBook:
 
 
 def _suits(agent: Agent, lesson: Lesson) -> bool:
-    return MARKETS[agent.market].sides == MARKETS[lesson.market].sides and can_follow(agent, lesson.rule)
+    its, taught = MARKETS[agent.market], MARKETS[lesson.market]
+    return (its.sides, its.subject) == (taught.sides, taught.subject) and can_follow(agent, lesson.rule)

@@ -16,12 +16,12 @@ from memory.recall.situations import TRAITS_SQL
 from news.embedder import Embedder
 from news.retrieval.vectors import as_vector
 
-KEY = ["game_id", "decision_window", "market", "side"]
+KEY = ["game_id", "decision_window", "market", "side", "subject"]
 
 SETTLED = """
     SELECT d.agent, d.game_id, d.decision_window, d.market, coalesce(d.side, '') AS side, d.line, d.price, d.edge,
-           d.sized_cents > 0 AS is_bet, d.decided_at
-    FROM decisions d
+           d.sized_cents > 0 AS is_bet, d.decided_at, coalesce(d.subject, '') AS subject, d.subject_name
+    FROM ledger d
     WHERE d.run = %(run)s AND d.settled_at <= %(moment)s AND NOT d.back_calculated
       AND (d.agent = %(agent)s OR %(agent)s::text IS NULL)"""
 GAMES = f"""
@@ -44,13 +44,16 @@ def memory_texts(memories: pd.DataFrame) -> list[str]:
     columns = logged_columns(memories)
     fits = {part: holds(part, columns.get) for part in SEGMENTS if names_in(part)[0] not in STYLE_COLUMNS}
     texts = []
-    for row, memory in enumerate(memories[["market", "side", "home", "away", "news"]].itertuples(index=False)):
+    told = memories[["market", "side", "subject", "subject_name", "home", "away", "news"]]
+    for row, memory in enumerate(told.itertuples(index=False)):
         met = [
             part for segment in segments_of(memory.market) if (part := segment.condition) in fits and fits[part][row]
         ]
         home, away = (CLUBS[club].name if club in CLUBS else club for club in (memory.home, memory.away))
         backed = {"home": f" on the {home}", "away": f" on the {away}", "": ", with no price"}.get(memory.side, "")
         segment, market = describe(met), memory.market.replace("_", " ")
+        if isinstance(memory.subject_name, str):
+            market += f" of {CLUBS[memory.subject].name if memory.subject in CLUBS else memory.subject_name}"
         news = f" News: {memory.news}" if isinstance(memory.news, str) else ""
         texts.append(f"{away} at {home}, {market}{backed}.{news} {segment[0].upper()}{segment[1:]}.")
     return texts

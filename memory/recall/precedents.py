@@ -24,7 +24,7 @@ class Precedent(NamedTuple):
     away_runs: int
     action: str | None
     hurts: str | None
-    picks: dict[str, int]  # by side, controls aside
+    picks: dict[str, int]  # by side of the whole game, controls aside
     home_at_bet: float | None
     home_at_close: float | None
 
@@ -81,7 +81,8 @@ def read_precedent(conn: psycopg.Connection[Any], game_id: str, moment: datetime
                  AND NOT back_calculated)
            SELECT game_date, home, away, home_runs, away_runs, action, hurts,
                   (SELECT coalesce(jsonb_object_agg(side, picks), '{}')
-                   FROM (SELECT side, count(*) AS picks FROM settled WHERE stake_cents > 0 AND NOT is_control
+                   FROM (SELECT side, count(*) AS picks FROM settled
+                         WHERE stake_cents > 0 AND NOT is_control AND market IN ('moneyline', 'run_line', 'total')
                          GROUP BY side) by_side),
                   abs((side = 'away')::int - market_probability), abs((side = 'away')::int - closing_probability)
            FROM games

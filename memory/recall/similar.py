@@ -15,23 +15,24 @@ from numpy.typing import NDArray
 
 from agents.definition import Agent
 from agents.engine.columns import SIDE_NAMES
-from memory.bets import NOT_LIVE_AT_AN_OPEN, Bets
+from memory.bets import KEY_SQL, NOT_LIVE_AT_AN_OPEN, Bets
 from memory.recall.verdict import MOST_SIMILAR, Recollection, Tally, recollect, similar_count
 
 SIMILAR_BETS = f"""
-    SELECT game_id, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
+    SELECT key, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
            count(*) OVER (), sum(clv) OVER (), sum(clv * clv) OVER ()
-    FROM (SELECT game_id, clv, side, decided_at, situation <-> %(situation)s::real[]::vector AS distance
+    FROM (SELECT {KEY_SQL} AS key, clv, side, decided_at,
+                 situation <-> %(situation)s::real[]::vector AS distance
           FROM ledger JOIN situations USING (run, game_id, decision_window)
           WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
             AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
             AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN}) own
-    ORDER BY side <> %(side)s, distance, decided_at DESC, game_id COLLATE "C" DESC
+    ORDER BY side <> %(side)s, distance, decided_at DESC, key COLLATE "C" DESC
     LIMIT %(most)s"""
 
 
 class Recalled(NamedTuple):
-    """For one prospective bet: the games of the similar bets, and what the agent makes of them."""
+    """For one prospective bet: the keys of the similar bets, and what the agent makes of them."""
 
     games: Sequence[str] | NDArray[Any]
     verdict: Recollection | None
@@ -74,7 +75,7 @@ def recall_in_memory(settled: Bets, asked: Bets) -> Iterator[tuple[int, Recalled
                 continue
             rows = alike.rows[nearest(alike["situation"], asked["situation"][positions], count)]
             totals = settled.table["clv"][rows].sum(axis=1).tolist()
-            for position, games, total in zip(positions.tolist(), settled.table["game_id"][rows], totals, strict=True):
+            for position, games, total in zip(positions.tolist(), settled.table["key"][rows], totals, strict=True):
                 yield position, Recalled(games, recollect(count, total, everything))
 
 

@@ -6,9 +6,9 @@ SELECT run, agent, agent_version, is_control, game_id, season, game_date, home, 
        news_action, (stake_before_news_cents * 0.01) AS stake_before_news, (stake_cents * 0.01) AS stake, outcome,
        (CASE decision WHEN 'skip' THEN 0 ELSE profit_cents END * 0.01) AS profit, closing_probability, clv,
        starter_changed, back_calculated, (closing_profit_cents * 0.01) AS profit_at_close, settled_at, corrected_at,
-       subject
+       subject, subject_name, is_challenger, void_reason
 FROM ledger;
-COMMENT ON VIEW decision_log IS 'One row for an agent''s decision on a game, pick or skip.';
+COMMENT ON VIEW decision_log IS 'One row for an agent''s decision on a game, or on a pitcher or club in it.';
 COMMENT ON COLUMN decision_log.run IS 'live, or a backtest''s name.';
 COMMENT ON COLUMN decision_log.agent IS 'The agent''s name.';
 COMMENT ON COLUMN decision_log.agent_version IS 'Goes up when the agent''s rules are edited.';
@@ -51,3 +51,6 @@ COMMENT ON COLUMN decision_log.profit_at_close IS
 COMMENT ON COLUMN decision_log.settled_at IS 'When its outcome was added.';
 COMMENT ON COLUMN decision_log.corrected_at IS 'When a correction last changed its outcome or its close.';
 COMMENT ON COLUMN decision_log.subject IS 'The pitcher or club that the bet is about; null for the whole game.';
+COMMENT ON COLUMN decision_log.subject_name IS 'That pitcher''s name, or that club.';
+COMMENT ON COLUMN decision_log.is_challenger IS 'True for the built-in agents that do not use the shared model.';
+COMMENT ON COLUMN decision_log.void_reason IS 'Why a void bet''s stake went back; null for any other.';

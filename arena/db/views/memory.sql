@@ -44,7 +44,8 @@ COMMENT ON COLUMN lesson_change_log.changed_by IS 'Its proposer for shadow; afte
 COMMENT ON COLUMN lesson_change_log.why IS 'The evidence at that moment, or the proposer''s or owner''s own words.';
 
 CREATE VIEW lesson_use_log AS
-SELECT run, agent, game_id, lesson, stage, acted FROM lesson_marks JOIN lessons USING (run, lesson);
+SELECT run, agent, game_id, lesson, stage, acted, nullif(subject, '') AS subject
+FROM lesson_marks JOIN lessons USING (run, lesson);
 COMMENT ON VIEW lesson_use_log IS 'One row for each decision that a lesson changed, or would have changed.';
 COMMENT ON COLUMN lesson_use_log.run IS 'live, or a backtest''s name.';
 COMMENT ON COLUMN lesson_use_log.agent IS 'The agent that decided.';
@@ -52,12 +53,15 @@ COMMENT ON COLUMN lesson_use_log.game_id IS 'The game.';
 COMMENT ON COLUMN lesson_use_log.lesson IS 'The lesson''s number.';
 COMMENT ON COLUMN lesson_use_log.stage IS 'Its stage at the time.';
 COMMENT ON COLUMN lesson_use_log.acted IS 'False in shadow, and in the games that a canary leaves alone.';
+COMMENT ON COLUMN lesson_use_log.subject IS 'The pitcher or club that the bet is about; null for the whole game.';
 
 CREATE VIEW recall_log AS
-SELECT run, agent, game_id, multiplier, memories FROM recalls;
+SELECT run, agent, game_id, multiplier, memories, nullif(subject, '') AS subject FROM recalls;
 COMMENT ON VIEW recall_log IS 'One row for each bet that an agent trimmed or skipped on its own recall.';
 COMMENT ON COLUMN recall_log.run IS 'live, or a backtest''s name.';
 COMMENT ON COLUMN recall_log.agent IS 'The agent that decided.';
 COMMENT ON COLUMN recall_log.game_id IS 'The game.';
 COMMENT ON COLUMN recall_log.multiplier IS 'The share of the stake that was kept.';
-COMMENT ON COLUMN recall_log.memories IS 'The games of the agent''s own decisions that it recalled, nearest first.';
+COMMENT ON COLUMN recall_log.memories IS
+    'The agent''s own decisions that it recalled, nearest first: each a game, with /subject where it has one.';
+COMMENT ON COLUMN recall_log.subject IS 'The pitcher or club that the bet is about; null for the whole game.';

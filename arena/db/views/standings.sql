@@ -25,7 +25,7 @@ RETURN (
 
 -- The same for two definitions that differ only in what they are called.
 CREATE FUNCTION rules_digest(definition jsonb) RETURNS uuid LANGUAGE sql IMMUTABLE
-RETURN md5((definition - '{name, nickname, style}'::text[]
+RETURN md5((definition - '{name, nickname, style, challenger}'::text[]
             -- Rules that name no forecaster use the house.
             - CASE WHEN definition ->> 'forecaster' = 'house' THEN 'forecaster' ELSE '' END)::text)::uuid;
 
@@ -33,6 +33,24 @@ RETURN md5((definition - '{name, nickname, style}'::text[]
 CREATE FUNCTION tried_on(of_seasons smallint[]) RETURNS bigint LANGUAGE sql STABLE
 RETURN (SELECT count(*) FROM (SELECT rules FROM trials WHERE seasons && of_seasons
                               UNION SELECT rules_digest(definition) FROM agent_versions) each_once);
+
+-- How many minutes before first pitch the books last stood by the closes of an agent's props, on average.
+CREATE FUNCTION close_age_of(of_run text, of_agent text, first_day date, last_day date) RETURNS float8
+LANGUAGE sql STABLE
+RETURN (
+    SELECT avg((
+        SELECT avg(minutes) FROM (
+            SELECT date_part('epoch', g.starts_at - max(stood_by)) / 60 AS minutes
+            FROM quotes q, least(coalesce(q.stood_until, least(q.quoted_at, q.known_at)), g.starts_at) stood_by
+            WHERE (q.game_id, q.market) = (d.game_id, d.market) AND q.subject IS NOT DISTINCT FROM d.subject
+                AND q.known_at < g.starts_at AND stood_by > d.price_known_at
+            GROUP BY q.book) books
+        WHERE minutes <= oldest::float8))
+    FROM jsonb_each_text('{prop_close_minutes}') props (market, oldest) JOIN decisions d USING (market)
+         JOIN games g USING (game_id)
+    WHERE run = of_run AND agent = of_agent AND game_date BETWEEN first_day AND last_day AND sized_cents > 0
+        AND NOT is_control AND NOT back_calculated AND stake_cents > 0 AND clv IS NOT NULL AND outcome <> 'void'
+);
 
 -- A run's standings over a period. The verdict takes all the evidence up to the period's last day, because a
 -- stretch that was chosen afterwards proves nothing. A what-if gets none.
@@ -43,7 +61,7 @@ CREATE FUNCTION standings_between(of_run text, first_day date, last_day date) RE
     roi float8, roi_low float8, roi_high float8, roi_at_close float8, flat_profit numeric,
     clv float8, clv_low float8, clv_high float8, line_move float8, closing_coverage float8, worst_drawdown float8,
     verdict text, judged_on text, evidence_bets bigint, evidence_low float8, evidence_high float8, tried bigint,
-    back_calculated_picks bigint, back_calculated_profit numeric
+    back_calculated_picks bigint, back_calculated_profit numeric, is_challenger boolean, close_age_minutes float8
 ) LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
 BEGIN ATOMIC
 WITH logged AS (
@@ -124,7 +142,10 @@ SELECT agent, is_control, version, field.season,
        mean_of(clvs), mean_of(clvs) - margin_of(clvs), mean_of(clvs) + margin_of(clvs),
        line_move / nullif(closes, 0), closes / graded, coalesce(worst_drawdown, 0),
        verdict, judged_on, evidence_bets, evidence_low, evidence_high, tried,
-       coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01
+       coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01,
+       EXISTS (SELECT FROM agent_versions v WHERE (v.agent, v.version) = (entrants.agent, entrants.version)
+                   AND definition @> '{"challenger": true}'),
+       close_age_of(of_run, agent, first_day, last_day)
 FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN career USING (agent)
      LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
@@ -152,7 +173,7 @@ COMMENT ON COLUMN standings.season IS 'The run''s latest season: the one that th
 COMMENT ON COLUMN standings.bankroll IS '$1,000 plus the profit of that season alone.';
 COMMENT ON COLUMN standings.profit IS 'Dollars won or lost, over all seasons.';
 COMMENT ON COLUMN standings.picks IS 'Bets made, open and void ones included.';
-COMMENT ON COLUMN standings.skips IS 'Games passed on.';
+COMMENT ON COLUMN standings.skips IS 'Games, or pitchers or clubs in them, passed on.';
 COMMENT ON COLUMN standings.won IS 'Picks won.';
 COMMENT ON COLUMN standings.lost IS 'Picks lost.';
 COMMENT ON COLUMN standings.pushed IS 'Picks that landed on the line.';
@@ -180,5 +201,8 @@ COMMENT ON COLUMN standings.tried IS
     'How many agents the verdict allows for: versions, and in a backtest the sweeps and trials on its seasons.';
 COMMENT ON COLUMN standings.back_calculated_picks IS 'Picks worked out after the fact; in no other column.';
 COMMENT ON COLUMN standings.back_calculated_profit IS 'Dollars that those picks would have made.';
+COMMENT ON COLUMN standings.is_challenger IS 'True for the built-in agents that do not use the shared model.';
+COMMENT ON COLUMN standings.close_age_minutes IS
+    'How long before first pitch its props'' closing prices were last seen, on average; null with no such bet.';
 COMMENT ON COLUMN standings.on_archives IS
     'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

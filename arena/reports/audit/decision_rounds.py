@@ -10,6 +10,7 @@ from arena.context import Arena
 from arena.reports.audit.regrade import Finding
 from arena.run.snapshot import Snapshot
 from memory.frames import read_frame
+from models.markets.offers import subjects
 
 WORDS = ["decision", "reason", "market", "side", "book", "news_action"]
 NUMBERS = ["line", "price", "model_probability", "market_probability", "edge", "stake_before_news_cents", "stake_cents"]
@@ -44,7 +45,8 @@ def audit_days(arena: Arena, days: Sequence[date]) -> Finding:
 
 
 def _differences(logged: pd.DataFrame, derived: pd.DataFrame) -> list[str]:
-    both = logged.merge(derived, "outer", ["agent", "game_id"], suffixes=("", "_again"), indicator="found")
+    logged, derived = (rows.assign(subject=subjects(rows)) for rows in (logged, derived))
+    both = logged.merge(derived, "outer", ["agent", "game_id", "subject"], suffixes=("", "_again"), indicator="found")
     differs = pd.DataFrame(
         {name: both[name].fillna("") != both[f"{name}_again"].fillna("") for name in WORDS}
         | {
@@ -56,5 +58,5 @@ def _differences(logged: pd.DataFrame, derived: pd.DataFrame) -> list[str]:
     for row in both[differs.any(axis="columns")].itertuples():
         fields = ", ".join(differs.columns[differs.loc[row.Index]])
         what = {"left_only": "was never decided", "right_only": "is not in the log", "both": f"differs in {fields}"}
-        wrong.append(f"{row.agent} {row.game_id} {what[row.found]}")
+        wrong.append(" ".join(filter(None, [row.agent, row.game_id, row.subject, what[row.found]])))
     return wrong

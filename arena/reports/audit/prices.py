@@ -12,11 +12,11 @@ from arena.reports.audit.regrade import Finding
 from arena.run.settlement import against_the_close
 from memory.frames import read_frame
 from models.markets.close import last_quotes
-from models.markets.offers import judged_quotes
+from models.markets.offers import judged_quotes, subjects
 
 LIVE_BETS = """
     SELECT agent, game_id, decision, decision_window AS window, decided_at AS moment, decision_round, market, side,
-           subject, line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome, profit_cents,
+           subject, subject_name, line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome, profit_cents,
            closing_probability, starts_at, scheduled_innings,
            status_seen_at IS NOT NULL AND NOT (is_rehearsal AND retrosheet_id IS NOT NULL) AS was_followed_live
     FROM ledger l JOIN games USING (game_id) JOIN runs USING (run)
@@ -33,10 +33,11 @@ STILL_TO_COME = """
                            game_id, import_number, known_at)
     FROM quotes JOIN games USING (game_id) WHERE import_number IS NOT NULL AND status = 'scheduled' AND known_at > %s"""
 WITHDRAWN = """
-    SELECT format('%s %s %s took %s at %s', run, agent, game_id, price, book) FROM decisions d
+    SELECT format('%s took %s at %s', concat_ws(' ', run, agent, game_id, subject), price, book) FROM decisions d
     WHERE decision = 'pick' AND game_id IN (SELECT game_id FROM quotes WHERE stood_until IS NOT NULL) AND NOT EXISTS (
         SELECT FROM price_log p
         WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
+            AND p.subject IS NOT DISTINCT FROM d.subject
             AND d.price_known_at BETWEEN p.known_at AND coalesce(p.stood_until, 'infinity'))"""
 
 
@@ -44,9 +45,10 @@ def audit_prices(arena: Arena) -> list[Finding]:
     conn = arena.conn
     contradicted, too_late = [], [wrong for (wrong,) in conn.execute(STILL_TO_COME, [arena.now()])]
     for bet in (bet for bets in due_corrections(arena) for bet in bets.itertuples()):
-        close = f"the {bet.market.replace('_', ' ')} close of {bet.game_id} has"
+        about = bet.game_id if pd.isna(bet.subject_name) else f"{bet.subject_name} in {bet.game_id}"
+        close = f"the {bet.market.replace('_', ' ')} close of {about} has"
         if bet.cause == "price":
-            contradicted.append(f"live {bet.agent} {bet.game_id} took {bet.price:.2f} at {bet.book}")
+            contradicted.append(f"live {bet.agent} {about} took {bet.price:.2f} at {bet.book}")
         elif bet.is_untimed:
             too_late.append(f"{close} an untimed price that may have been imported long before")
         else:
@@ -70,7 +72,8 @@ def due_corrections(arena: Arena) -> Iterator[pd.DataFrame]:
 
 def _took_a_contradicted_price(picks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     """Each is judged by the prices that were stored when it was made."""
-    took, quote = pd.Series(False, picks.index), ["game_id", "moment", "market", "book"]
+    took, quote = pd.Series(False, picks.index), ["game_id", "moment", "market", "subject", "book"]
+    picks = picks.assign(subject=subjects(picks))
     imports_seen = np.searchsorted(np.unique(quotes["last_decision_round"]), picks["decision_round"])
     for _, some in picks.groupby(imports_seen):
         turns = some.drop_duplicates(["game_id", "moment"])

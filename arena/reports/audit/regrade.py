@@ -29,9 +29,9 @@ REGRADED = f"""
         SELECT *, CASE due_outcome WHEN 'won' THEN round(round(stake_cents * (price::numeric - 1), 6))
                                    WHEN 'lost' THEN -stake_cents ELSE 0 END AS due_cents
         FROM graded)"""
-DECISION = "concat_ws(' ', run, agent, game_id)"
+DECISION = "concat_ws(' ', run, agent, game_id, subject)"
 WRONGLY_CALLED_OFF = """
-    SELECT agent, game_id, status FROM decisions JOIN games USING (game_id)
+    SELECT agent, game_id, subject, status FROM decisions JOIN games USING (game_id)
     WHERE run = 'live' AND reason = 'called_off' AND status NOT IN ('postponed', 'cancelled')"""
 # Those that nothing has put right yet, by the summary of the job that cancelled them.
 CANCELLED_BY_AN_EMPTY_REPLY = """
@@ -43,7 +43,7 @@ WRONGLY_MISSED = """
     WITH clock AS (SELECT job, started_at, seconds, min(started_at) OVER (ORDER BY job_run DESC) AS went_back_to
                    FROM jobs),
          ahead AS MATERIALIZED (SELECT * FROM clock WHERE job = 'settle' AND went_back_to < started_at)
-    SELECT agent, game_id FROM decisions JOIN games USING (game_id)
+    SELECT agent, game_id, subject FROM decisions JOIN games USING (game_id)
     WHERE run = 'live' AND reason IN ('missed', 'no_pick') AND decision_round IS NULL AND side IS NULL
         AND (status = 'scheduled' OR EXISTS (
             SELECT FROM ahead WHERE went_back_to < starts_at

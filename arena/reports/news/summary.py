@@ -76,7 +76,8 @@ def _trims(arena: Arena, period: Period) -> list[Figure]:
     """Over the settled bets that the agents would have made without the news, on games whose news was read."""
     bets = read_frame(
         arena.conn,
-        f"""SELECT game_id, market, side, clv, stake_before_news_cents / 100.0 AS asked,
+        f"""SELECT game_id, market, coalesce(subject, '') AS subject, side, clv,
+                   stake_before_news_cents / 100.0 AS asked,
                    (stake_before_news_cents - stake_cents) / 100.0 AS cut,
                    CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 ELSE 0 END AS result
             FROM ledger

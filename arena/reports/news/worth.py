@@ -32,7 +32,7 @@ def saving(bets: pd.DataFrame, gain: str) -> Saving | None:
     """
     bets = bets[bets[gain].notna()]
     bets = bets.assign(gained=bets["asked"] * bets[gain], saved=-bets["cut"] * bets[gain])
-    sides = bets.groupby(["game_id", "market", "side"])[["asked", "gained", "cut", "saved"]].sum()
+    sides = bets.groupby(["game_id", "market", "subject", "side"])[["asked", "gained", "cut", "saved"]].sum()
     cuts = sides["cut"][sides["cut"] > 0].to_numpy()
     if not len(cuts):
         return None

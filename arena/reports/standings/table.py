@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from agents.explain import terms
 from arena.db.connection import Connection
+from arena.db.view_files import PROP_CLOSE_MINUTES
 from arena.reports.standings.runs import find_run
 from memory.frames import read_frame
 from memory.log import LIVE
@@ -62,10 +64,22 @@ def verdict_in_words(row: Mapping[str, Any], has_clv: bool = True) -> str:
     return f"{row['verdict']}{' †' * (has_clv and row['judged_on'] == 'returns')}"
 
 
+def role(row: Mapping[str, Any]) -> str:
+    """What follows the name of one that is not counted among the agents."""
+    return " (control)" if row["is_control"] else " (challenger)" if row["is_challenger"] else ""
+
+
 def summary(table: pd.DataFrame) -> str:
-    """What the race means so far, in a sentence."""
-    agents = table[~table.is_control]
-    if is_what_if(table):
+    """What the race means so far: a sentence on the agents, and one apart on any challengers."""
+    agents, challengers = table[~table.is_control & ~table.is_challenger], table[table.is_challenger]
+    if challengers.empty or is_what_if(table):
+        return _race(agents, is_what_if(table))
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in challengers.verdict.value_counts().items())
+    return f"Challengers: {verdicts}." if agents.empty else f"{_race(agents, False)} Challengers: {verdicts}."
+
+
+def _race(agents: pd.DataFrame, is_a_what_if: bool) -> str:
+    if is_a_what_if:
         at_close = f"{(agents.roi_at_close > 0).sum()} of {len(agents)} agents"
         return f"These profits prove no skill. At closing prices the same bets made a profit for {at_close}."
     winners = agents[agents.verdict == BEATING]
@@ -88,7 +102,15 @@ def price_note(table: pd.DataFrame) -> str | None:
 
 def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str]:
     """How to read this table. The sentences hold agents' names, which are outside text."""
-    has_clv, notes = not lacks_clv(table), []
+    has_clv = not lacks_clv(table)
+    notes = [terms.CLV] * has_clv + [terms.CONTROL] * bool(table.is_control.any())
+    notes += [terms.CHALLENGER] * bool(table.is_challenger.any())
+    if props := table.dropna(subset="close_age_minutes").to_dict("records"):
+        ages = ", ".join(f"{name(row['agent'])} {row['close_age_minutes']:.0f} minutes" for row in props)
+        notes.append(
+            f"A prop's closing price may be up to {max(PROP_CLOSE_MINUTES.values())} minutes old at first pitch, so "
+            f"its CLV misses any later move. On average: {ages}."
+        )
     if not is_what_if(table):
         notes.append(
             f"The verdict rests on {'closing line value (CLV)' if has_clv else 'returns at flat stakes'} from the "

@@ -24,7 +24,8 @@ from news.embedder import EmbedderError, load_embedder, model_name
 # A day adds about a hundred. Past this many, a job or a search leaves the older ones for next time.
 MOST_AT_ONCE = 300
 COLUMNS = (
-    "game_id game_date agent decision reason market side price stake outcome profit clv likeness memory rationale"
+    "game_id game_date agent decision reason market side price stake outcome profit clv likeness memory rationale "
+    "subject"
 ).split()
 
 
@@ -51,7 +52,7 @@ def recall(
     embed_all: bool = False,
     by_meaning: bool = True,
 ) -> Recollections:
-    """One decision for each game, from what the run had settled by the moment: now, unless it is given."""
+    """One decision for each game and subject, from what the run had settled by the moment: now, unless it is given."""
     if not words.strip():
         raise ArenaError("Say what to recall, such as 'road underdogs with a tired bullpen'.")
     market, condition = segments_asked(words)
@@ -77,15 +78,17 @@ def recall(
     # Among equals: the latest game, then a bet before a skip, then the earliest, which is likeliest to have a close.
     order = {"likeness": False, "game_id": False, "is_bet": False, "decided_at": True, "agent": True}
     best = memories.sort_values(list(order), ascending=list(order.values()))
-    best = best.drop_duplicates("game_id").head(limit)
+    best = best.drop_duplicates(["game_id", "subject"]).head(limit)
     logged = read_frame(
         arena.conn,
-        """SELECT game_id, game_date, agent, decision, reason, stake, outcome, profit, clv, rationale
+        """SELECT game_id, game_date, agent, decision, reason, stake, outcome, profit, clv, rationale,
+                  coalesce(subject, '') AS subject
            FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[])""",
         [run, best["game_id"].tolist()],
     )
     found = best.assign(memory=memory_texts(best)).merge(logged)
-    return Recollections(found.assign(game_date=found["game_date"].dt.date)[COLUMNS], notes)
+    found = found.assign(game_date=found["game_date"].dt.date, subject=found["subject"].mask(found["subject"] == ""))
+    return Recollections(found[COLUMNS], notes)
 
 
 def _with_likeness(arena: Arena, run: str, words: str, memories: pd.DataFrame, embed_all: bool) -> pd.DataFrame:

@@ -88,7 +88,7 @@ def run_lab(arena: Arena) -> str:
 def _record_recall(conn: Connection, run: str, agents: Sequence[Agent], advice: Advice, rows: pd.DataFrame) -> None:
     if advice.marked:
         marked = recall_rows(advice, [agent.name for agent in agents], rows).assign(run=run)
-        copy_frame(conn, "recall_marks", marked[["run", "game_id", "agent"]])
+        copy_frame(conn, "recall_marks", marked[["run", "game_id", "agent", "subject"]])
         if advice.memories:
             copy_frame(conn, "recalls", marked.dropna())
 

@@ -46,6 +46,7 @@ class Game:
     expected_total: float
     features: Mapping[str, float]
     offers: Mapping[str, Offer]  # by side
+    subject: str | None = None  # the pitcher's id or the club, in a market that is asked about each apart
 
 
 @checked_dataclass(frozen=True, config=ConfigDict(allow_inf_nan=False))

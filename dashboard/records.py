@@ -4,19 +4,19 @@ from typing import Any
 
 import pandas as pd
 
-from agents.explain.figures import dollars, gain, margin, rate
+from agents.explain import terms
+from agents.explain.bets import bet_in_words, outcome_in_words
+from agents.explain.figures import dollars, margin, rate
 from arena.reports.curves import bankroll_curves, spans_seasons
 from arena.reports.standings.runs import Period
-from arena.reports.standings.table import BEATING, LOSING, verdict_in_words
+from arena.reports.standings.table import BEATING, LOSING, role, verdict_in_words
 from dashboard import charts
-from dashboard.markup import Column, Markup, Tone, address, chip, faint, joined, notice, small_print, table, toned
+from dashboard.markup import Column, Markup, Tone, address, chip, faint, joined, notice, small_print, table, tag
 from dashboard.visit import Visit, day_text
 from features.parks import KPH_PER_MPH
-from models.markets.declared import MARKETS
 
 VERDICT_TONES: dict[str, Tone] = {BEATING: "good", LOSING: "bad"}
-OUTCOME_TONES: dict[str, Tone] = {"won": "good", "lost": "bad"}
-WOULD_HAVE = {"won": "would have won", "lost": "would have lost", "push": "would have pushed", "void": "void"}
+OUTCOME_CSS = {"won": "up", "lost": "down"}
 NEWS_TONES: dict[str, Tone] = {"veto": "bad", "reduce": "warn"}
 
 
@@ -27,7 +27,7 @@ def verdict_chip(row: Any, has_clv: bool) -> Markup:
 
 def clv_column(rows: pd.DataFrame) -> list[Column]:
     """The column, unless it would be empty."""
-    column = Column("CLV", lambda row: rate(row.clv), "number", "The return to expect at the closing price")
+    column = Column("CLV", lambda row: rate(row.clv), "number", terms.CLV)
     return [column] if rows.clv.notna().any() else []
 
 
@@ -38,19 +38,24 @@ def with_margin(value: float, high: float) -> Markup:
 def bet_text(visit: Visit, row: Any) -> str:
     """Such as CHC −108, CIN +1.5 (−150) or Over 8.5 (−110)."""
     if pd.isna(row.side):
-        return "No bet on offer"
-    side = {"home": row.home, "away": row.away}.get(row.side, row.side.title())
-    bet, price = MARKETS[row.market].bet_in_words(side, row.line), visit.price(row.price)
-    return f"{bet} {price}" if bet == side else f"{bet} ({price})"
+        return "No bet on offer" if pd.isna(row.subject_name) else f"No bet on offer on {row.subject_name}"
+    bet, price = bet_in_words(row), visit.price(row.price)
+    return f"{bet} {price}" if bet in (row.home, row.away) else f"{bet} ({price})"
 
 
 def result(row: Any) -> Markup:
     """A pick's outcome and profit; for a skip, what would have happened."""
     if row.decision == "skip":
-        return faint(WOULD_HAVE.get(row.outcome, ""))
-    if pd.isna(row.outcome):
-        return chip("open")
-    return toned(gain(row.profit, 2)) if row.outcome in OUTCOME_TONES else chip(row.outcome)
+        return faint(outcome_in_words(row))
+    if row.outcome == "void":
+        return tag("span", chip("void"), title=row.void_reason)
+    words = outcome_in_words(row)
+    return tag("span", words, css=OUTCOME_CSS[row.outcome]) if row.outcome in OUTCOME_CSS else chip(words)
+
+
+def why_not(row: Any) -> Markup:
+    """A skip's reason, after the pitcher or club that it was about."""
+    return faint(joined([None if pd.isna(row.subject_name) else row.subject_name, spaced(row.reason)], ": "))
 
 
 def news_chip(action: str, hurts: str | None, multiplier: float, home: str, away: str) -> Markup:
@@ -61,7 +66,10 @@ def news_chip(action: str, hurts: str | None, multiplier: float, home: str, away
 
 def decision_address(row: Any, run: str | None = None) -> str:
     """`run` is for a row that does not name its own."""
-    return address("decision", run=run or row.run, game=row.game_id, agent=row.agent)
+    subject = getattr(row, "subject", None)
+    return address(
+        "decision", run=run or row.run, game=row.game_id, agent=row.agent, subject=None if pd.isna(subject) else subject
+    )
 
 
 def spaced(code: str) -> str:
@@ -79,7 +87,7 @@ def decisions_table(visit: Visit, rows: pd.DataFrame) -> None:
         Column("Stake", lambda row: dollars(row.stake, 2), "number")
         if rows.stake.any()
         else Column("Why not", lambda row: spaced(row.reason), "number"),
-        Column("Edge", lambda row: rate(row.edge), "number", "The return that the agent expected"),
+        Column("Edge", lambda row: rate(row.edge), "number", terms.EDGE),
         *clv_column(rows),
         Column("Result", result, "number"),
     ]
@@ -90,6 +98,11 @@ def back_mark(row: Any) -> Markup | None:
     return joined([" ", chip("back-calculated", "warn")]) if row.back_calculated else None
 
 
+def who(visit: Visit, row: Any) -> Markup:
+    """The agent of a decision, marked if it is not one of the agents proper."""
+    return joined([visit.badge(row.agent), faint(role(row._asdict())), back_mark(row)])
+
+
 def curves_with_luck(visit: Visit, period: Period, chosen: str, *, alone: bool = False) -> None:
     curves = visit.cached(bankroll_curves, period, chosen if alone else None)
     if curves.empty:
@@ -98,7 +111,7 @@ def curves_with_luck(visit: Visit, period: Period, chosen: str, *, alone: bool =
     charts.bankroll_curves(visit, curves, chosen, "Profit so far" if spans_seasons(period) else "Bankroll")
     notes = [
         f"The band is where {visit.nickname(chosen)}'s own stakes would stand 95 times in 100 with no skill at all. "
-        "It sinks because of the vig."
+        "It sinks because of the vig, the book's margin."
     ]
     if spans_seasons(period):
         notes.append(

@@ -5,19 +5,22 @@ from typing import Any
 import pandas as pd
 
 from agents.explain.figures import dollars
+from features.clubs import CLUBS
 from models.markets.declared import MARKETS
 
 WOULD_HAVE = {"won": "would have won", "lost": "would have lost", "push": "would have pushed", "void": "void"}
 
 
-def bet_in_words(row: Any) -> str:
-    """Such as "CIN +1.5", "Over 8.5" or "Tarik Skubal over 6.5 strikeouts"."""
-    market, has_subject = MARKETS[row.market], pd.notna(row.subject_name)
-    if pd.isna(row.side):
-        return " ".join(filter(None, [row.subject_name, market.label])) if has_subject else market.words
-    if has_subject:
-        return f"{row.subject_name} {market.bet_in_words(row.side, row.line)}"
-    return market.bet_in_words({"home": row.home, "away": row.away}.get(row.side, row.side.title()), row.line)
+def bet_in_words(row: Any, *, in_sentence: bool = False) -> str:
+    """Such as "CIN +1.5", "Over 8.5" or "Tarik Skubal over 6.5 strikeouts"; in a sentence, "the Reds +1.5"."""
+
+    def named(club: str) -> str:
+        return f"the {CLUBS[club].nickname}" if in_sentence and club in CLUBS else club
+
+    market, subject = MARKETS[row.market], "" if pd.isna(row.subject_name) else named(row.subject_name)
+    if market.is_over_under:
+        return market.bet_in_words(row.side if subject or in_sentence else row.side.title(), row.line, subject)
+    return market.bet_in_words(named(row.home if row.side == "home" else row.away), row.line)
 
 
 def outcome_in_words(row: Any) -> str:

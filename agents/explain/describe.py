@@ -1,7 +1,9 @@
 """An agent's rules in plain words."""
 
 from agents.definition import Agent
+from agents.explain import terms
 from agents.explain.figures import dollars
+from agents.explain.filters import filter_in_words
 from models.forecaster import HOUSE
 from models.markets.declared import MARKETS
 from models.markets.prices import american_text
@@ -10,6 +12,7 @@ WINDOW_WORDS = {
     "morning": "in the morning, or just before first pitch where there was no price yet",
     "late": "just before first pitch",
     "anticipate": "in the morning, unless waiting for the late price looks worth more",
+    "any": "at the first look at prices that clears its threshold",
 }
 SIDE_WORDS = {"home": "home clubs", "away": "visitors", "over": "overs", "under": "unders"}
 CONTROL_WORDS = {"random": "a side drawn from the game's id", "favourite": "the favourite", "home": "the home club"}
@@ -67,7 +70,7 @@ def rules_in_words(agent: Agent) -> list[str]:
         not agent.names_its_picks and f"Bets on an edge of {as_set(agent.min_edge)} or more.",
         agent.sides != "any" and f"Backs only {SIDE_WORDS.get(agent.sides, agent.sides)}.",
         prices and f"Takes prices {prices}.",
-        agent.filter and f"Bets only where {agent.filter}.",
+        agent.filter and f"Bets only {filter_in_words(agent.filter)}.",
         has_limit and f"Makes at most {agent.picks_per_day} pick{'s' * (agent.picks_per_day > 1)} a day.",
         "Skips a game until both starters are announced."
         if agent.needs_starters
@@ -84,4 +87,6 @@ def _staking(agent: Agent) -> str:
     stake = money(agent.stake * 100)
     if agent.sizing == "progression":
         return f"Stakes {stake}, times {agent.step:g} for each losing day in a row, up to {agent.max_steps}."
+    if agent.sizing == "kelly":
+        return f"Stakes {sizing_in_words(agent)}. {terms.KELLY}"
     return f"Stakes a flat {stake}." if agent.sizing == "flat" else f"Stakes {sizing_in_words(agent)}."

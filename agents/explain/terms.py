@@ -1,11 +1,11 @@
 """The trade's words, each explained once for the terminal, MCP and the pages."""
 
-VIG = "The vig is the book's margin: what a bet with no skill loses on average."
+EDGE = "An edge is the return that the agent expects on a bet, by its own view."
 CLV = (
     "CLV, closing line value, is the return that a bet could expect if the books' last prices before first pitch were "
     "right. With no skill it is minus the vig, the book's margin."
 )
-KELLY = "Kelly is the stake that would grow a bankroll fastest if its chances were right: more on a larger edge."
+KELLY = "Full Kelly is the stake that grows a bankroll fastest if the agent is right: more on a larger edge."
 CONTROL = "A control bets $1 on every game with no skill, to show what luck and the book's margin do alone."
 CHALLENGER = "A challenger does not use the shared model. It plays beside the agents, and is not counted among them."
 THREE_VIEWS = (

@@ -50,4 +50,5 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
             **{name: row[name].to_pydatetime() for name in ("moment", "starts_at")},
             features=dict(zip(names, inputs[turn].tolist(), strict=True)),
             offers=offers,
+            subject=board.subjects[turn] or None,
         )

@@ -1,19 +1,16 @@
 """What commands share: opening the arena, the common options, and printing."""
 
 import json
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
-from decimal import Decimal
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from arena.errors import ArenaError
-from arena.plain_text import printable, to_csv
+from arena.plain_text import plain, printable, to_csv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +97,7 @@ def print_table(
         say(if_empty)
         if not (as_json or as_csv):
             return
-    rows = [{name: _plain(value) for name, value in row.items()} for row in rows]
+    rows = [{name: plain(value) for name, value in row.items()} for row in rows]
     columns = list(columns or (rows[0] if rows else []))
     if as_json:
         print(json.dumps(rows, default=str))
@@ -110,21 +107,6 @@ def print_table(
         _draw(list(shown), [[cell(row) for cell in shown.values()] for row in rows], title)
     else:
         _draw(columns, [[row[name] for name in columns] for row in rows], title)
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's, pandas' and Postgres' scalars as JSON knows them."""
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if type(value).__name__ in ("NaTType", "NAType"):
-        return None
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, Decimal):
-        value = float(value)
-    elif hasattr(value, "tolist"):
-        value = value.tolist()
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def console() -> "Console":

@@ -5,6 +5,7 @@ and it works the same after a restore onto another server.
 """
 
 import hashlib
+import re
 import secrets
 from collections import Counter
 from datetime import date
@@ -25,6 +26,10 @@ MAX_QUERY_CHARACTERS = 100_000
 CHARACTERS_A_ROW = 1_000
 # Values of these types have a fixed size, and are not counted.
 SMALL = (type(None), int, float, date)
+# A cursor takes one SELECT, so Postgres calls any other statement a syntax error. These tell that from a typo.
+WRITES = re.compile(
+    r"(?i);\s*\S|\b(insert|update|delete|merge|truncate|create|alter|drop|grant|revoke|copy|set|call|do|into)\b"
+)
 
 VIEWS = r"""
     SELECT oid, relname FROM pg_class
@@ -73,7 +78,7 @@ def run_query(arena: Arena, query: str, max_rows: int = MAX_ROWS, max_seconds: f
         except psycopg.errors.QueryCanceled:
             raise ArenaError(f"The query was stopped after {max_seconds:g} s. Narrow it, by run or season.") from None
         except psycopg.Error as error:
-            raise ArenaError(_explain(error, arena.conn)) from None
+            raise ArenaError(_explain(error, query, arena.conn)) from None
         except (RecursionError, ValueError):
             raise ArenaError("The answer holds JSON that is too deep or long to read. Cast it with ::text.") from None
 
@@ -107,11 +112,13 @@ def _distinct(names: list[str]) -> list[str]:
     return distinct
 
 
-def _explain(error: psycopg.Error, conn: Connection) -> str:
+def _explain(error: psycopg.Error, query: str, conn: Connection) -> str:
     cause = (error.diag.message_primary or str(error)).splitlines()[0].rstrip(".")
     if isinstance(error, psycopg.errors.InsufficientPrivilege | psycopg.errors.UndefinedTable):
         views = dict.fromkeys(column.view for column in view_columns(conn))
         return f"The query failed: {cause}. It can read only these views: {', '.join(views)}."
+    if isinstance(error, psycopg.errors.SyntaxError) and not WRITES.search(query):
+        return f"The query failed: {cause}. Look for a typo there, or just before."
     if isinstance(
         error, psycopg.errors.SyntaxError | psycopg.errors.FeatureNotSupported | psycopg.errors.ReadOnlySqlTransaction
     ):

@@ -35,8 +35,9 @@ NO_GAMES = "No games are stored for today. The arena's owner fetches them with `
 
 KNOWN = "game_id home_win_probability expected_total news_action news_hurts news_reason home_starter away_starter"
 LOGGED = """
-    SELECT game_id, decision, reason, rationale, side, line, book, price, edge, news_action, stake_before_news, stake
-    FROM decision_log WHERE run = 'live' AND agent = %s AND game_id = ANY(%s::text[]) ORDER BY game_id"""
+    SELECT game_id, decision, reason, rationale, side, line, book, price, edge, news_action, stake_before_news, stake,
+           subject
+    FROM decision_log WHERE run = 'live' AND agent = %s AND game_id = ANY(%s::text[]) ORDER BY game_id, subject"""
 
 
 class Submission(BaseModel):
@@ -45,6 +46,7 @@ class Submission(BaseModel):
     game_id: Name
     side: Literal["home", "away", "over", "under"]
     rationale: str = Field(min_length=1, max_length=MAX_NOTE_LENGTH, description="Why, for people to read.")
+    subject: Name = Field(default="", description="For a bet on a pitcher or a club: the price's `subject` in `slate`.")
     stake: float | None = Field(default=None, ge=1, le=1e9, description="Dollars; $10 if left out.")
     probability: float | None = Field(default=None, gt=0, lt=1, description="Your chance for this side, pushes aside.")
 
@@ -58,7 +60,10 @@ def slate(arena: Arena) -> Answer:
     games, offered = _on_offer(arena)
     if games.empty:
         return Answer(notes=[NO_GAMES])
-    shown = ["market", "side", "line", "price", "book", "market_probability", "model_probability", "is_stale"]
+    shown = "market subject subject_name side line price book market_probability model_probability is_stale".split()
+    names = dict(arena.conn.execute("SELECT player, name FROM players WHERE player = ANY(%s)", [[*offered["subject"]]]))
+    subjects = offered["subject"].mask(offered["subject"] == "")
+    offered = offered.assign(subject=subjects, subject_name=subjects.replace(names))
     prices = [answer(offered.loc[offered["game_id"] == game_id, shown]).rows for game_id in games["game_id"]]
     table = games.drop(columns=["window", "moment", "is_waiting", "scheduled_innings"]).assign(prices=prices)
     return answer(table, f"It is {arena.now():%Y-%m-%d %H:%M} UTC.")
@@ -93,39 +98,52 @@ def submit_picks(
 ) -> Answer:
     """Bet on some of today's games before first pitch, at the arena's stored price. A pick can't be withdrawn.
 
-    Each game is decided once. The arena's rails may refuse a pick, which logs it as a skip under the rail's name, and
-    the news may trim or veto it. Games left alone become skips. If any pick is malformed, none is logged.
+    Each game, or each pitcher or club in a market that has them, is decided once. The arena's rails may refuse a
+    pick, which logs it as a skip under the rail's name, and the news may trim or veto it. Games left alone become
+    skips. If any pick is malformed, none is logged.
     """
     with the_day(arena):
         player = find_agent(arena, agent)
         games, offered = _on_offer(arena)
         _check(arena, player, picks, games, offered)
-        chosen = {pick.game_id: Pick(pick.side, pick.rationale, pick.stake, pick.probability) for pick in picks}
-        for window, game_ids in games[games["game_id"].isin(list(chosen))].groupby("window")["game_id"]:
-            decide_round(arena, game_ids.tolist(), window, (player, {game_id: chosen[game_id] for game_id in game_ids}))
-    return answer(read_frame(arena.conn, LOGGED, [player.name, list(chosen)]))
+        picked = [pick.game_id for pick in picks]
+        for window, game_ids in games[games["game_id"].isin(picked)].groupby("window")["game_id"]:
+            chosen = {
+                (pick.game_id, pick.subject): Pick(pick.side, pick.rationale, pick.stake, pick.probability)
+                for pick in picks
+                if pick.game_id in set(game_ids)
+            }
+            decide_round(arena, game_ids.tolist(), window, (player, chosen))
+    return answer(read_frame(arena.conn, LOGGED, [player.name, picked]))
+
+
+def _bets(rows: pd.DataFrame) -> set[tuple[str, str]]:
+    return set(zip(rows["game_id"], rows["subject"].fillna(""), strict=True))
 
 
 def _check(arena: Arena, agent: Agent, picks: list[Submission], games: pd.DataFrame, offered: pd.DataFrame) -> None:
     if not agent.outside:
         raise ArenaError(f"{agent.name} makes its own picks. Use `join` to register an agent of yours.")
-    game_ids = [pick.game_id for pick in picks]
-    decided = set(read_frame(arena.conn, LOGGED, [agent.name, game_ids])["game_id"])
-    priced = set(offered.loc[offered["market"] == agent.market, "game_id"])
-    contradicted = set(offered.loc[(offered["market"] == agent.market) & offered["is_contradicted"], "game_id"])
+    bets, market = [(pick.game_id, pick.subject) for pick in picks], MARKETS[agent.market]
+    decided = _bets(read_frame(arena.conn, LOGGED, [agent.name, [pick.game_id for pick in picks]]))
+    offered = offered[offered["market"] == agent.market]
+    priced, contradicted = _bets(offered), _bets(offered[offered["is_contradicted"]])
     waiting = set(games.loc[games["is_waiting"] & (games["window"] == "morning"), "game_id"])
-    for pick in picks:
+    for pick, bet in zip(picks, bets, strict=True):
         troubles = {
-            "is decided already, and a decision can't be changed": pick.game_id in decided,
+            "is decided already, and a decision can't be changed": bet in decided,
             "is not on today's slate": pick.game_id not in set(games["game_id"]),
-            "is picked twice": game_ids.count(pick.game_id) > 1,
-            f"has no side {pick.side!r} in the {agent.market} market": pick.side not in MARKETS[agent.market].sides,
-            f"has no {agent.market} price yet": pick.game_id not in priced,
-            "has a price that contradicts the rest, so try it again later": pick.game_id in contradicted,
+            "is picked twice": bets.count(bet) > 1,
+            f"has no side {pick.side!r} in the {agent.market} market": pick.side not in market.sides,
+            f"needs a `subject`: the {market.subject} that the bet is about": market.subject and not pick.subject,
+            f"takes no `subject` in the {agent.market} market": pick.subject and not market.subject,
+            f"has no {agent.market} price yet": bet not in priced,
+            "has a price that contradicts the rest, so try it again later": bet in contradicted,
             "waits for its clubs' last results, which count from 10:00 UTC": pick.game_id in waiting,
         }
         if trouble := next((trouble for trouble, holds in troubles.items() if holds), None):
-            raise ArenaError(f"{pick.game_id} {trouble}. Nothing was logged; look at `slate` and send the rest again.")
+            named = " ".join(filter(None, bet))
+            raise ArenaError(f"{named} {trouble}. Nothing was logged; look at `slate` and send the rest again.")
 
 
 def _on_offer(arena: Arena) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -46,7 +46,7 @@ def good_bets_passed(conn: Connection, period: Period, agent: str, limit: int = 
     """The skips that beat the close by most. Good means a good price, not a win."""
     query = f"""
         SELECT * FROM decision_log WHERE {OWN} AND decision = 'skip' AND clv > 0 AND NOT back_calculated
-        ORDER BY clv DESC, game_id LIMIT %(limit)s
+        ORDER BY clv DESC, game_id, subject LIMIT %(limit)s
     """
     return read_frame(conn, query, vars(period) | {"agent": agent, "limit": limit})
 
@@ -55,7 +55,7 @@ def latest_decisions(conn: Connection, period: Period, agent: str, kind: str, pa
     """A page, from 1, of its picks or its skips, newest first; and whether there are older ones."""
     query = f"""
         SELECT * FROM decision_log WHERE {OWN} AND decision = %(kind)s
-        ORDER BY game_id DESC LIMIT {PAGE_ROWS + 1} OFFSET %(before)s
+        ORDER BY game_id DESC, subject LIMIT {PAGE_ROWS + 1} OFFSET %(before)s
     """
     rows = read_frame(conn, query, vars(period) | {"agent": agent, "kind": kind, "before": (page - 1) * PAGE_ROWS})
     return rows.head(PAGE_ROWS), len(rows) > PAGE_ROWS

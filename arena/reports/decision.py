@@ -15,13 +15,14 @@ from arena.reports.news.judgements import judgements
 from arena.reports.slate import games_as_known
 from features.catalogue import FEATURES
 from memory.frames import read_frame
+from models.markets.declared import MARKETS
 
 MEANINGS = {feature.name: feature.meaning for feature in FEATURES}
 # These two can refuse where there is no price to look at.
 RAILS_WITHOUT_PRICE = ("paused", "game_started")
 LESSONS = """
     SELECT lesson, sentence, used.stage, acted FROM lesson_use_log used JOIN lesson_log USING (run, lesson)
-    WHERE run = %s AND used.agent = %s AND game_id = %s ORDER BY lesson
+    WHERE run = %s AND used.agent = %s AND game_id = %s AND coalesce(subject, '') = %s ORDER BY lesson
 """
 
 
@@ -46,26 +47,31 @@ class DecisionDetail:
     decision: Any  # a row of decision_log
     is_by_python: bool  # its agent runs the owner's own code
     forecaster: str
-    others: pd.DataFrame  # the other agents' rows for the game
+    others: pd.DataFrame  # the game's other rows
     game: Any  # a row of `games_as_known` at the decision's moment
     score: tuple[str, int | None, int | None]  # today's status, visitors' runs, home runs
+    counted: float | None  # what its market is graded on, where that is not the final score
     trained_through: date | None
     contributions: list[Contribution]
-    prices: pd.DataFrame  # rows of price_log for its market and side, up to first pitch
+    prices: pd.DataFrame  # rows of price_log for its market, subject and side, up to first pitch
     judgement: dict[str, Any] | None  # the one in force when it was decided
     rails: list[RailCheck]
     lessons: pd.DataFrame  # lesson, sentence, stage, acted: those that changed it, or would have
     memories: pd.DataFrame  # the decisions that it recalled, where they trimmed or stopped the bet
 
 
-def read_decision(conn: Connection, run: str, game_id: str, agent: str) -> DecisionDetail | None:
-    if "\0" in run + game_id + agent:
+def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject: str = "") -> DecisionDetail | None:
+    """With no subject, the agent's largest bet on the game."""
+    if "\0" in run + game_id + agent + subject:
         return None
-    query = "SELECT * FROM decision_log WHERE run = %s AND game_id = %s ORDER BY is_control, stake DESC, agent"
+    query = """SELECT * FROM decision_log WHERE run = %s AND game_id = %s
+               ORDER BY is_control, stake DESC, agent, subject"""
     everyone = read_frame(conn, query, [run, game_id])
-    decision = next(everyone[everyone.agent == agent].itertuples(), None)
+    its = everyone[(everyone.agent == agent) & ((everyone.subject == subject) | (not subject))]
+    decision: Any = next(its.itertuples(), None)
     if decision is None:
         return None
+    subject = "" if pd.isna(decision.subject) else decision.subject
     query = "SELECT definition FROM agent_versions WHERE agent = %s AND version = %s"
     stored = conn.execute(query, [agent, decision.agent_version]).fetchone()
     rules = Agent.as_stored(stored[0] if stored else {})
@@ -74,24 +80,34 @@ def read_decision(conn: Connection, run: str, game_id: str, agent: str) -> Decis
     prices = read_frame(
         conn,
         """SELECT book, line, price, known_at FROM price_log
-           WHERE game_id = %s AND market = %s AND side = %s AND known_at <= %s ORDER BY known_at, book""",
-        [game_id, decision.market, None if pd.isna(decision.side) else decision.side, game.starts_at],
+           WHERE game_id = %s AND market = %s AND coalesce(subject, '') = %s AND side = %s AND known_at <= %s
+           ORDER BY known_at, book, line""",
+        [game_id, decision.market, subject, None if pd.isna(decision.side) else decision.side, game.starts_at],
     )
     judged = [found for found in judgements(conn, game_id, run) if found["judged_at"] <= decision.decided_at]
     return DecisionDetail(
         decision,
         rules.strategy is not None,
         rules.forecaster,
-        everyone[everyone.agent != agent],
+        everyone.drop(decision.Index),
         game,
         score,
+        _counted(conn, decision, subject),
         *_forecast(conn, decision, rules.forecaster),
         prices,
         judged[-1] if judged else None,
         rail_checks(decision.reason, has_price=not pd.isna(decision.price)),
-        read_frame(conn, LESSONS, [run, agent, game_id]),
-        memories_used(conn, run, agent, game_id),
+        read_frame(conn, LESSONS, [run, agent, game_id, subject]),
+        memories_used(conn, run, agent, game_id, subject),
     )
+
+
+def _counted(conn: Connection, decision: Any, subject: str) -> float | None:
+    market = MARKETS[decision.market]
+    if not market.label or decision.outcome not in ("won", "lost", "push"):
+        return None
+    query = f"SELECT ({market.score_sql})::float8 FROM games g, (SELECT %s::text AS subject) l WHERE game_id = %s"
+    return conn.execute(query.encode(), [subject, decision.game_id]).fetchall()[0][0]
 
 
 def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | None, list[Contribution]]:

@@ -9,12 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from agents.engine.reasons import REASONS
+from agents.explain import terms
 from agents.explain.describe import rules_in_words
 from agents.explain.figures import dollars, gain, percent, points, rate, record
 from arena.reports import agent as reports
 from arena.reports.entrants import Version, versions
 from arena.reports.standings.runs import Period
-from arena.reports.standings.table import lacks_clv, price_note, standings
+from arena.reports.standings.table import lacks_clv, price_note, role, standings
 from dashboard import pickers
 from dashboard.markup import (
     Column,
@@ -56,7 +57,7 @@ def show(visit: Visit) -> None:
     played = next((version for version in known if version.version == row.version), None)
 
     has_clv = not lacks_clv(rows)
-    title = tag("h2", visit.badge(agent), " ", verdict_chip(row, has_clv))
+    title = tag("h2", visit.badge(agent), faint(role(row._asdict())), " ", verdict_chip(row, has_clv))
     write(title, played and tag("p", played.agent.style, css="faint"))
     _standing(row, has_clv)
     if note := price_note(rows):
@@ -88,8 +89,10 @@ def _standing(row: Any, has_clv: bool) -> None:
         ("Return", with_margin(row.roi, row.roi_high), at_close),
         *against_the_close * has_clv,
     )
-    if not row.on_archives:
-        small_print(_evidence(row, has_clv))
+    notes = [terms.CLV] * has_clv + [terms.CONTROL] * row.is_control + [terms.CHALLENGER] * row.is_challenger
+    if pd.notna(row.close_age_minutes):
+        notes.append(f"Its closing prices were on average {row.close_age_minutes:.0f} minutes old at first pitch.")
+    small_print(*([] if row.on_archives else [_evidence(row, has_clv)]), " ".join(notes))
     if row.back_calculated_picks:
         notice(
             f"It joined late. {row.back_calculated_picks:,} back-calculated picks made "
@@ -184,7 +187,7 @@ def _versions(visit: Visit, known: list[Version]) -> None:
         if not before:
             return "The first version."
         old, new = before.agent.model_dump(), version.agent.model_dump()
-        return "; ".join(f"{field}: {old[field]} → {new[field]}" for field in new if new[field] != old[field])
+        return "; ".join(f"{spaced(field)}: {old[field]} → {new[field]}" for field in new if new[field] != old[field])
 
     def days(version: Version) -> str:
         first, last = version.first_day, version.last_day

@@ -6,6 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from agents.engine.reasons import REASONS
+from agents.explain import terms
+from agents.explain.bets import bet_in_words
 from agents.explain.figures import MISSING, dollars, gain, percent, rate
 from arena.reports.decision import Contribution, DecisionDetail, read_decision
 from arena.reports.news.judgements import JUDGES, in_words
@@ -29,13 +31,15 @@ from dashboard.markup import (
     tag,
     write,
 )
-from dashboard.records import back_mark, bet_text, decision_address, news_chip, result, spaced, weather_text
+from dashboard.records import bet_text, decision_address, news_chip, result, spaced, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
 from models.forecaster import HOUSE
+from models.markets.declared import MARKETS
 
 
 def show(visit: Visit) -> None:
-    seen = read_decision(visit.conn, *(st.query_params.get(param, "") for param in ("run", "game", "agent")))
+    asked = (st.query_params.get(param, "") for param in ("run", "game", "agent", "subject"))
+    seen = read_decision(visit.conn, *asked)
     if not seen:
         notice("This link names no decision in this arena. Click a pick or a skip on the Today or Agent page.")
         return
@@ -55,15 +59,19 @@ def show(visit: Visit) -> None:
 def _verdict(visit: Visit, seen: DecisionDetail) -> None:
     row = seen.decision
     slate = link(address("today", run=row.run, day=f"{row.game_date:%Y-%m-%d}"), day_text(row.game_date))
-    did = "bet on" if row.decision == "pick" else "skipped"
+    game = f"{row.away} at {row.home}{', game 2' * (seen.game.game_number > 1)}"
+    if pd.isna(row.side):
+        did = f"skipped {game if pd.isna(row.subject_name) else row.subject_name}"
+    else:
+        did = f"{'bet' if row.decision == 'pick' else 'passed'} on {bet_in_words(row, in_sentence=True)}"
     when = (
         f" · {row.decision_window} window, {visit.moment(row.decided_at)} · run {row.run}, version {row.agent_version}"
     )
     # Whatever its reason, a Python agent's skip may quote an exception, and so the owner's paths and hosts.
     is_private = seen.is_by_python and row.decision == "skip" and not visit.is_owner
     write(
-        tag("h2", visit.agent_link(row.agent, row.run), f" {did} {row.away} at {row.home}"),
-        tag("p", slate, when, css="faint"),
+        tag("h2", visit.agent_link(row.agent, row.run), f" {did}"),
+        tag("p", game, " · ", slate, when, css="faint"),
         tag("p", REASONS[row.reason] if is_private else row.rationale, css="lead"),
     )
     if row.back_calculated:
@@ -80,20 +88,30 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
             None if pd.isna(row.book) else row.book,
         ),
         ("Stake", dollars(row.stake, 2), trimmed or (spaced(row.reason) if row.decision == "skip" else None)),
-        ("Its chance", percent(row.model_probability), f"the market's {percent(row.market_probability)}"),
+        ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
         ("Edge", rate(row.edge), "the return that it expected"),
         (
             "CLV",
             rate(row.clv),
-            no_close if pd.isna(row.clv) else f"closed at {percent(row.closing_probability)}",
+            no_close if pd.isna(row.clv) else f"the market closed at {percent(row.closing_probability)}",
         ),
+    )
+    if isinstance(row.void_reason, str):
+        notice(f"This bet is void{', and its stake went back' * (row.decision == 'pick')}. {row.void_reason}", "warn")
+    small_print(
+        " ".join(
+            [terms.CLV]
+            + [terms.KELLY] * ("Kelly" in row.rationale)
+            + [terms.CONTROL] * row.is_control
+            + [terms.CHALLENGER] * row.is_challenger
+        )
     )
 
 
 def _forecast(seen: DecisionDetail) -> None:
-    game = seen.game
-    whose = "The shared forecast" if seen.forecaster == HOUSE else f"The forecast by {seen.forecaster}"
-    heading("The model", f"{whose}. An agent's own chance weighs it against the market's, by its trust.")
+    game, market = seen.game, MARKETS[seen.decision.market]
+    whose = "The shared forecast" if seen.forecaster == HOUSE else f"Its model is the forecaster `{seen.forecaster}`"
+    heading("The model", f"{whose}. {terms.THREE_VIEWS}")
     said = [
         None if pd.isna(game.home_win_probability) else f"{game.home} wins {percent(game.home_win_probability)}",
         None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs",
@@ -104,7 +122,7 @@ def _forecast(seen: DecisionDetail) -> None:
     )
     facts(
         {
-            "Forecast": "; ".join(filter(None, said)) or "none",
+            "For the game": "; ".join(filter(None, said)) or ("no forecast" if seen.forecaster == HOUSE else None),
             "Trained through": seen.trained_through and day_text(seen.trained_through),
             "Starters": ", ".join(starters),
             "Park": joined([game.park_name or None, weather_text(game)], ", ") or None,
@@ -120,7 +138,8 @@ def _forecast(seen: DecisionDetail) -> None:
         bar = tag("span", css="bar", style=f"width:{3 * part.share:.2f}rem")
         return joined([game.home if part.log_odds > 0 else game.away, faint(f"{abs(part.log_odds):.2f}"), bar], " ")
 
-    if seen.contributions:
+    # They explain who wins, which says nothing of an over or an under.
+    if seen.contributions and not market.is_over_under:
         columns = [
             Column("What moved the win chance most", what, "prose"),
             Column(
@@ -134,7 +153,8 @@ def _forecast(seen: DecisionDetail) -> None:
 def _prices(visit: Visit, seen: DecisionDetail) -> None:
     heading("Prices over time")
     if seen.prices.empty:
-        notice("No book priced this bet before first pitch.")
+        is_unpriced = pd.isna(seen.decision.side)
+        notice("It had no price before it when it decided." if is_unpriced else "No price is stored before first pitch.")
         return
     charts.prices_over_time(visit, seen.prices, seen.decision)
     columns = [
@@ -199,61 +219,69 @@ def _memory(visit: Visit, seen: DecisionDetail) -> None:
     if not seen.memories.empty:
         heading("What it recalled", "Its own most similar bets did badly enough against the close to cut this one.")
         columns = [
-            Column("Game", lambda past: past.game_id),
+            Column("Game", lambda past: joined([past.game_id, *[past.subject_name] * pd.notna(past.subject)], " ")),
             Column("Price", lambda past: visit.price(past.price), "number"),
             Column("CLV", lambda past: rate(past.clv), "number"),
             Column("Outcome", lambda past: past.outcome),
         ]
         with st.expander(f"{len(seen.memories)} memories, nearest first"):
-            table(
-                seen.memories,
-                columns,
-                lambda past: address("decision", run=row.run, game=past.game_id, agent=row.agent),
-            )
+            table(seen.memories, columns, lambda past: decision_address(past, row.run))
 
 
 def _rails(seen: DecisionDetail) -> None:
-    def named(result: str) -> Markup | None:
-        checks = [check for check in seen.rails if check.result == result]
-        return joined((tag("code", check.rail, title=check.meaning) for check in checks), " ") or None
-
-    heading("The rails", "Each may refuse a bet, whoever proposed it.")
-    reason, refusal = seen.decision.reason, named("refused")
+    heading("The rails", "Safety checks. Each may refuse a bet, whoever proposed it.")
+    reason, results = seen.decision.reason, [check.result for check in seen.rails]
+    ending = REASONS.get(reason, reason)
     facts(
         {
-            "Refused by": refusal and tag("b", refusal, css="down"),
-            "Passed": named("passed"),
-            "Not reached": named("not reached"),
-            "In the end": REASONS.get(reason, reason),
+            "Passed": f"{results.count('passed')} of {len(results)}",
+            "Refused" if "refused" in results else "In the end": tag("span", ending, css="down" * ("refused" in results)),
         }
     )
+    with st.expander("Each check"):
+        columns = [
+            Column("A bet is refused if", lambda check: check.meaning, "prose"),
+            Column("This one", lambda check: check.result),
+        ]
+        table(seen.rails, columns)
 
 
 def _outcome(visit: Visit, seen: DecisionDetail) -> None:
     row, (status, away_runs, home_runs) = seen.decision, seen.score
     heading("The outcome")
+    stands = " The bet stands." * (row.outcome != "void")
     is_priced_at_close = row.decision == "pick" and not pd.isna(row.profit_at_close)
     facts(
         {
             "Game": f"{row.away} {away_runs}, {row.home} {home_runs}" if status == "final" else status,
+            "Graded on": _graded_on(seen),
             "Bet": None if pd.isna(row.side) else result(row),
             "At the closing price": gain(row.profit_at_close, 2) if is_priced_at_close else None,
-            "Starters": "One changed after the decision. The bet stands." if row.starter_changed is True else None,
+            "Starters": f"One changed after the decision.{stands}" if row.starter_changed is True else None,
             "Settled": None if pd.isna(row.settled_at) else visit.moment(row.settled_at),
             "Corrected": None if pd.isna(row.corrected_at) else visit.moment(row.corrected_at),
         }
     )
 
 
+def _graded_on(seen: DecisionDetail) -> str | None:
+    row, count = seen.decision, seen.counted
+    if count is None:
+        return None
+    if MARKETS[row.market].is_over_under:
+        return f"{count:g}, against a line of {row.line:g}"
+    return f"{row.home if count > 0 else row.away} ahead by {abs(count):g}" if count else "a level score"
+
+
 def _others(visit: Visit, seen: DecisionDetail) -> None:
     def did(row: Any) -> object:
-        return bet_text(visit, row) if row.decision == "pick" else faint(spaced(row.reason))
+        return bet_text(visit, row) if row.decision == "pick" else why_not(row)
 
     if not seen.others.empty:
         heading("The others on this game")
         columns = [
-            Column("Agent", lambda row: joined([visit.badge(row.agent), back_mark(row)])),
-            Column("Decision", did),
+            Column("Agent", lambda row: who(visit, row)),
+            Column("Decision", did, "prose"),
             Column("Result", lambda row: result(row) if row.decision == "pick" else "", "number"),
         ]
         table(seen.others, columns, opens=decision_address)

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from agents.explain.figures import dollars, gain, percent, points, rate, record
-from arena.reports.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, standings, summary
+from arena.reports.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, role, standings, summary
 from dashboard import pickers
 from dashboard.markup import (
     Column,
@@ -57,13 +57,12 @@ def show(visit: Visit) -> None:
         chosen = pickers.choose("Show the luck band of", "agent", agents, visit.nickname, width=220)
     curves_with_luck(visit, period, chosen)
     heading("How to read this")
-    clv = "CLV is a bet's expected return at the close. With no skill it is minus the vig, as the controls show."
-    small_print(*[clv] * has_clv, *footnotes(rows, visit.nickname))
+    small_print(*footnotes(rows, visit.nickname))
 
 
 def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> list[Column]:
     def name(row: Any) -> Markup:
-        marks = ["*" * (row.back_calculated_picks > 0), faint(" (control)") if row.is_control else None]
+        marks = ["*" * (row.back_calculated_picks > 0), faint(role(row._asdict()))]
         return joined([tag("span", row.Index + 1, css="rank"), visit.badge(row.agent), *marks])
 
     at_close = Column(

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from agents.explain import terms
 from agents.explain.figures import MISSING, rate
 from arena.errors import ArenaError
 from arena.reports import lesson_log
@@ -85,7 +86,8 @@ def _stages(visit: Visit, run: str, lessons: pd.DataFrame) -> None:
             table(in_stage, columns, lambda row: address("memory", run=run, lesson=row.lesson), css="stacked")
     small_print(
         "Only games later than its proposal count for a lesson. Its bounds allow for a look every day, and for every "
-        "lesson tried before it; it leaves shadow when the lower one is above zero. Click a lesson for its history."
+        "lesson tried before it; it leaves shadow when the lower one is above zero. Click a lesson for its history.",
+        terms.CLV,
     )
 
 
@@ -183,7 +185,7 @@ def _search(visit: Visit, run: str) -> None:
         Column("Agent", lambda row: visit.badge(row.agent)),
         Column("Price", lambda row: visit.price(row.price), "number"),
         Column("Decision", lambda row: f"{row.decision}, {row.outcome}" if pd.notna(row.outcome) else row.decision),
-        Column("CLV", lambda row: toned(rate(row.clv)), "number"),
+        Column("CLV", lambda row: toned(rate(row.clv)), "number", terms.CLV),
     ]
     if len(found.memories):
         table(found.memories, columns, lambda row: decision_address(row, run), css="stacked")
@@ -199,7 +201,7 @@ def _recalls(visit: Visit, run: str) -> None:
     recalls = lesson_log.latest_recalls(visit.conn, run)
     if recalls.empty:
         notice(
-            "None yet. An agent needs `memory = true`, and its recall acts only once the bets that it would have "
+            "None yet. An agent needs its memory switched on, and its recall acts only once the bets that it would have "
             "skipped have done clearly worse against the close than random ones."
         )
         return

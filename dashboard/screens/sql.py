@@ -63,7 +63,8 @@ def _answer(visit: Visit, answer: Answer) -> None:
     shown = answer.rows[:SHOWN_ROWS]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = f"{len(answer.rows):,} row{'s' * (len(answer.rows) != 1)}"
-        heading(count, f"The first {SHOWN_ROWS} are shown; the CSV has them all." * (len(answer.rows) > SHOWN_ROWS))
+        in_csv = f"these {len(answer.rows):,}, and not the rest" if answer.truncated else "them all"
+        heading(count, f"The first {SHOWN_ROWS} are shown; the CSV has {in_csv}." * (len(answer.rows) > SHOWN_ROWS))
         # The mark at its start tells Excel that the file is UTF-8.
         csv = to_csv(answer.columns, answer.rows).encode("utf-8-sig")
         st.download_button("Download CSV", csv, "arena.csv", "text/csv", on_click="ignore")

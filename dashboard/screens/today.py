@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from agents.explain import terms
 from agents.explain.figures import MISSING, dollars, percent
 from arena.reports.slate import Slate, has_games, read_slate, why_no_slate
 from arena.reports.standings.runs import Run, played_runs
 from arena.run.day.tick import next_job
 from dashboard import pickers
 from dashboard.markup import Markup, chip, faint, heading, joined, link, notice, small_print, tag, write
-from dashboard.records import back_mark, bet_text, decision_address, news_chip, result, spaced, weather_text
+from dashboard.records import bet_text, decision_address, news_chip, result, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
 from features.clubs import CLUBS
 from memory.log import LIVE
@@ -46,7 +47,9 @@ def show(visit: Visit) -> None:
     write(tag("div", *(_card(visit, slate, game) for game in slate.games.itertuples()), css="cards"))
     small_print(
         "Model, market and best price are the latest before first pitch; a pick shows the price that it took. "
-        "The market's chance has the vig taken out. Click a pick or a skip to see what the system saw."
+        "Click a pick or a skip to see what the system saw.",
+        terms.THREE_VIEWS,
+        terms.CONTROL,
     )
 
 
@@ -113,12 +116,11 @@ def _news(game: Any) -> Markup:
 
 def _picks(visit: Visit, decisions: pd.DataFrame) -> Markup:
     def line(row: Any) -> Markup:
-        did = [faint(spaced(row.reason))]
+        did = [why_not(row)]
         if row.decision == "pick":
             stake = tag("span", f" {dollars(row.stake, 2)} ", css="faint small stake")
             did = [joined([bet_text(visit, row), stake, None if pd.isna(row.outcome) else result(row)])]
-        who = tag("span", visit.badge(row.agent), back_mark(row))
-        return link(decision_address(row), who, tag("span", *did), css="pick")
+        return link(decision_address(row), tag("span", who(visit, row)), tag("span", *did), css="pick")
 
     if decisions.empty:
         return faint("Nobody has decided this game yet.")
@@ -126,5 +128,5 @@ def _picks(visit: Visit, decisions: pd.DataFrame) -> Markup:
     picks = [row for row in rows if row.decision == "pick" and not row.is_control]
     others = [row for row in rows if row.decision == "skip" or row.is_control]
     controls = sum(row.is_control for row in others)
-    rest = tag("details", tag("summary", f"{len(others) - controls} skipped · {controls} controls"), *map(line, others))
+    rest = tag("details", tag("summary", f"{len(others) - controls} skips · {controls} controls"), *map(line, others))
     return tag("div", *map(line, picks), None if picks else faint("No agent bet on it."), rest)

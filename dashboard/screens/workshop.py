@@ -128,7 +128,7 @@ def _scores(visit: Visit, run: Run, agent: Agent) -> Trial | None:
         ("Picks", f"{trial.picks:,}", f"{sum(trial.skips.values()):,} skips"),
         ("Profit", toned(gain(trial.profit)), "from $1,000 a season"),
         ("What-if return" if run.is_what_if else "Return", with_margin(trial.roi, trial.roi_high), at_close),
-        *[("CLV", rate(trial.clv), "no skill is minus the vig")] * has_clv,
+        *[("CLV", rate(trial.clv), "the return to expect by closing prices")] * has_clv,
     )
     return trial
 

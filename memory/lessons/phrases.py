@@ -1,4 +1,4 @@
-"""Segments of bet in plain words: each known phrase becomes a comparison, and whatever is left over is handed back."""
+"""Conditions in plain words: each known phrase becomes a comparison, and whatever is left over is handed back."""
 
 import calendar
 import re

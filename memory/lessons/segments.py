@@ -1,4 +1,4 @@
-"""Segments of bet, as a bettor names them. The miner tries them, the owner speaks them, and memories are told in them.
+"""Kinds of bet, as a bettor names them. The miner tries them, the owner speaks them, and memories are told in them.
 
 Each is a condition that makes one comparison, with a fixed cut-off. Most mark off about a fifth of the
 games of 2012-19.

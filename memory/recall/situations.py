@@ -55,7 +55,9 @@ def situation_vectors(traits: Traits) -> NDArray[np.float32]:
 
 
 def situation_rows(run: str, board: Board, turns: NDArray[np.intp]) -> pd.DataFrame:
-    """Rows of the `situations` table for these turns. The first of a game's turns in a window stands for it."""
+    """Rows of the `situations` table for these turns. A game's own turn stands for its window, or else its first."""
+    if "market" in board.turns:
+        turns = turns[np.argsort(board.column("market")[turns] != "", kind="stable")]
     seen = pd.DataFrame({name: board.column(name)[turns] for name in ("game_id", "window")})
     turns = turns[~seen.duplicated().to_numpy()]
     traits = {name: values[turns] for name, values in board_traits(board).items()}

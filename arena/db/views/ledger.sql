@@ -16,16 +16,15 @@ SELECT d.run, d.agent, d.game_id, g.season, g.game_date, g.home, g.away, d.agent
        END AS subject_name,
        (d.agent, d.agent_version) IN (SELECT agent, version FROM agent_versions
                                       WHERE definition @> '{"challenger": true}') AS is_challenger,
-       CASE WHEN coalesce(c.outcome, d.outcome) <> 'void' OR d.settled_at IS NULL AND c.outcome IS NULL
-                OR d.side IS NULL THEN NULL
+       CASE WHEN coalesce(c.outcome, d.outcome) IS DISTINCT FROM 'void' THEN NULL
             WHEN c.cause = 'price' THEN 'Its price proved to have been miscopied.'
             WHEN d.decision = 'pick' AND d.decided_at >= g.starts_at THEN 'The game proved to have begun before the bet.'
             WHEN g.status IN ('postponed', 'cancelled') THEN format('The game was %s.', g.status)
             WHEN g.status <> 'final' THEN 'The game was called off, and then listed again.'
             WHEN g.ended_on > g.game_date + 1 THEN 'The game was suspended, and not finished by the next day.'
             WHEN d.subject NOT IN (g.home, g.away) AND NOT EXISTS (
-                SELECT FROM pitching_lines s LEFT JOIN players p ON s.player IN (p.player, p.retrosheet_id)
-                WHERE s.game_id = d.game_id AND s.sequence = 1 AND d.subject IN (s.player, p.player, p.retrosheet_id))
+                SELECT FROM pitching_lines s LEFT JOIN players p ON p.retrosheet_id = s.player
+                WHERE s.game_id = d.game_id AND s.sequence = 1 AND d.subject = coalesce(p.player, s.player))
                 THEN 'The pitcher did not start.'
             WHEN g.is_shortened THEN 'The game was called early.'
             ELSE 'The house rules return the stake.' END AS void_reason

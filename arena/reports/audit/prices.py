@@ -72,14 +72,15 @@ def due_corrections(arena: Arena) -> Iterator[pd.DataFrame]:
 
 def _took_a_contradicted_price(picks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     """Each is judged by the prices that were stored when it was made."""
-    took, quote = pd.Series(False, picks.index), ["game_id", "moment", "market", "subject", "book"]
-    picks = picks.assign(subject=subjects(picks))
+    took, quote = pd.Series(False, picks.index), ["game_id", "moment", "market", "subject", "book", "line"]
+    picks = picks.assign(subject=subjects(picks), line=picks["line"].abs())
     imports_seen = np.searchsorted(np.unique(quotes["last_decision_round"]), picks["decision_round"])
     for _, some in picks.groupby(imports_seen):
         turns = some.drop_duplicates(["game_id", "moment"])
         # It was made ahead of the start as that then stood, whatever became of it.
         turns = turns.assign(starts_at=turns["moment"] + timedelta(hours=1))
         judged = judged_quotes(turns, quotes[quotes["last_decision_round"] < some["decision_round"].min()])
+        judged["line"] = judged["line"].abs()
         took[some.reset_index().merge(judged.loc[judged["is_contradicted"], quote])["index"]] = True
     return took
 

@@ -32,6 +32,7 @@ def test_it_is_another_login_that_can_neither_write_nor_read_tables(arena):
         "SELECT * FROM decisions": "can read only these views: .*decision_log",
         "SELECT * FROM ledger": "permission denied",
         "DELETE FROM game_log": "read-only",
+        "SELECT * FORM game_log": "typo",
         "WITH gone AS (DELETE FROM game_log RETURNING 1) SELECT * FROM gone": "read-only",
         "SELECT 1; DELETE FROM game_log": "one SELECT",
         "SELECT set_config('role', 'arena', false)": "permission denied",

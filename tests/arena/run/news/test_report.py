@@ -78,5 +78,5 @@ def test_days_outside_the_period_are_left_out(arena, figures):
 
 def test_trimming_bets_that_all_lose_the_vig_is_no_better_than_random():
     bets = pd.DataFrame({"game_id": range(50), "market": "moneyline", "side": "home", "asked": 10.0, "clv": -0.04})
-    worth = saving(bets.assign(cut=[2.5] * 10 + [0] * 40), "clv")
+    worth = saving(bets.assign(subject="", cut=[2.5] * 10 + [0] * 40), "clv")
     assert (worth.saved, worth.random, worth.random_high) == pytest.approx((1, 1, 1))

@@ -154,7 +154,9 @@ def _prices(visit: Visit, seen: DecisionDetail) -> None:
     heading("Prices over time")
     if seen.prices.empty:
         is_unpriced = pd.isna(seen.decision.side)
-        notice("It had no price before it when it decided." if is_unpriced else "No price is stored before first pitch.")
+        notice(
+            "It had no price before it when it decided." if is_unpriced else "No price is stored before first pitch."
+        )
         return
     charts.prices_over_time(visit, seen.prices, seen.decision)
     columns = [
@@ -235,7 +237,9 @@ def _rails(seen: DecisionDetail) -> None:
     facts(
         {
             "Passed": f"{results.count('passed')} of {len(results)}",
-            "Refused" if "refused" in results else "In the end": tag("span", ending, css="down" * ("refused" in results)),
+            "Refused" if "refused" in results else "In the end": tag(
+                "span", ending, css="down" * ("refused" in results)
+            ),
         }
     )
     with st.expander("Each check"):

@@ -201,8 +201,8 @@ def _recalls(visit: Visit, run: str) -> None:
     recalls = lesson_log.latest_recalls(visit.conn, run)
     if recalls.empty:
         notice(
-            "None yet. An agent needs its memory switched on, and its recall acts only once the bets that it would have "
-            "skipped have done clearly worse against the close than random ones."
+            "None yet. An agent needs its memory switched on, and its recall acts only once the bets that it would "
+            "have skipped have done clearly worse against the close than random ones."
         )
         return
     columns = [

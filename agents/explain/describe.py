@@ -4,7 +4,7 @@ from agents.definition import Agent
 from agents.explain import terms
 from agents.explain.figures import dollars
 from agents.explain.filters import filter_in_words
-from models.forecaster import HOUSE
+from models.forecaster import HOUSE, OTHER_BOOKS
 from models.markets.declared import MARKETS
 from models.markets.prices import american_text
 
@@ -61,10 +61,8 @@ def rules_in_words(agent: Agent) -> list[str]:
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
     rules = [
         f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
-        agent.forecaster != HOUSE and f"Its model is the forecaster {agent.forecaster}.",
-        "Trusts the model against the market as far as past seasons say."
-        if agent.trust == "learned"
-        else f"Weighs the model {as_set(agent.trust)} and the market {as_set(1 - agent.trust)}.",
+        agent.forecaster not in (HOUSE, OTHER_BOOKS) and f"Its model is the forecaster {agent.forecaster}.",
+        _trust(agent),
         agent.outside and "Takes its picks from outside the arena.",
         agent.strategy and f"Takes its picks from the function {agent.strategy}.",
         not agent.names_its_picks and f"Bets on an edge of {as_set(agent.min_edge)} or more.",
@@ -81,6 +79,14 @@ def rules_in_words(agent: Agent) -> list[str]:
         agent.memory and "Heeds its own record in similar games, and the lab's lessons.",
     ]
     return [rule for rule in rules if isinstance(rule, str) and rule]
+
+
+def _trust(agent: Agent) -> str:
+    if agent.forecaster == OTHER_BOOKS:
+        return "Uses no model: its fair price comes from the other books, three or more."
+    if agent.trust == "learned":
+        return "Trusts the model against the market as far as past seasons say."
+    return f"Weighs the model {as_set(agent.trust)} and the market {as_set(1 - agent.trust)}."
 
 
 def _staking(agent: Agent) -> str:

@@ -36,7 +36,7 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
     edge = expected_return(probability, prices.push_probability, prices.price)
     numbers = np.stack([prices.price, prices.model_probability, prices.market_probability, probability, edge], -1)
     names, inputs = list(board.features), board.features.to_numpy()
-    rows = board.turns[[*FACTS, "moment", "starts_at"]].iloc[turns].to_dict("records")
+    rows = board.turns.filter([*FACTS, "moment", "starts_at", "subject"]).iloc[turns].to_dict("records")
     for turn, row in zip(turns, rows, strict=True):
         offers = {
             side: Offer(
@@ -50,5 +50,5 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
             **{name: row[name].to_pydatetime() for name in ("moment", "starts_at")},
             features=dict(zip(names, inputs[turn].tolist(), strict=True)),
             offers=offers,
-            subject=board.subjects[turn] or None,
+            subject=row.get("subject") or None,
         )

@@ -1,7 +1,7 @@
 """Tools for an outside agent. A tool's docstring is what the client's model is told about it."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -108,8 +108,10 @@ def submit_picks(
         _check(arena, player, picks, games, offered)
         picked = [pick.game_id for pick in picks]
         for window, game_ids in games[games["game_id"].isin(picked)].groupby("window")["game_id"]:
-            chosen = {
-                (pick.game_id, pick.subject): Pick(pick.side, pick.rationale, pick.stake, pick.probability)
+            chosen: dict[Any, Pick] = {
+                (pick.game_id, pick.subject) if pick.subject else pick.game_id: Pick(
+                    pick.side, pick.rationale, pick.stake, pick.probability
+                )
                 for pick in picks
                 if pick.game_id in set(game_ids)
             }

@@ -33,7 +33,7 @@ from dashboard.markup import (
 )
 from dashboard.records import bet_text, decision_address, news_chip, result, spaced, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
-from models.forecaster import HOUSE
+from models.forecaster import HOUSE, OTHER_BOOKS
 from models.markets.declared import MARKETS
 
 
@@ -111,7 +111,10 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
 def _forecast(seen: DecisionDetail) -> None:
     game, market = seen.game, MARKETS[seen.decision.market]
     whose = "The shared forecast" if seen.forecaster == HOUSE else f"Its model is the forecaster `{seen.forecaster}`"
-    heading("The model", f"{whose}. {terms.THREE_VIEWS}")
+    if seen.forecaster == OTHER_BOOKS:
+        heading("The game", "This agent uses no model. Its own view is the other books' prices without their margin.")
+    else:
+        heading("The model", f"{whose}. {terms.THREE_VIEWS}")
     said = [
         None if pd.isna(game.home_win_probability) else f"{game.home} wins {percent(game.home_win_probability)}",
         None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs",

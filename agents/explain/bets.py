@@ -19,8 +19,8 @@ def bet_in_words(row: Any, *, in_sentence: bool = False) -> str:
 
     market, subject = MARKETS[row.market], "" if pd.isna(row.subject_name) else named(row.subject_name)
     if market.is_over_under:
-        side = row.side if subject or in_sentence else row.side.title()
-        return f"{subject} {market.bet_in_words(side, row.line)}".strip()
+        side = row.side if in_sentence else row.side.title()
+        return market.bet_in_words(side, row.line, subject)
     return market.bet_in_words(named(row.home if row.side == "home" else row.away), row.line)
 
 

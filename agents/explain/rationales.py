@@ -8,6 +8,7 @@ from agents.engine.rails import STAKE_RAILS
 from agents.engine.reasons import REASONS
 from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, as_set, money, price_range_in_words, sizing_in_words
 from agents.explain.figures import rate
+from agents.explain.filters import filter_in_words
 from features.clubs import CLUBS
 from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
@@ -25,11 +26,11 @@ def rationale(agent: Agent, row: Any) -> str:
     elif agent.forecaster == OTHER_BOOKS:
         opening = f"The other books give {row.model_probability:.1%} to {bet}"
     else:
-        opening = f"Model {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
+        opening = f"Own view {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
     sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
     if agent.window == "anticipate" and row.decision_window == "late":
         sentences.append("Decided at the late price.")
-    if row.sized_cents and not agent.names_its_picks and not MARKETS[row.market].is_over_under:
+    if row.sized_cents and agent.trust and not agent.names_its_picks and not MARKETS[row.market].is_over_under:
         sentences.append(_best_argument(row))
     sentences += [row.note, *_trims(row)]
     return " ".join(filter(None, sentences))
@@ -41,6 +42,8 @@ def _club(abbreviation: str) -> str:
 
 def _side(row: Any) -> str:
     market = MARKETS[row.market]
+    if market.subject:
+        return market.bet_in_words(row.side, row.line, _club(row.subject_name))
     if market.is_over_under:
         return f"{market.bet_in_words(row.side, row.line)} in {row.away} at {row.home}"
     return market.bet_in_words(_club(row.home if row.side == "home" else row.away), row.line)
@@ -59,6 +62,8 @@ def _why(agent: Agent, row: Any) -> str:
     match row.reason:
         case "no_edge" if row.edge >= agent.min_edge:
             return f"a lesson raised its threshold over this edge of {edge}."
+        case "no_edge" if edge == rate(agent.min_edge):
+            return f"its edge is just under the {as_set(agent.min_edge)} that it wants."
         case "no_edge":
             return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
         case "edge_too_large" if row.edge > agent.max_edge:
@@ -70,7 +75,7 @@ def _why(agent: Agent, row: Any) -> str:
         case "price_range":
             return f"it takes prices {price_range_in_words(agent)}."
         case "filtered":
-            return f"it bets only where {agent.filter}."
+            return f"it bets only {filter_in_words(agent.filter)}."
         case "pick_limit":
             return f"it has made its {agent.picks_per_day} for the day."
     meaning = REASONS[row.reason]

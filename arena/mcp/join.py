@@ -34,6 +34,7 @@ REFRESH_EVERY = timedelta(minutes=10)
 NO_GAMES = "No games are stored for today. The arena's owner fetches them with `arena slate` or `arena serve`."
 
 KNOWN = "game_id home_win_probability expected_total news_action news_hurts news_reason home_starter away_starter"
+PRICED_BY = ["season", "is_postseason"]
 LOGGED = """
     SELECT game_id, decision, reason, rationale, side, line, book, price, edge, news_action, stake_before_news, stake,
            subject
@@ -65,7 +66,9 @@ def slate(arena: Arena) -> Answer:
     subjects = offered["subject"].mask(offered["subject"] == "")
     offered = offered.assign(subject=subjects, subject_name=subjects.replace(names))
     prices = [answer(offered.loc[offered["game_id"] == game_id, shown]).rows for game_id in games["game_id"]]
-    table = games.drop(columns=["window", "moment", "is_waiting", "scheduled_innings"]).assign(prices=prices)
+    table = games.drop(columns=["window", "moment", "is_waiting", "scheduled_innings", *PRICED_BY]).assign(
+        prices=prices
+    )
     return answer(table, f"It is {arena.now():%Y-%m-%d %H:%M} UTC.")
 
 
@@ -153,7 +156,7 @@ def _on_offer(arena: Arena) -> tuple[pd.DataFrame, pd.DataFrame]:
     now, games = arena.now(), slate_games(arena)
     game_ids = games["game_id"].tolist()
     games = games[["game_id", "away", "home", "starts_at", "is_open", "is_waiting", "scheduled_innings"]].merge(
-        games_as_known(arena.conn, LIVE, game_ids, now)[KNOWN.split()]
+        games_as_known(arena.conn, LIVE, game_ids, now)[KNOWN.split() + PRICED_BY]
     )
     games["window"] = np.where(games["starts_at"] - LATE_WINDOW <= now, "late", "morning")
     games["moment"] = pd.Series(now, games.index, "datetime64[us, UTC]")

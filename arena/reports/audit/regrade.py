@@ -23,7 +23,8 @@ REGRADED = f"""
                        -- A game that is on after all corrects its void bets when it ends.
                        WHEN status <> 'final' THEN CASE outcome WHEN 'void' THEN outcome END
                        WHEN ended_on > game_date + 1 OR is_void THEN 'void'
-                       WHEN margin > 0 THEN 'won' WHEN margin < 0 THEN 'lost' ELSE 'push' END AS due_outcome
+                       WHEN margin > 0 THEN 'won' WHEN margin < 0 THEN 'lost' WHEN margin = 0 THEN 'push'
+                  END AS due_outcome
         FROM bets),
     regraded AS (
         SELECT *, CASE due_outcome WHEN 'won' THEN round(round(stake_cents * (price::numeric - 1), 6))

@@ -13,7 +13,7 @@ from tests.agents.boards import agent, bankrolls_of, decide_round, turn
 from tests.shared import ROOT
 
 TRIM = {"news_action": "reduce", "news_hurts": "home", "news_multiplier": 0.8, "news_reason": "Happ is out"}
-ON_THE_CUBS = "Model 55.0%, market 47.4% on the Cubs at +100"
+ON_THE_CUBS = "Own view 55.0%, market 47.4% on the Cubs at +100"
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ ON_THE_CUBS = "Model 55.0%, market 47.4% on the Cubs at +100"
         (
             agent(sizing="kelly"),
             turn(0.561, (1 + 100 / 108, 2.0)),
-            "Model 56.1%, market 50.9% on the Cubs at −108; quarter Kelly, $21.72.",
+            "Own view 56.1%, market 50.9% on the Cubs at −108; quarter Kelly, $21.72.",
         ),
         (agent(sizing="kelly", kelly=1), turn(), f"{ON_THE_CUBS}; full Kelly, $50 (held by its caps from $100)."),
         (agent(), turn(**TRIM), f"{ON_THE_CUBS}; flat stake, $10. News trimmed it to $8: Happ is out."),
@@ -32,16 +32,17 @@ ON_THE_CUBS = "Model 55.0%, market 47.4% on the Cubs at +100"
             f"{ON_THE_CUBS}; flat stake, $10. Most in their favour: the other club's starter runs.",
         ),
         (agent(min_edge=0.15), turn(), f"{ON_THE_CUBS}. Passed: an edge of +10.0% is under the 15% that it wants."),
+        (agent(min_edge=0.1002), turn(), f"{ON_THE_CUBS}. Passed: its edge is just under the 10.02% that it wants."),
         (agent(min_price=2.5), turn(), f"{ON_THE_CUBS}. Passed: it takes prices no shorter than +150."),
         (
             agent(market="total", shopping=True),
             turn(0.4, market="total", line=8.5),
-            "Model 60.0%, market 52.6% on under 8.5 in CIN at CHC at −125 (fanduel); flat stake, $10.",
+            "Own view 60.0%, market 52.6% on under 8.5 in CIN at CHC at −125 (fanduel); flat stake, $10.",
         ),
         (
             agent(market="run_line"),
             turn(market="run_line", line=-1.5),
-            "Model 55.0%, market 47.4% on the Cubs −1.5 at +100; flat stake, $10.",
+            "Own view 55.0%, market 47.4% on the Cubs −1.5 at +100; flat stake, $10.",
         ),
         (agent(), turn(np.nan), "The Cubs at +100. Passed: the model had no forecast for the game."),
         (agent(), turn(prices=None, window="late"), "No book had a price in the agent's market."),

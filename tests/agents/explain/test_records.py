@@ -8,6 +8,7 @@ from agents.engine.advice import Advice
 from agents.engine.controls import CONTROLS
 from agents.engine.reasons import REASONS
 from agents.explain.describe import rules_in_words
+from agents.explain.terms import KELLY
 from agents.roster import FIELDS
 from tests.agents.boards import agent, bankrolls_of, decide_round, turn
 from tests.shared import ROOT
@@ -83,7 +84,7 @@ def test_an_agents_rules_are_told_in_words():
         "Takes prices no longer than +200.",
         "Makes at most 1 pick a day.",
         "Skips a game until both starters are announced.",
-        "Stakes half Kelly.",
+        f"Stakes half Kelly. {KELLY}",
     ]
 
 

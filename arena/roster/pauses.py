@@ -35,3 +35,13 @@ def paused(arena: Arena, names: Sequence[str] | None = None) -> set[str]:
     among = {agent.name for agent in current_roster(arena)} if names is None else set(names)
     held = {agent for (agent,) in arena.conn.execute("SELECT agent FROM pauses WHERE resumed_at IS NULL")}
     return among if None in held else among & held
+
+
+def markets_played(arena: Arena) -> set[str]:
+    """The markets of the agents that are not paused, and of open bets, which still need their close."""
+    roster = current_roster(arena)
+    resting = paused(arena, [agent.name for agent in roster])
+    open_bets = arena.conn.execute(
+        "SELECT DISTINCT market FROM decisions WHERE run = 'live' AND settled_at IS NULL AND sized_cents > 0"
+    )
+    return {agent.market for agent in roster if agent.name not in resting} | {market for (market,) in open_bets}

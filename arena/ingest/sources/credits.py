@@ -16,7 +16,7 @@ from arena.ingest.sources.price_source import markets_offered
 ODDS_API = "The Odds API"
 FREE_CREDITS = 500
 CALL_COST = len(markets_offered(ODDS_API))  # a credit for each market, in one region
-FAILED = "failed"
+FAILED, EVENT = "failed", "event"
 HOUR = timedelta(hours=1)
 # No call follows another sooner than this, however often the step is run.
 LEAST_GAP = {"morning": timedelta(minutes=30), "late": timedelta(minutes=45), "close": timedelta(minutes=10)}
@@ -30,6 +30,7 @@ class Credits:
     days_left: int  # slates in the month, today's included
     last_call_at: datetime | None  # the last that brought prices
     had_morning: bool  # or has paid twice today for a reply that could not be read
+    on_events_today: int = 0  # of `used_today`, on markets that are paid for by the event
 
     @property
     def daily_share(self) -> int:
@@ -43,16 +44,24 @@ def read_credits(arena: Arena) -> Credits:
                   coalesce(sum(cost), 0), coalesce(sum(cost) FILTER (WHERE called_at >= %(day)s), 0),
                   max(called_at) FILTER (WHERE purpose IN ('morning', 'late', 'close')),
                   coalesce(bool_or(purpose = 'morning' AND cost > 0 AND called_at >= %(day)s), false)
-                      OR count(*) FILTER (WHERE purpose = 'failed' AND cost > 0 AND called_at >= %(day)s) >= 2
+                      OR count(*) FILTER (WHERE purpose = 'failed' AND cost > 0 AND called_at >= %(day)s) >= 2,
+                  coalesce(sum(cost) FILTER (WHERE purpose = 'event' AND called_at >= %(day)s), 0)
            FROM odds_credits
            WHERE key_mark = %(key)s AND called_at BETWEEN date_trunc('month', %(now)s) AND %(now)s""",
         {"now": now, "day": datetime.combine(arena.today(), time(), UTC) + DAY_STARTS, "key": _key_mark(arena)},
     )
-    remaining, used, used_today, last_call_at, had_morning = row
+    remaining, used, used_today, last_call_at, had_morning, on_events = row
     last_day = now.date().replace(day=calendar.monthrange(now.year, now.month)[1])
     days_left = (last_day - arena.today()).days + 1
     remaining = max(0, FREE_CREDITS - used) if remaining is None else remaining
-    return Credits(remaining, used, used_today, days_left, last_call_at, had_morning)
+    return Credits(remaining, used, used_today, days_left, last_call_at, had_morning, on_events)
+
+
+def todays_looks(arena: Arena) -> dict[str, datetime]:
+    """When each game's event was last asked for. A reply with no market yet is free, and is no look."""
+    query = """SELECT game_id, max(called_at) FROM odds_credits JOIN games USING (game_id)
+               WHERE game_date = %s AND cost > 0 AND called_at <= %s GROUP BY game_id"""
+    return dict(arena.conn.execute(query, [arena.today(), arena.now()]).fetchall())
 
 
 def is_worth_a_call(credits: Credits, purpose: str, now: datetime, starts: Sequence[datetime]) -> bool:
@@ -65,21 +74,32 @@ def is_worth_a_call(credits: Credits, purpose: str, now: datetime, starts: Seque
         return False
     calls = (credits.daily_share - credits.used_today) // CALL_COST
     if purpose == "close":  # a missed close is missed for good, so it may borrow from the days to come
-        return calls + credits.daily_share // CALL_COST > 0
+        return calls + (credits.daily_share + credits.on_events_today) // CALL_COST > 0
     waves = _waves(now, starts)
     return purpose == "late" and waves[0] > 0 and sum(size > waves[0] for size in waves) < calls - 1
 
 
-def note_call(arena: Arena, purpose: str, headers: Mapping[str, str], *, is_spent: bool = False) -> None:
+def note_call(
+    arena: Arena,
+    purpose: str,
+    headers: Mapping[str, str],
+    *,
+    is_spent: bool = False,
+    usual_cost: int = CALL_COST,
+    game_id: str | None = None,
+) -> None:
+    """`usual_cost` is entered where the headers give none."""
     cost, remaining = (_count(headers.get(f"x-requests-{name}", "")) for name in ("last", "remaining"))
     arena.conn.execute(
-        "INSERT INTO odds_credits (called_at, purpose, key_mark, cost, remaining) VALUES (%s, %s, %s, %s, %s)",
+        """INSERT INTO odds_credits (called_at, purpose, key_mark, cost, remaining, game_id)
+           VALUES (%s, %s, %s, %s, %s, %s)""",
         [
             arena.now(),
             purpose,
             _key_mark(arena),
-            (0 if purpose == FAILED else CALL_COST) if cost is None else cost,
+            usual_cost if cost is None else cost,
             0 if is_spent else remaining,
+            game_id,
         ],
     )
 

@@ -10,13 +10,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from itertools import combinations
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from arena.context import DAY_STARTS
+from arena.db.connection import Connection
 from arena.facts.quotes import QUOTE_COLUMNS
+from arena.ingest.pitchers import find_pitcher, named_starters
+from features.clubs import find_club
 from models.markets.declared import MARKETS
 from models.markets.exchanges import SIZES
 
@@ -32,7 +36,7 @@ class Quote:
     first_price: float
     second_price: float
     quoted_at: datetime | None = None
-    subject: str | None = None
+    subject: str | None = None  # a pitcher or a club, as the service names it
     first_size_cents: float | None = None  # what an exchange has on offer
     second_size_cents: float | None = None
 
@@ -50,6 +54,7 @@ class Event:
     starts_at: datetime
     has_started: bool
     quotes: list[Quote]
+    id: str = ""  # the service's own
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ def shared_line(market: str, first: float | None, second: float | None) -> float
 
 
 def pregame_quotes(events: Iterable[Event], games: Iterable[Fixture], source: str, now: datetime) -> pd.DataFrame:
-    """Rows of `quotes` for the open games."""
+    """Rows of `quotes` for the open games. Subjects are still names: see `with_subject_ids`."""
     rows: list[dict[str, Any]] = []
     for event, game in matched(events, games):
         if game.is_open and game.starts_at > now and not event.has_started:
@@ -85,7 +90,28 @@ def pregame_quotes(events: Iterable[Event], games: Iterable[Fixture], source: st
                 times = {"known_at": now, "quoted_at": min(quote.quoted_at or now, now).astimezone(UTC)}
                 rows.append(vars(ours) | times | {"game_id": game.game_id, "stamp": "fetched", "source": source})
     types = {"line": "float64", "known_at": "datetime64[us, UTC]", "quoted_at": "datetime64[us, UTC]"}
-    return pd.DataFrame(rows, columns=[*QUOTE_COLUMNS, *SIZES]).astype(types | dict.fromkeys(SIZES, "float64"))
+    return pd.DataFrame(rows, columns=[*QUOTE_COLUMNS, "subject", *SIZES]).astype(
+        types | dict.fromkeys(SIZES, "float64")
+    )
+
+
+def with_subject_ids(conn: Connection, quotes: pd.DataFrame) -> pd.DataFrame:
+    """With an id for each subject's name. A quote on somebody who is not its game's starter or club is dropped."""
+    needs_one = quotes["market"].map(lambda name: bool(MARKETS[name].subject)).astype(bool)
+    named = quotes.loc[needs_one, ["game_id", "market", "subject"]].fillna("")
+    starters = named_starters(conn, set(named["game_id"]))
+    query = "SELECT game_id, ARRAY[home, away] FROM games WHERE game_id = ANY(%s)"
+    clubs = dict(conn.execute(query, [list(set(named["game_id"]))]).fetchall())
+
+    @cache
+    def subject(game_id: str, market: str, name: str) -> str | None:
+        if MARKETS[market].subject == "pitcher":
+            return find_pitcher(name, starters[game_id])
+        return club if (club := find_club(name)) in clubs[game_id] else None
+
+    ids = pd.Series([subject(*row) for row in named.itertuples(index=False)], named.index, "str")
+    quotes = quotes.assign(subject=ids)
+    return quotes[~needs_one | quotes["subject"].notna()]
 
 
 def matched(events: Iterable[Event], games: Iterable[Fixture]) -> Iterator[tuple[Event, Fixture]]:

@@ -1,5 +1,6 @@
 """Today's prices: each source is asked in order, until the games that a fetch is for have a fresh moneyline."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -11,7 +12,8 @@ from arena.facts.quotes import store_quotes
 from arena.facts.reader import read_games, read_quotes
 from arena.ingest.rehearsal import NotInRehearsal, is_off_limits
 from arena.ingest.sources import espn, kalshi, odds_api
-from arena.ingest.sources.events import Fixture, pregame_quotes
+from arena.ingest.sources.event_odds import fetch_event_odds
+from arena.ingest.sources.events import Fixture, pregame_quotes, with_subject_ids
 from features.facts import CALLED_OFF
 from models.markets.declared import MARKETS
 from models.markets.exchanges import is_exchange
@@ -30,12 +32,15 @@ def check_source_names() -> None:
     """A market whose key stood under a misspelt source would never be fetched, and nothing would say so."""
     known = [source.name for source in PRICE_SOURCES]
     for name, market in MARKETS.items():
-        if unknown := sorted(set(market.keys) - set(known)):
+        if unknown := sorted({*market.keys, *market.event_keys} - set(known)):
             raise ArenaError(f"The market {name} names no price source in {unknown[0]!r}. Use {' or '.join(known)}.")
 
 
-def sync_prices(arena: Arena, purpose: Purpose) -> str:
-    """Store the pre-game prices of today's games. A source's failure is raised after the others' are stored."""
+def sync_prices(arena: Arena, purpose: Purpose, played: Collection[str] = ()) -> str:
+    """Store the pre-game prices of today's games. A source's failure is raised after the others' are stored.
+
+    A market that is paid for by the event is fetched only if it is among those `played`.
+    """
     check_source_names()
     games = _todays_games(arena)
     ahead = [game for game in games if game.is_open and game.starts_at > arena.now()]
@@ -63,8 +68,19 @@ def sync_prices(arena: Arena, purpose: Purpose) -> str:
         quotes = pd.concat([quotes, found], ignore_index=True)
         if not source.is_exchange:
             fresh = (fresh or set()) | _with_fresh_moneyline(found, arena.now())
-    # Two sources may carry one book.
-    quotes = quotes.sort_values("quoted_at", kind="stable").drop_duplicates(["game_id", "market", "book"], keep="last")
+    try:
+        if not any(failure.source == odds_api.SOURCE.name for failure in failures):
+            for event, game in fetch_event_odds(arena, games, played):
+                found = pregame_quotes([event], [game], odds_api.SOURCE.name, arena.now())
+                quotes = pd.concat([quotes, found], ignore_index=True)
+    except NotInRehearsal:
+        pass
+    except SourceError as error:
+        failures.append(error)
+    quotes = with_subject_ids(arena.conn, quotes).sort_values("quoted_at", kind="stable")
+    # Two sources may carry one book. Only on a subject may a book have several lines.
+    bets = quotes[["game_id", "market", "book", "subject"]].assign(line=quotes["line"].where(quotes["subject"].notna()))
+    quotes = quotes[~bets.duplicated(keep="last")]
     store_quotes(arena.conn, quotes)
 
     told = f"Prices for {quotes['game_id'].nunique()} of {len(ahead)} games"

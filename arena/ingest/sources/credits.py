@@ -12,6 +12,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from arena.context import DAY_STARTS, Arena
 from arena.ingest.sources.price_source import markets_offered
+from models.markets.looks import LATE_WINDOW
 
 ODDS_API = "The Odds API"
 FREE_CREDITS = 500
@@ -31,6 +32,7 @@ class Credits:
     last_call_at: datetime | None  # the last that brought prices
     had_morning: bool  # or has paid twice today for a reply that could not be read
     on_events_today: int = 0  # of `used_today`, on markets that are paid for by the event
+    owed: int = 0  # for the last look at each game that has had a first in those markets
 
     @property
     def daily_share(self) -> int:
@@ -51,10 +53,17 @@ def read_credits(arena: Arena) -> Credits:
         {"now": now, "day": datetime.combine(arena.today(), time(), UTC) + DAY_STARTS, "key": _key_mark(arena)},
     )
     remaining, used, used_today, last_call_at, had_morning, on_events = row
+    [(owed,)] = arena.conn.execute(
+        """SELECT coalesce(sum(cost), 0)
+           FROM (SELECT max(cost) AS cost FROM odds_credits JOIN games USING (game_id)
+                 WHERE starts_at > %(now)s AND called_at <= %(now)s AND status = 'scheduled'
+                 GROUP BY game_id, starts_at HAVING max(called_at) < starts_at - %(window)s) looked_at""",
+        {"now": now, "window": LATE_WINDOW},
+    )
     last_day = now.date().replace(day=calendar.monthrange(now.year, now.month)[1])
     days_left = (last_day - arena.today()).days + 1
     remaining = max(0, FREE_CREDITS - used) if remaining is None else remaining
-    return Credits(remaining, used, used_today, days_left, last_call_at, had_morning, on_events)
+    return Credits(remaining, used, used_today, days_left, last_call_at, had_morning, on_events, owed)
 
 
 def todays_looks(arena: Arena) -> dict[str, datetime]:
@@ -72,9 +81,10 @@ def is_worth_a_call(credits: Credits, purpose: str, now: datetime, starts: Seque
         return True  # even with none left: a refusal is free, and the plan may have been topped up
     if credits.remaining < CALL_COST * credits.days_left:  # the rest is for the mornings
         return False
-    calls = (credits.daily_share - credits.used_today) // CALL_COST
     if purpose == "close":  # a missed close is missed for good, so it may borrow from the days to come
-        return calls + (credits.daily_share + credits.on_events_today) // CALL_COST > 0
+        calls = (credits.daily_share - credits.used_today + credits.on_events_today) // CALL_COST
+        return calls + credits.daily_share // CALL_COST > 0
+    calls = (credits.daily_share - credits.used_today - credits.owed) // CALL_COST
     waves = _waves(now, starts)
     return purpose == "late" and waves[0] > 0 and sum(size > waves[0] for size in waves) < calls - 1
 

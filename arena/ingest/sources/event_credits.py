@@ -25,9 +25,11 @@ def games_to_look_at(
     games = sorted(starts, key=starts.__getitem__)
     is_near = {game: starts[game] - LATE_WINDOW <= now for game in games}
     owed = [game for game in games if game in looked_at and looked_at[game] < starts[game] - LATE_WINDOW]
-    # A close that was promised may use what other calls have since taken from today's share.
-    closes = [game for game in owed if is_near[game]][: _beyond(credits, KEPT_BACK) // cost]
-    looks = min(credits.daily_share - KEPT_BACK - credits.on_events_today, _beyond(credits, KEPT_BACK)) // cost
+    # A close that was promised may borrow from the days to come, down to what they keep back.
+    spare = credits.remaining - KEPT_BACK * (credits.days_left - 1) - CALL_COST
+    closes = [game for game in owed if is_near[game]][: max(0, spare) // cost]
+    on_full_games = max(KEPT_BACK, credits.used_today - credits.on_events_today + CALL_COST)
+    looks = (credits.daily_share - on_full_games - credits.on_events_today) // cost
     looks -= len(owed)
     firsts = []
     for game in (game for game in games if game not in looked_at):
@@ -51,7 +53,3 @@ def games_a_day(credits: Credits, cost: int) -> int:
 def credits_a_month(cost: int) -> int:
     """What 30 full slates need beyond the full-game prices."""
     return 30 * GAMES_A_DAY * LOOKS_A_GAME * cost
-
-
-def _beyond(credits: Credits, a_day: int) -> int:
-    return max(0, credits.remaining - a_day * credits.days_left)

@@ -83,7 +83,7 @@ def price_params(arena: Arena, keys: Iterable[str]) -> dict[str, str]:
     credits = read_credits(arena)
     is_paid = credits.remaining + credits.used_this_month > 2 * FREE_CREDITS
     books = [*BOOKS, *(PAID_BOOKS if is_paid else []), *LESSER_BOOKS]
-    reachable = set(map(book_name, arena.settings.books()))
+    reachable = set(map(book_name, arena.settings.books))
     books.sort(key=lambda book: book != "pinnacle" and book_name(book) not in reachable)
     return {"bookmakers": ",".join(books[:BOOKS_A_REGION]), "markets": ",".join(keys), "oddsFormat": "american"}
 

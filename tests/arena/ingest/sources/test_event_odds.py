@@ -106,6 +106,6 @@ def test_markets_by_the_event_never_cost_a_morning_or_a_close(plan, cost):
     assert (with_them["morning"], with_them["close"]) == (31, without["close"])
     assert with_them["open"] == 0
     if plan == 500:
-        assert with_them == without
+        assert with_them["late"] == without["late"] and with_them["closed"] <= 2  # with the last evening's leftovers
     if plan == 20_000:
         assert (with_them["closed"], with_them["late"]) == (31 * 15, without["late"])

@@ -45,8 +45,8 @@ def test_each_line_on_a_starter_is_stored_and_the_rest_is_set_aside_by_cause(box
     "content",
     [
         "Date;Game;Player;Prop;Line;Book;Over Odds;Under Odds\n"
-        "4/5/2019;STL @ CHC;J. Peña;Strikeouts;6,5;BetRivers;2,5;1,5\n"
-        "4/5/2019;STL @ CHC;J. Peña;Hits Allowed;5,5;BetRivers;2,5;1,5\n",
+        "5 Apr 2019;STL @ CHC;J. Peña;Strikeouts;6,5;BetRivers;2,5;1,5\n"
+        "5 Apr 2019;STL @ CHC;J. Peña;Hits Allowed;5,5;BetRivers;2,5;1,5\n",
         "commence_time,away_team,home_team,bookmaker,market,name,description,price,point\n"
         f"{GAME},betrivers,pitcher_strikeouts,Under,Jose Pena,-200,6.5\n"
         f"{GAME},betrivers,pitcher_strikeouts,Over,Jose Pena,150,6.5\n"

@@ -25,6 +25,7 @@ from arena.ingest.files.tables import NotATable, Sheet
 from models.markets.consensus import has_sane_line
 from models.markets.declared import MARKETS, is_over_under
 from models.markets.prices import book_key
+from news.wording import unaccented
 
 QUOTE = ["game_id", "market", "subject", "book", "known_at", "line"]
 GAME_NAMED = [Heading("matchup"), Heading(side="home", part="club")]
@@ -75,7 +76,9 @@ def _bets(columns: Columns, named: str, book: str, report: Report) -> pd.DataFra
         )
     written, books = columns.cells(MARKET).replace("", named), columns.cells(Heading("book")).replace("", book)
     bets = pd.DataFrame({"written": written, "market": each(written, props.market_named, "str"), "row": columns.rows})
-    bets["book"] = each(books, lambda text: BOOKS.get(book_key(text), book_key(text)) or book, "str")
+    bets["book"] = each(
+        each(books, lambda text: book_key(unaccented(text))), lambda key: BOOKS.get(key, key) or book, "str"
+    )
     bets["quoted"] = columns.cells(props.QUOTED_AT)
     is_a_clubs = (bets["market"] == "team_total") & (columns.cells(CLUB) != "")
     bets["named"] = columns.cells(props.PITCHER).mask(is_a_clubs, columns.cells(CLUB))

@@ -4,6 +4,7 @@
 2025          June, on one unmoving price a market
 eleven-books  18 July to 7 August 2026, with real closes. Its CLV is set beside that of a backtest of the same
               database, and of a backtest of the books' file in another.
+strikeouts    18 to 24 July 2026, for the strikeout prices that the free plan's last two weeks can carry
 """
 
 import sys
@@ -32,6 +33,7 @@ WEEKS = {
     "2026": (datetime(2026, 8, 1, 10, tzinfo=UTC), 21),
     "2025": (datetime(2025, 6, 1, 10, tzinfo=UTC), 30),
     "eleven-books": ELEVEN_BOOKS,
+    "strikeouts": (ELEVEN_BOOKS[0], 7),
 }
 ELEVEN_BOOKS_FILE = DATA / "quotes/eleven-books-changes-2026.csv.gz"
 ELEVEN_BOOKS_OVER = datetime(2026, 8, 9, 10, tzinfo=UTC)
@@ -97,7 +99,8 @@ def report(arena: Arena, replay: Replay, days: int) -> bool:
         "  seconds by job:",
         figure("SELECT job, count(*), round(avg(seconds)::numeric, 1)::float FROM job_log GROUP BY 1"),
     )
-    credits = sum(len(call["query"]["markets"].split(",")) for call in replay.calls() if call["service"] == "odds")
+    paid = [call for call in replay.calls() if call["service"] == "odds" and "markets" in call["query"]]
+    credits = sum(len(call["query"]["markets"].split(",")) for call in paid)
     print(f"  Odds API credits: {credits}\n  {closing_coverage(arena, days + 1).sentence}")
     findings = [*audit_log(arena.conn), audit_days(arena, live_days(arena))]
     print("  audit:", [finding for finding in findings if finding.differences] or "clean")
@@ -132,13 +135,29 @@ def compare_clv(arena: Arena, replay: Replay, start: datetime, days: int) -> boo
     return bool(abs(gap) <= CLV_WITHIN)
 
 
+def report_strikeouts(arena: Arena) -> bool:
+    """Whether some were bet, and every one was settled."""
+    bets = read_frame(arena.conn, "SELECT * FROM decision_log WHERE run = 'live' AND market = 'strikeouts'")
+    picks = bets[bets["decision"] == "pick"]
+    print(
+        "  credits by purpose:", arena.conn.execute("SELECT purpose, sum(cost) FROM odds_credits GROUP BY 1").fetchall()
+    )
+    print(
+        f"  strikeouts: {len(bets)} decisions on {bets['game_id'].nunique()} games;",
+        bets["reason"].value_counts().to_dict(),
+    )
+    print(f"  {len(picks)} picks:", picks["outcome"].value_counts(dropna=False).to_dict())
+    print(f"  {picks['clv'].count()} with a close, and a mean CLV of {picks['clv'].astype(float).mean():+.1%}")
+    return len(picks) > 0 and bool(bets["settled_at"].notna().all())
+
+
 def main(names: tuple[str, ...] = tuple(WEEKS), most_days: int = 366) -> None:
     for name in names:
         start, days = WEEKS[name][0], min(WEEKS[name][1], most_days)
         has_closes = WEEKS[name] == ELEVEN_BOOKS
         with (
             Replay() as replay,
-            fetched(replay, start, full_2026=has_closes) as url,
+            fetched(replay, start, full_2026=start == ELEVEN_BOOKS[0]) as url,
             arena_on(url, ODDS_API_KEY="rehearsal-key") as arena,
         ):
             began = time.perf_counter()
@@ -146,6 +165,8 @@ def main(names: tuple[str, ...] = tuple(WEEKS), most_days: int = 366) -> None:
             print(f"{days} days from {start:%Y-%m-%d}, in {time.perf_counter() - began:.0f} s")
             if not report(arena, replay, days):
                 sys.exit("The audit found differences.")
+            if name == "strikeouts" and not report_strikeouts(arena):
+                sys.exit("No strikeouts were bet, or some were left open.")
             if has_closes and not compare_clv(arena, replay, start, days):
                 sys.exit(f"The backtest's mean CLV is not within {100 * CLV_WITHIN} points of the live run's.")
 

@@ -16,10 +16,13 @@ from arena.facts.reader import read_quotes
 from arena.ingest.downloads.loaded import read_loaded
 from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.box_scores import RECENT
-from arena.ingest.sources.credits import CALL_COST
+from arena.ingest.sources.credits import CALL_COST, Credits
+from arena.ingest.sources.event_credits import GAMES_A_DAY, KEPT_BACK, credits_a_month, games_a_day
+from arena.ingest.sources.event_odds import event_markets
 from arena.ingest.sources.health import closing_coverage, odds_credits, source_states
 from arena.ingest.sources.prices import PRICE_SOURCES
 from arena.roster.entrants import current_roster
+from arena.roster.pauses import markets_played
 from arena.run.day.alerts import alerts
 from arena.run.day.jobs import last_run
 from arena.run.day.notifier import notifiers
@@ -144,6 +147,16 @@ def _jobs(arena: Arena) -> Iterator[Finding]:
         yield Finding("Jobs", "ok", f"Results were read at {last:%Y-%m-%d %H:%M} UTC." if last else "None has run yet.")
 
 
+def _cost_by_event(markets: list[str], credits: Credits | None) -> str:
+    extra, names = credits_a_month(len(markets)), " and ".join(markets).replace("_", " ")
+    cost = f"About {30 * KEPT_BACK + extra:,} of The Odds API's credits a month, {extra:,} of them for {names}."
+    if not credits:
+        return f"{cost} Without ODDS_API_KEY, no book's price for {names} is fetched."
+    games = games_a_day(credits, len(markets))
+    carried = "every game" if games == GAMES_A_DAY else f"{games} of about {GAMES_A_DAY} games a day"
+    return f"{cost} Your plan carries {names} for {carried}."
+
+
 def _prices(arena: Arena) -> Iterator[Finding]:
     coverage = closing_coverage(arena)
     if coverage.within_15_minutes < LEAST_CLOSING_COVERAGE * coverage.games:
@@ -158,6 +171,8 @@ def _prices(arena: Arena) -> Iterator[Finding]:
             yield Finding("Credits", "warn", found, "ESPN's prices fill in. Is something else using ODDS_API_KEY?")
         else:
             yield Finding("Credits", "ok", found)
+    if by_event := event_markets(markets_played(arena)).values():
+        yield Finding("Roster's cost", "ok", _cost_by_event(list(by_event), credits))
     since = arena.now() - RECENT
     recent = arena.conn.execute("SELECT game_id FROM games WHERE starts_at > %s", [since])
     quotes = read_quotes(arena.conn, arena.now(), game_ids=[game_id for (game_id,) in recent])

@@ -1,4 +1,4 @@
-"""Reading people's files: history, player ids, odds, forecasts and news.
+"""Reading people's files: history, player ids, odds, props, forecasts and news.
 
 Public names: `importer.import_paths`, `report.Report`, `records`.
 """

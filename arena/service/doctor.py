@@ -26,6 +26,7 @@ from arena.roster.pauses import markets_played
 from arena.run.day.alerts import alerts
 from arena.run.day.jobs import last_run
 from arena.run.day.notifier import notifiers
+from arena.run.users_books import unknown_books
 from arena.seasons import name_seasons
 from arena.service.access import check_fit_to_serve
 from arena.service.source_checks import try_sources
@@ -180,3 +181,5 @@ def _prices(arena: Arena) -> Iterator[Finding]:
     if books and book_key(arena.settings.arena_book) not in books:
         found = f"{arena.settings.arena_book} has had no price lately, so agents bet at the median book."
         yield Finding("Book", "warn", found, f"Set ARENA_BOOK to one of {', '.join(books)}.")
+    for sentence in unknown_books(arena):
+        yield Finding("Books", "warn", sentence, "Correct the name, or take it out.")

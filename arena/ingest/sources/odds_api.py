@@ -26,6 +26,7 @@ from arena.ingest.sources.events import Event, Quote, shared_line
 from arena.ingest.sources.price_source import PriceSource, markets_offered
 from arena.ingest.sources.replies import note_failure
 from features.clubs import find_club
+from models.markets.books import book_name
 from models.markets.declared import MARKETS
 from models.markets.prices import book_key, from_american
 
@@ -82,6 +83,8 @@ def price_params(arena: Arena, keys: Iterable[str]) -> dict[str, str]:
     credits = read_credits(arena)
     is_paid = credits.remaining + credits.used_this_month > 2 * FREE_CREDITS
     books = [*BOOKS, *(PAID_BOOKS if is_paid else []), *LESSER_BOOKS]
+    reachable = set(map(book_name, arena.settings.books))
+    books.sort(key=lambda book: book != "pinnacle" and book_name(book) not in reachable)
     return {"bookmakers": ",".join(books[:BOOKS_A_REGION]), "markets": ",".join(keys), "oddsFormat": "american"}
 
 

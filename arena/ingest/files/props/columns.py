@@ -50,8 +50,10 @@ def market_named(cell: str) -> str:
 
 def market_of_sheet(sheet: Sheet, renames: Renames) -> str:
     """The one over-and-under market that its name, titles or headings speak of; else blank."""
-    above = [cell for row in sheet.head[: _header(sheet, renames) + 1] for cell in row]
-    words = " ".join(tokens_of(" ".join([PurePath(sheet.name).name, *above])))
+    *titles, header = sheet.head[: _header(sheet, renames) + 1]
+    # A column that is not used, such as "F5 Total" beside "Total", says nothing of the prices that are.
+    used = [written for written in header if _meaning(written, renames)]
+    words = " / ".join(" ".join(tokens_of(it)) for it in [PurePath(sheet.name).name, *map(" ".join, titles), *used])
     named = [name for name in MARKETS if re.search(rf"\b(?:{SPELLINGS.get(name, '(?!)')})\b", words)]
     props = [name for name in named if name != "total" and MARKETS[name].is_over_under]
     return props[0] if len(props) == 1 else ""
@@ -113,7 +115,7 @@ def _meanings(sheet: Sheet, header: int, renames: Renames) -> dict[int, Heading]
     found = {}
     for position, written in enumerate(sheet.head[header]):
         meaning, cells = _meaning(written, renames), _below(sheet, header, position)
-        if meaning and meaning.side in ("home", "away") and not meaning.part:
+        if meaning and meaning.side in ("home", "away", "opponent") and not meaning.part:
             has_clubs = any(names_a_club(cell) or not re.search(r"\d", cell) for cell in cells)
             meaning = Heading(side=meaning.side, part="club" if has_clubs and not meaning.market else "price")
         if meaning == CLUB and cells and all(map(side_named, cells)):

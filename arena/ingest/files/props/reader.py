@@ -28,7 +28,7 @@ from models.markets.prices import book_key
 from news.wording import unaccented
 
 QUOTE = ["game_id", "market", "subject", "book", "known_at", "line"]
-GAME_NAMED = [Heading("matchup"), Heading(side="home", part="club")]
+GAME_NAMED = [Heading("matchup"), *(Heading(side=side, part="club") for side in ("home", "opponent"))]
 
 
 def import_props(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOptions, number: int) -> Report:
@@ -42,7 +42,10 @@ def import_props(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOp
         columns, bets = with_clubs(arena.conn, columns, bets, report)
     if bets.empty:
         return report
-    rows = read_listings(columns, report).loc[bets.index]
+    rows = read_listings(columns, report)
+    rows = rows[rows.index.isin(bets.index)]
+    if rows.empty:
+        return report
     rows["listing"] = rows.groupby(LISTING, dropna=False, sort=False).ngroup()
     listed = rows.drop_duplicates("listing")
     timed = columns.find(Heading("start")) or columns.find(Heading("date"))

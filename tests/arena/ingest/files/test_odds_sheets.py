@@ -247,20 +247,16 @@ def test_a_book_that_is_given_outranks_a_sheets_name_and_a_workbooks_name_may_sa
     assert quotes(week.conn) == at_book(MONEYLINE, "mine")
 
 
-TEAM_TOTALS = [["Date", "Team", "Opponent", "Total", "Over", "Under"], ["2019-04-05", "CHC", "STL", 5.5, -110, -110]]
-
-
 @pytest.mark.parametrize(
     ("content", "name"),
     [
         (workbook(Data=PLAIN_ROWS), "MLB first 5 innings odds 2019.xlsx"),
         (workbook(**{"5 Innings": PLAIN_ROWS}), "odds.xlsx"),
         (workbook(F5ML=PLAIN_ROWS), "odds.xlsx"),
-        (workbook(**{"Team totals": TEAM_TOTALS}), "odds.xlsx"),
         (PLAIN, "1st_inning.csv"),
         ("Date,Away,Home,Away F5 Runs,Away ML,Home ML\n2019-04-05,STL,CHC,1,150,-160", "f5_odds.csv"),
     ],
-    ids=["workbook", "5 innings", "F5ML", "team totals", "1st inning", "beside its score"],
+    ids=["workbook", "5 innings", "F5ML", "1st inning", "beside its score"],
 )
 def test_another_bet_that_only_a_name_calls_so_is_not_stored_as_the_games(week, content, name):
     with pytest.raises(ArenaError, match="in its name or title"):
@@ -314,7 +310,7 @@ def test_a_sheets_name_says_when_its_prices_are_from_or_that_they_are_not_the_ga
         (f",,,F5,\n{HEADER}2019-04-05,STL,CHC,110,-130", "Not placed: 'F5 Away ML', 'F5 Home ML'"),
         ("Date,Team,Odds\n2019-04-05,STL (+1.5),-140\n2019-04-05,CHC (-1.5),120", "not a major-league club"),
         ("Date,Away,Home,Wager,Away,Home\n2019-04-05,STL,CHC,Run Line,-140,120", "its line is missing"),
-        ("Date,Away,Home,Total,Over,Under\n2019-04-05,STL,CHC,4.5,-110,-110", "its line is missing or impossible"),
+        ("Date,Away,Home,Total,Over,Under\n2019-04-05,STL,CHC,4.5,-110,-110", "seems to hold props"),
         (f"{HEADER}2019-04-05,STL,CHC,150,-160\nDate,Away,Home,Home ML,Away ML", "row 3: .* starts another table"),
         (f"{PLAIN}\nFirst 5 innings\n2019-04-05,LAD,SF,-110,-110", "row 3: 'First 5 innings' starts another table"),
         (f"{PLAIN}\nFirst 5 innings,DraftKings\n2019-04-05,LAD,SF,-110,-110", "row 3: .* starts another table"),

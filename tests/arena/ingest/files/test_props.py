@@ -1,7 +1,7 @@
 import pytest
 
 from arena.errors import ArenaError
-from tests.arena.ingest.files.samples import CUBS, GIANTS, PITCHING, REGISTER, read, reasons
+from tests.arena.ingest.files.samples import CUBS, GIANTS, PITCHING, REGISTER, read, reasons, workbook
 
 HEADER = "snapshot,start,away,home,pitcher,line,book,over,under\n"
 GAME = "2019-04-05T18:20:00Z,St. Louis Cardinals,Chicago Cubs"
@@ -52,8 +52,9 @@ def test_each_line_on_a_starter_is_stored_and_the_rest_is_set_aside_by_cause(box
         f"{GAME},betrivers,pitcher_strikeouts,Over,Jose Pena,150,6.5\n"
         f"{GAME},betrivers,pitcher_strikeouts,Over,Jose Pena,300,7.5\n",
         "start,pitcher,book,K line,over,under\n2019-04-05T18:21Z,Jose Pena,BetRivers,6.5,150,-200\n",
+        "Strikeout props\nDate,Pitcher,Team,Opp,Book,Line,Over,Under\n2019-04-05,Jose Pena,CHC,STL,BetRivers,6.5,150,-200\n",
     ],
-    ids=["typed by hand", "a row a side", "no clubs"],
+    ids=["typed by hand", "a row a side", "no clubs", "a title and an opponent"],
 )
 def test_other_layouts_give_the_same_price(boxed, content):
     read(boxed, content)
@@ -100,4 +101,14 @@ def test_the_inning_markets_and_a_games_total_keep_apart(week):
         (GIANTS, "first_inning", None, "archive", 0.5, 2.5, 1.5),
         (CUBS, "team_total", "STL", "archive", 3.5, 2.5, 1.5),
         (CUBS, "total", None, "archive", 8.5, 2.5, 1.5),
+    ]
+
+
+def test_a_sheets_name_gives_the_market_and_a_column_that_is_not_used_does_not(week):
+    rows = [["Date", "Team", "Opponent", "Total", "Over", "Under"], ["2019-04-05", "CHC", "STL", 5.5, 150, -200]]
+    read(week, workbook(**{"Team totals": rows}), "odds.xlsx")
+    read(week, "Date,Away,Home,F5 Total,Total,Over,Under\n2019-04-05,LAD,SF,3.5,7,150,-200\n")
+    assert stored(week) == [
+        (CUBS, "team_total", "CHC", "archive", 5.5, 2.5, 1.5),
+        (GIANTS, "total", None, "archive", 7, 2.5, 1.5),
     ]

@@ -5,8 +5,9 @@ import pytest
 from pydantic import SecretStr
 
 from arena.errors import SourceError
-from arena.ingest.sources.credits import CALL_COST, Credits, is_worth_a_call
+from arena.ingest.sources.credits import CALL_COST, Credits, is_worth_a_call, note_call
 from arena.ingest.sources.event_credits import games_to_look_at
+from arena.ingest.sources.odds_api import price_params
 from arena.ingest.sources.prices import sync_prices
 from arena.ingest.sources.schedule import sync_schedule
 from tests.arena.ingest.sources.service import listing, odds_event
@@ -109,3 +110,13 @@ def test_markets_by_the_event_never_cost_a_morning_or_a_close(plan, cost):
         assert with_them["late"] == without["late"] and with_them["closed"] <= 2  # with the last evening's leftovers
     if plan == 20_000:
         assert (with_them["closed"], with_them["late"]) == (31 * 15, without["late"])
+
+
+@pytest.mark.parametrize(
+    ("remaining", "books", "last"), [(497, "", "lowvig"), (20_000, "", "fanatics"), (20_000, "BetUS", "betus")]
+)
+def test_the_ten_books_follow_the_plan_and_the_users_own(arena, remaining, books, last):
+    arena.settings.arena_books = books
+    note_call(arena, "morning", {"x-requests-remaining": str(remaining)})
+    asked = price_params(arena, ["h2h"])["bookmakers"].split(",")
+    assert len(asked) == 10 and {"pinnacle", "draftkings", last} <= set(asked)

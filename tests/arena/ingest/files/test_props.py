@@ -52,7 +52,7 @@ def test_each_line_on_a_starter_is_stored_and_the_rest_is_set_aside_by_cause(box
         f"{GAME},betrivers,pitcher_strikeouts,Over,Jose Pena,150,6.5\n"
         f"{GAME},betrivers,pitcher_strikeouts,Over,Jose Pena,300,7.5\n",
         "start,pitcher,book,K line,over,under\n2019-04-05T18:21Z,Jose Pena,BetRivers,6.5,150,-200\n",
-        "Strikeout props\nDate,Pitcher,Team,Opp,Book,Line,Over,Under\n2019-04-05,Jose Pena,CHC,STL,BetRivers,6.5,150,-200\n",
+        "Strikeouts\nDate,Pitcher,Team,Opp,Book,Line,Over,Under\n2019-04-05,Jose Pena,CHC,STL,BetRivers,6.5,150,-200\n",
     ],
     ids=["typed by hand", "a row a side", "no clubs", "a title and an opponent"],
 )

@@ -83,8 +83,9 @@ def add_corrections(conn: psycopg.Connection[Any], corrected: pd.DataFrame, now:
 
 
 def withdraw_skips(conn: psycopg.Connection[Any], which: str, now: datetime) -> int:
-    """Move the live skips that this query lists by agent and game to `withdrawn_skips`, and say how many."""
-    chosen = f"FROM decisions d WHERE run = 'live' AND (agent, game_id) IN (SELECT agent, game_id FROM ({which}) w)"
+    """Move the live skips that this query lists by agent, game and subject to `withdrawn_skips`; say how many."""
+    key = "agent, game_id, coalesce(subject, '')"
+    chosen = f"FROM decisions d WHERE run = 'live' AND ({key}) IN (SELECT {key} FROM ({which}) w)"
     with conn.transaction():
         conn.execute(f"INSERT INTO withdrawn_skips SELECT %s, to_jsonb(d) {chosen}", [now])
         return conn.execute(f"DELETE {chosen}").rowcount

@@ -34,6 +34,7 @@ REFRESH_EVERY = timedelta(minutes=10)
 NO_GAMES = "No games are stored for today. The arena's owner fetches them with `arena slate` or `arena serve`."
 
 KNOWN = "game_id home_win_probability expected_total news_action news_hurts news_reason home_starter away_starter"
+KNOWN += " home_strikeouts away_strikeouts"
 PRICED_BY = ["season", "is_postseason"]
 LOGGED = """
     SELECT game_id, decision, reason, rationale, side, line, book, price, edge, news_action, stake_before_news, stake,

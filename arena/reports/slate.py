@@ -27,7 +27,7 @@ SETTING = f"""
         SELECT temperature_c, wind_kph, wind_out_kph, rain_chance, roof_closed::int AS roof_closed FROM weather
         WHERE game_id = g.game_id AND known_at <= %(moment)s ORDER BY known_at DESC LIMIT 1) w ON true
     LEFT JOIN LATERAL (
-        SELECT home_win_probability, expected_total FROM forecast_log
+        SELECT home_win_probability, expected_total, home_strikeouts, away_strikeouts FROM forecast_log
         WHERE (run, game_id, forecaster) = (%(run)s, g.game_id, %(forecaster)s) AND predicted_at <= %(moment)s
         ORDER BY predicted_at DESC LIMIT 1
     ) f ON true
@@ -70,7 +70,8 @@ def read_slate(
         best = offers(games.assign(window="morning", moment=moments), quotes, book, reachable).query("shopping")
         best = best.assign(game_id=games.game_id.to_numpy()[best.turn])
     query = """
-        SELECT * FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[]) ORDER BY is_control, stake DESC, agent
+        SELECT * FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[])
+        ORDER BY is_control, stake DESC, agent, subject
     """
     return Slate(games, best, read_frame(conn, query, [run, game_ids]))
 

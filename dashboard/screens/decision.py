@@ -119,6 +119,7 @@ def _forecast(seen: DecisionDetail) -> None:
         None if pd.isna(game.home_win_probability) else f"{game.home} wins {percent(game.home_win_probability)}",
         None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs",
     ]
+    strikeouts = f"{game.away}'s starter {game.away_strikeouts:.1f}, {game.home}'s {game.home_strikeouts:.1f}"
     starters = (
         f"{'unannounced' if pd.isna(name) else name} ({club})"
         for name, club in ((game.away_starter, game.away), (game.home_starter, game.home))
@@ -126,6 +127,9 @@ def _forecast(seen: DecisionDetail) -> None:
     facts(
         {
             "For the game": "; ".join(filter(None, said)) or ("no forecast" if seen.forecaster == HOUSE else None),
+            "Strikeouts expected": strikeouts
+            if market.subject == "pitcher" and pd.notna(game.home_strikeouts)
+            else None,
             "Trained through": seen.trained_through and day_text(seen.trained_through),
             "Starters": ", ".join(starters),
             "Park": joined([game.park_name or None, weather_text(game)], ", ") or None,
@@ -158,7 +162,7 @@ def _prices(visit: Visit, seen: DecisionDetail) -> None:
     if seen.prices.empty:
         is_unpriced = pd.isna(seen.decision.side)
         notice(
-            "It had no price before it when it decided." if is_unpriced else "No price is stored before first pitch."
+            "It had no price to look at when it decided." if is_unpriced else "No price is stored before first pitch."
         )
         return
     charts.prices_over_time(visit, seen.prices, seen.decision)

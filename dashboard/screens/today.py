@@ -40,7 +40,8 @@ def show(visit: Visit) -> None:
         first, last = _days(runs.get(run), today if is_game_day and run == LIVE else None)
         day = pickers.choose_day("Day", "day", last, first, last)
     heading(f"{'The last slate: ' * (day == last != today)}{day:%A} {day_text(day)}", _next_job(visit))
-    slate = read_slate(visit.conn, run, day, visit.arena.now(), visit.arena.settings.arena_book)
+    settings = visit.arena.settings
+    slate = read_slate(visit.conn, run, day, visit.arena.now(), settings.arena_book, settings.books)
     if slate.games.empty:
         notice("There were no games on this day. Pick another.")
         return

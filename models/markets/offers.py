@@ -11,7 +11,7 @@ from models.markets.books import is_reachable
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
-from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, waits_for_a_book
+from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, is_exchange, waits_for_a_book
 from models.markets.prices import book_key, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
@@ -96,8 +96,9 @@ def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     if "starter_changed_at" in seen:
         is_good &= ~(seen["known_at"] < seen["starter_changed_at"])
     seen = _good_or_all(seen.assign(is_good=is_good))
-    fetched_at = seen["known_at"].mask(is_beside_a_book(seen, MARKET))
-    seen = seen[fetched_at.groupby([seen[name] for name in MARKET]).transform("max") - seen["known_at"] <= SAME_FETCH]
+    # An exchange's price from long after the books' would seem an edge against their older mean.
+    newest = seen["known_at"].mask(is_beside_a_book(seen, MARKET)).groupby([seen[name] for name in MARKET])
+    seen = seen[(newest.transform("max") - seen["known_at"]).abs() <= SAME_FETCH]
     is_contradicted = contradicted_among(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
     return seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
 
@@ -136,9 +137,10 @@ def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:
 
 
 def books_at_line(quotes: pd.DataFrame, *by: str) -> pd.Series:
-    """How many hang each quote's line on its subject; 0 without a subject."""
+    """How many books hang each quote's line on its subject; 0 without a subject."""
     its = quotes[quotes["subject"] != ""]
-    return its.groupby([*MARKET, "line", *by], dropna=False)["book"].transform("size").reindex(quotes.index).fillna(0)
+    at_line = its.assign(is_book=~is_exchange(its)).groupby([*MARKET, "line", *by], dropna=False)["is_book"]
+    return at_line.transform("sum").reindex(quotes.index).fillna(0)
 
 
 def subjects(rows: pd.DataFrame) -> pd.Series:

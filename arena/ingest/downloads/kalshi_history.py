@@ -21,7 +21,7 @@ from arena.errors import SourceError
 from arena.facts.quotes import store_quotes
 from arena.ingest.rehearsal import is_on_this_machine
 from arena.ingest.sources import web
-from arena.ingest.sources.events import Event, Fixture, Quote, matched, pregame_quotes
+from arena.ingest.sources.events import Event, Fixture, Quote, matched, pregame_quotes, with_subject_ids
 from arena.ingest.sources.kalshi import FULL_FEE, KALSHI, SOURCE, Page, Shape, ask, pages
 from arena.ingest.sources.kalshi_contracts import (
     Contract,
@@ -104,7 +104,8 @@ def fetch_kalshi_history(arena: Arena, seasons: Sequence[int]) -> list[str]:
             named = name_seasons(seasons)
             trouble = f"{error} Its prices for {named} are not all in; `arena fetch --seasons {named}` resumes."
         if history.priced or not trouble:
-            told.append(f"Kalshi's {market.replace('_', ' ')} prices for {history.priced:,} of {len(due):,} games.")
+            kind = market.replace("_", " ").removesuffix("s")
+            told.append(f"Kalshi's {kind} prices for {history.priced:,} of {len(due):,} games.")
         if trouble:
             return [*told, trouble]
     return told
@@ -136,7 +137,7 @@ class SeriesHistory:
                 for quote in self._main_line(rungs if MARKETS[self.market].lines else rungs[:1], until)
             ]
             event = Event(matchup.home, matchup.away, game.starts_at, False, quotes)
-            rows = pregame_quotes([event], [game], KALSHI, until)
+            rows = with_subject_ids(conn, pregame_quotes([event], [game], KALSHI, until))
             with conn.transaction():
                 store_quotes(conn, rows.assign(known_at=rows["quoted_at"]))
                 note_lookup(self.arena, due[game.game_id], found=not rows.empty)

@@ -74,7 +74,7 @@ def fetch_events(arena: Arena, purpose: str, *, keep: bool = True) -> list[Event
         fee = _fee_multiplier(arena, series, keep) if listings else FULL_FEE
         for listing in listings:
             if matchup := matchup_of(listing.event_ticker):
-                quotes[matchup] += _main_lines(market, matchup, listing.markets or [], fee)
+                quotes[matchup] += _quotes(market, matchup, listing.markets or [], fee)
     return [
         Event(it.home, it.away, it.starts_at, it.starts_at <= arena.now(), its)
         for it, its in quotes.items()
@@ -103,8 +103,8 @@ def _fee_multiplier(arena: Arena, series: str, keep: bool) -> float:
         return FULL_FEE
 
 
-def _main_lines(market: str, matchup: Matchup, contracts: list[Contract], fee: float) -> Iterator[Quote]:
-    """Of each ladder, the rung nearest to evens, which is the line that a book would hang."""
+def _quotes(market: str, matchup: Matchup, contracts: list[Contract], fee: float) -> Iterator[Quote]:
+    """A pitcher's whole ladder, to hold against any book's line. Of a game's, the rung nearest to evens."""
     active = [contract for contract in contracts if contract.status == "active"]
     asks = {
         it.ticker: yes_and_no(it.yes_bid_dollars, it.yes_ask_dollars, it.yes_bid_size_fp, it.yes_ask_size_fp)
@@ -114,5 +114,5 @@ def _main_lines(market: str, matchup: Matchup, contracts: list[Contract], fee: f
         pairs = [(rung.line, *rung.asks(*asks[rung.ticker])) for rung in rungs]
         if not MARKETS[market].lines:  # each club is bought in its own contract
             pairs = [(None, pairs[0][1], pairs[-1][2])]
-        if quotes := [quote for pair in pairs if (quote := quote_of(market, *pair, fee))]:
-            yield replace(min(quotes, key=lambda quote: abs(from_evens(quote))), subject=name)
+        quotes = [replace(quote, subject=name) for pair in pairs if (quote := quote_of(market, *pair, fee))]
+        yield from quotes if MARKETS[market].subject else sorted(quotes, key=lambda it: abs(from_evens(it)))[:1]

@@ -28,9 +28,17 @@ def test_a_shopper_takes_an_exchanges_better_price_only_if_it_is_deep_fresh_and_
     assert (bought(exchange()).book, bought(exchange()).size_cents) == ("kalshi", 50_000)
     assert bought(exchange(sizes=(9_999, 50_000))).book == "fanduel"
     assert bought(exchange(known="14:00")).book == "fanduel"
+    assert offer([*THREE_BOOKS, exchange(known="16:00")], turn("16:00"), shopping=True).book == "fanduel"
     assert bought(exchange(2.6, 1.56)).book == "fanduel"
     judged = judged_quotes(turn(), pd.DataFrame([THREE_BOOKS[0], exchange(2.6, 1.56)]))
     assert dict(zip(judged["book"], judged["is_contradicted"], strict=True)) == {"draftkings": False, "kalshi": True}
+
+
+def test_a_pitchers_ladder_is_shopped_at_the_books_line():
+    his = {"subject": "1", "market": "strikeouts"}
+    ladder = [exchange(2.05, 1.88, line=4.5) | his, exchange(1.62, 2.45, line=3.5) | his]
+    bought = offer([quote("mgm", 1.55, 2.35, line=3.5) | his, *ladder], market="strikeouts", shopping=True)
+    assert (bought.book, bought.line, bought.market_probability) == ("kalshi", 3.5, pytest.approx(2.35 / 3.9))
 
 
 def test_alone_an_exchange_is_the_market_but_does_not_use_up_a_morning_too_early():

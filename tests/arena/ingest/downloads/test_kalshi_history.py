@@ -77,6 +77,19 @@ def test_a_ladders_line_is_chosen_by_its_first_prices_and_not_by_where_it_closed
     assert len(kalshi.asked("/candlesticks")) == 4
 
 
+def test_a_pitchers_history_is_stored_under_his_id(arena, kalshi):
+    now, arena.settings.arena_now = arena.now(), datetime(2025, 5, 29, 15, tzinfo=UTC)
+    kalshi.list_games(listing(52918, "2025-05-29T18:20:00Z", starter=77))
+    sync_schedule(arena, arena.today(), arena.today())
+    arena.settings.arena_now = now
+    play(arena, kalshi, "2025-05-29T18:20:00Z")
+    five = contract("KXMLBKS-25MAY291420CINCHC-CHCP77-5", strike=4.5, title="Pitcher 77: 5+")
+    list_settled(kalshi, [(five, {"2025-05-29T15:00Z": (0.5, 0.51, 9)})])
+    [(his_id,)] = arena.conn.execute("SELECT player FROM starters WHERE player IS NOT NULL")
+    assert "Kalshi's strikeout prices for 1 of 3 games." in fetch_kalshi_history(arena, [2025])
+    assert stored(arena, "subject, line") == [("29 15:00", his_id, 4.5)]
+
+
 def test_a_ticker_with_no_time_is_neither_game_of_a_doubleheader(arena, kalshi):
     play(arena, kalshi, "2025-05-29T17:05:00Z", "2025-05-29T23:05:00Z")
     list_settled(kalshi, [(contract("KXMLBGAME-25MAY29CINCHC-CHC"), {"2025-05-29T15:00Z": (0.5, 0.51, 9)})])

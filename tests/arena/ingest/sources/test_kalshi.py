@@ -54,6 +54,22 @@ def test_a_ladder_gives_its_line_nearest_to_evens_as_the_home_club_sees_it(arena
     ]
 
 
+def test_a_starters_ladder_is_stored_under_his_id_and_anybody_elses_is_not(arena, kalshi):
+    schedule(arena, kalshi, listing(1, START, starter=77))
+    rungs = [(77, 4, 0.6), (77, 5, 0.4), (77, 12, 0.01), (78, 5, 0.5)]
+    ladders = [
+        contract(f"KXMLBKS-{GAME}-CHCP{who}-{k}", bid, bid + 0.01, strike=k - 0.5, title=f"Pitcher {who}: {k}+")
+        for who, k, bid in rungs
+    ]
+    list_open(kalshi, *ladders, fee=0)
+    sync_prices(arena, "morning")
+    [(his_id,)] = arena.conn.execute("SELECT player FROM starters WHERE is_home")
+    assert sorted(quotes(arena, "market, subject, line, 1 / first_price")) == [
+        ("strikeouts", his_id, 3.5, pytest.approx(0.61)),
+        ("strikeouts", his_id, 4.5, pytest.approx(0.41)),
+    ]
+
+
 @pytest.mark.parametrize(
     "unusable",
     [
@@ -105,6 +121,14 @@ def test_every_pair_of_clubs_is_read_from_a_ticker():
         assert matchup_of(f"KXMLBGAME-25APR16{away}{home}")[:2] == (home, away)
     assert matchup_of("KXMLBGAME-26MAR011305SFSD").starts_at.hour == 18  # before summer time
     assert [matchup_of(it) for it in ("KXMLBGAME-25JUL15ALNL", "KXMLBGAME-26FEB301305SFSD", "KXMLB-26")] == [None] * 3
+
+
+def test_the_recorded_strikeout_ladders_name_their_pitchers(arena, kalshi, shared_data):
+    events = recorded(shared_data, "kalshi/events_mlb_props_nested.json.gz")["events_by_series"]["KXMLBKS"]
+    list_open(kalshi, *(it for event in events for it in event["markets"]))
+    [detroit] = [event for event in fetch_events(arena, "late") if event.home == "DET"]
+    [five] = [it for it in detroit.quotes if (it.subject, it.line) == ("Anthony Kay", 4.5)]
+    assert (1 / five.first_price, five.first_size_cents) == (pytest.approx(0.428526), 74_102)  # 1,729.23 at 42 cents
 
 
 def test_the_recorded_ladders_give_the_lines_that_the_books_hung_in_the_same_minute(arena, kalshi, shared_data):

@@ -1,6 +1,7 @@
 """Today's prices: a row a bet, with its fair price, its best book and who is on it."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 import pandas as pd
@@ -108,9 +109,9 @@ def _turns(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:
 
 def _remarks(arena: Arena, bets: pd.DataFrame, books: pd.DataFrame) -> list[str]:
     current = books[books["status"] == "current"]
-    minutes = (arena.now() - books["known_at"].max()).total_seconds() // 60
-    age = f"{minutes / 60:.0f} hours" if minutes >= 120 else f"{minutes:.0f} minute{'s' * (minutes != 1)}"
-    remarks = [f"The latest prices were fetched {age} ago."]
+    fetched = (current if len(current) else books)["known_at"]
+    newest, oldest = (_age(arena.now() - moment) for moment in (fetched.max(), fetched.min()))
+    remarks = [f"Prices were last fetched {newest} ago" + f", and some {oldest} ago" * (oldest != newest) + "."]
     if current.empty:
         remarks.append(f"None is current, so no edge is given. {WHEN_FETCHED}")
     elif current["edge"].isna().all() and current["book"].nunique() <= FEWEST_BOOKS:
@@ -133,6 +134,11 @@ def _remarks(arena: Arena, bets: pd.DataFrame, books: pd.DataFrame) -> list[str]
         if count := (bets["status"] == status).sum():
             remarks.append(f"{count} of the best prices {'is' if count == 1 else 'are'} {status}. {why}")
     return remarks
+
+
+def _age(age: timedelta) -> str:
+    minutes = age // timedelta(minutes=1)
+    return f"{minutes // 60} hours" if minutes >= 120 else f"{minutes} minute{'s' * (minutes != 1)}"
 
 
 def _named(quotes: pd.DataFrame) -> str:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from agents.definition import Agent
+from agents.explain.bets import bet_in_words
 from arena.context import Arena
 from memory.frames import read_frame
 from models.markets.books import is_reachable
-from models.markets.declared import MARKETS
 from models.markets.fair import limit_price
 
 BET = ["game_id", "market", "subject", "side", "line"]
@@ -45,15 +45,11 @@ def in_words(arena: Arena, bets: pd.DataFrame) -> pd.DataFrame:
     """With `game`, such as "NYY at TEX, game 2", and `bet`, such as "TEX to win" or "Over 8.5"."""
     query = "SELECT player, name FROM players WHERE player = ANY(%s::text[])"
     names = dict(arena.conn.execute(query, [bets["subject"].unique().tolist()]).fetchall())
-
-    def bet(row: Any) -> str:
-        side = {"home": row.home, "away": row.away}.get(row.side, row.side.title())
-        words = MARKETS[row.market].bet_in_words(side, row.line, names.get(row.subject, row.subject))
-        return f"{words} to win" if words == side else words
-
-    rows = list(bets.itertuples())
-    games = [f"{row.away} at {row.home}" + f", game {row.game_number}" * (row.game_number > 1) for row in rows]
-    return bets.assign(game=games, bet=[bet(row) for row in rows])
+    rows = list(bets.assign(subject_name=[names.get(it, it) for it in bets["subject"]]).itertuples())
+    return bets.assign(
+        game=[f"{row.away} at {row.home}" + f", game {row.game_number}" * (row.game_number > 1) for row in rows],
+        bet=[bet_in_words(row) + " to win" * (row.market == "moneyline") for row in rows],
+    )
 
 
 def agents_in_words(agents: list[str]) -> str:

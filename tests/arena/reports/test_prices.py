@@ -1,7 +1,6 @@
 """Today's prices and distinct bets, through the real commands."""
 
 import json
-from dataclasses import replace
 from datetime import timedelta
 
 import pandas as pd
@@ -18,7 +17,6 @@ from arena.mcp.prices import prices
 from arena.reports.prices import book_in_words, todays_prices
 from arena.run.day.picks import distinct_bets
 from memory.log import agent_versions
-from models.markets.declared import MARKETS
 from models.markets.offers import offers
 from tests.models.markets.quoting import START, at, quote, turn
 
@@ -79,7 +77,7 @@ def test_stale_and_suspect_prices_are_marked_and_never_the_best_beside_a_current
     arena.settings.arena_now += timedelta(hours=3)
     found = todays_prices(arena)
     assert set(found.bets["status"]) == {"stale"} and found.bets["edge"].isna().all()
-    assert found.notes[0] == "The latest prices were fetched 3 hours ago." and "None is current" in found.notes[1]
+    assert found.notes[0] == "Prices were last fetched 3 hours ago." and "None is current" in found.notes[1]
 
 
 @pytest.mark.parametrize(("cents", "best"), [(25_000, "Kalshi, up to $250"), (500, "FanDuel")])
@@ -95,13 +93,17 @@ def test_the_move_is_of_the_books_that_were_seen_twice(arena):
     assert moves.to_dict() == pytest.approx({"home": 0.5 - 1.84 / 3.82, "away": 1.84 / 3.82 - 0.5})
 
 
-def test_each_subject_has_its_own_bets_under_his_name(arena, monkeypatch):
-    monkeypatch.setitem(MARKETS, "whiffs", replace(MARKETS["total"], subject="pitcher"))
+def test_the_age_of_an_older_market_is_not_hidden_behind_a_newer_fetch(arena):
+    store(arena, [*EVEN, quote("betmgm", 1.91, 1.91, known="13:45", market="total", line=8.5)])
+    assert todays_prices(arena).notes[0] == "Prices were last fetched 0 minutes ago, and some 75 minutes ago."
+
+
+def test_each_subject_has_its_own_bets_under_his_name(arena):
     arena.conn.execute("INSERT INTO players (player, name) VALUES ('1', 'Al Ace')")
-    his = [each | {"market": "whiffs", "line": 6.5, "subject": "1"} for each in [*EVEN, LAGGING]]
+    his = [each | {"market": "strikeouts", "line": 6.5, "subject": "1"} for each in [*EVEN, LAGGING]]
     store(arena, [*his, his[0] | {"subject": "2", "line": 4.5}])
-    bets = todays_prices(arena, "whiffs").bets
-    assert bets["bet"].iloc[0] == "Al Ace over 6.5" and bets["edge"].iloc[0] == pytest.approx(0.03)
+    bets = todays_prices(arena, "strikeouts").bets
+    assert bets["bet"].iloc[0] == "Al Ace over 6.5 strikeouts" and bets["edge"].iloc[0] == pytest.approx(0.03)
     assert bets.groupby("subject")["edge"].count().to_dict() == {"1": 2, "2": 0}
 
 

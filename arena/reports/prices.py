@@ -113,7 +113,7 @@ def _remarks(arena: Arena, bets: pd.DataFrame, books: pd.DataFrame) -> list[str]
     newest, oldest = (_age(arena.now() - moment) for moment in (fetched.max(), fetched.min()))
     remarks = [f"Prices were last fetched {newest} ago" + f", and some {oldest} ago" * (oldest != newest) + "."]
     if current.empty:
-        remarks.append(f"None is current, so no edge is given. {WHEN_FETCHED}")
+        remarks.append(f"No price is current, so no edge is given. {WHEN_FETCHED}")
     elif current["edge"].isna().all() and current["book"].nunique() <= FEWEST_BOOKS:
         more = "" if arena.settings.odds_api_key or arena.settings.arena_demo else " Set ODDS_API_KEY for more books."
         remarks.append(
@@ -123,7 +123,7 @@ def _remarks(arena: Arena, bets: pd.DataFrame, books: pd.DataFrame) -> list[str]
     else:
         worth = (bets["edge"] >= WORTH_TAKING).sum()
         remarks.append(
-            f"{worth or 'None'} of today's {len(bets)} bets {'have' if worth > 1 else 'has'} an edge of "
+            f"{worth or 'Not one'} of today's {len(bets)} bets {'have' if worth > 1 else 'has'} an edge of "
             f"{percent(WORTH_TAKING, 0)} or more."
         )
         if unfair := (bets["edge"].isna() & (bets["status"] == "current")).sum():

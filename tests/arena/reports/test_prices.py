@@ -77,7 +77,7 @@ def test_stale_and_suspect_prices_are_marked_and_never_the_best_beside_a_current
     arena.settings.arena_now += timedelta(hours=3)
     found = todays_prices(arena)
     assert set(found.bets["status"]) == {"stale"} and found.bets["edge"].isna().all()
-    assert found.notes[0] == "Prices were last fetched 3 hours ago." and "None is current" in found.notes[1]
+    assert found.notes[0] == "Prices were last fetched 3 hours ago." and "No price is current" in found.notes[1]
 
 
 @pytest.mark.parametrize(("cents", "best"), [(25_000, "Kalshi, up to $250"), (500, "FanDuel")])

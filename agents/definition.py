@@ -9,12 +9,12 @@ from agents.conditions import MAX_LENGTH
 from agents.engine.bankroll import STARTING_BANKROLL_CENTS
 from agents.engine.columns import check_condition
 from models.forecaster import HOUSE, module_of
-from models.markets.declared import MARKETS
+from models.markets.declared import GAME_LINES, MARKETS
 
 ONE_LINE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 
 Market: Any = Literal[*MARKETS]
-Window = Literal["morning", "late", "anticipate"]
+Window = Literal["morning", "late", "anticipate", "any"]
 Sides = Literal["any", "favourites", "underdogs", "home", "away", "over", "under"]
 Sizing = Literal["flat", "share", "kelly", "progression"]
 
@@ -41,7 +41,10 @@ class Agent(BaseModel):
     style: str = Field(default="", max_length=200, pattern=ONE_LINE, description="Its style, in one line.")
 
     market: Market = Field(default="moneyline", description="The one market that it plays.")
-    window: Window = Field(default="morning", description="When it decides; `anticipate` chooses game by game.")
+    window: Window = Field(
+        default="morning",
+        description="When it decides; `anticipate` chooses game by game, and `any` takes the first price good enough.",
+    )
     shopping: bool = Field(default=False, description="Take the best price at any book.")
     forecaster: str = Field(
         default=HOUSE, description="The model whose probabilities it uses. `house` is the shared one."
@@ -76,6 +79,7 @@ class Agent(BaseModel):
         description="Your own function, as `module:function` or an entry point's name.",
     )
     outside: bool = Field(default=False, description="Its picks are submitted from outside, over MCP.")
+    challenger: bool = Field(default=False, description="It plays beside the roster, and only where it has prices.")
     control: Literal["random", "favourite", "home"] | None = Field(default=None, description="Which control it is.")
 
     @classmethod
@@ -94,6 +98,11 @@ class Agent(BaseModel):
     def names_its_picks(self) -> bool:
         """Its sides come from somewhere other than the edge, so no threshold applies."""
         return self.is_control or self.outside or self.strategy is not None
+
+    @property
+    def has_own_turns(self) -> bool:
+        """It decides at the looks at its own market's prices, and not at the game's two turns."""
+        return self.window == "any" or self.market not in GAME_LINES
 
     @field_validator("*", mode="before")
     @classmethod
@@ -133,6 +142,8 @@ def contradiction(agent: Agent) -> str | None:
         return f"filter: {error}"
     if agent.window == "anticipate" and (agent.market != "moneyline" or agent.names_its_picks):
         return "window: 'anticipate' is for moneyline agents that pick by edge; choose 'morning' or 'late'"
+    if agent.window == "any" and agent.names_its_picks:
+        return "window: 'any' is for agents that pick by edge; choose 'morning' or 'late'"
     if agent.min_price > agent.max_price:
         return f"min_price: {agent.min_price:g} is over max_price, {agent.max_price:g}"
     if agent.min_edge > agent.max_edge:

@@ -33,7 +33,7 @@ class ContradictoryAgent(RosterError):
 
 
 def load_roster(path: Path | str | None = None, *, find_code: bool = True) -> list[Agent]:
-    """The agents of a file, or the built-in twelve, followed by the three controls."""
+    """The agents of a file, or the built-in twelve and the challengers, followed by the three controls."""
     where = str(path or "the built-in roster")
     document = read_toml(Path(path)) if path else tomllib.loads((files("agents") / "roster.toml").read_text("utf-8"))
     tables = document.get("agent")

@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,12 @@ from agents.engine.signals import news_multipliers, touches
 from models.arrays import Floats, Mask, Moments, moments
 from models.markets.declared import MARKETS
 
+if TYPE_CHECKING:
+    from agents.definition import Agent
+
 FRAMES = ("turns", "offers", "features")
 MOMENTS = {"game_date", "moment", "starts_at", "starter_changed_at", "known_at", "quoted_at"}
+OWN_TURNS = ["market", "subject", "subject_name", "is_look", "is_last", "market_home", "total_line"]
 BOTH_SIDES = np.array([[True], [False]])
 
 
@@ -39,7 +43,11 @@ class Prices(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """A turn is one game in one window. `offers.turn` is a position in `turns`, and `features` is aligned with it."""
+    """A turn is one game in one window. `offers.turn` is a position in `turns`, and `features` is aligned with it.
+
+    An agent that `has_own_turns` plays further ones, each of one `market` and `subject`, which in a game's own turns
+    are empty. Such a turn `is_look` if only the window `any` takes it, and `is_last` if no other will follow.
+    """
 
     turns: pd.DataFrame
     offers: pd.DataFrame
@@ -84,9 +92,41 @@ class Board:
     @cached_property
     def both_windows(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The morning turns and the late turns of the games that have both here."""
-        games, mornings, lates = self.column("game_id"), np.flatnonzero(~self.is_late), np.flatnonzero(self.is_late)
+        games, of_games = self.column("game_id"), self.markets == ""
+        mornings, lates = np.flatnonzero(~self.is_late & of_games), np.flatnonzero(self.is_late & of_games)
         found = pd.Index(games[mornings]).get_indexer(games[lates])
         return mornings[found[found >= 0]], lates[found >= 0]
+
+    @cached_property
+    def markets(self) -> NDArray[Any]:
+        return self.column("market") if "market" in self.turns else np.full(len(self.turns), "")
+
+    @cached_property
+    def subjects(self) -> NDArray[Any]:
+        return self.column("subject") if "subject" in self.turns else np.full(len(self.turns), "")
+
+    @cached_property
+    def bets(self) -> NDArray[np.intp]:
+        """For each turn, a number that it shares with the others on its game and subject."""
+        return self.turns.groupby([self.column("game_id"), self.subjects], sort=False).ngroup().to_numpy()
+
+    def turns_of(self, agent: "Agent") -> Mask:
+        if "market" not in self.turns:
+            return np.full(len(self.turns), MARKETS[agent.market].subject is None)
+        key = "turns of", agent.market if agent.has_own_turns else "", agent.window == "any"
+        if key not in self._cache:
+            self._cache[key] = (self.markets == key[1]) & (key[2] | ~self.column("is_look"))
+        return self._cache[key]
+
+    def of_games(self) -> "Board":
+        """With one turn for each game and window."""
+        if "market" not in self.turns:
+            return self
+        kept = self.turns.index[self.markets == ""]
+        offers = self.offers.assign(turn=kept.get_indexer(self.offers.turn)).query("turn >= 0")
+        return Board.build(
+            self.turns.loc[kept].drop(columns=OWN_TURNS, errors="ignore"), offers, self.features.loc[kept]
+        )
 
     def part(self, turns: slice) -> "Board":
         """A board of some consecutive turns."""
@@ -128,6 +168,8 @@ def _spans(values: NDArray[Any]) -> list[slice]:
 
 def _lay_out(board: Board, market: str, shopping: bool) -> Prices:
     rows = board.offers[(board.offers.market == market) & (board.offers.shopping == shopping)]
+    if MARKETS[market].subject:
+        rows = rows[rows.subject == board.subjects[rows.turn.to_numpy(int)]]
     cells = (~rows.is_first.to_numpy(bool)).astype(int), rows.turn.to_numpy(int)
 
     def grid(values: Any, missing: Any) -> NDArray[Any]:

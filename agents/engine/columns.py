@@ -183,7 +183,10 @@ def board_traits(board: Board) -> dict[str, NDArray[np.float32]]:
     turns = board.turns.filter(["home", "away", "game_date", "home_win_probability", "expected_total", *MOVES.values()])
     games = turns.join(board.features.filter(items=FEATURES.values()))
     moneyline, total = board.prices("moneyline", False), board.prices("total", False)
-    return game_traits(games, moneyline.market_probability[0], total.line[0])
+    # A turn of one market has no offers in the others, and keeps what the game's latest turn showed.
+    seen = pd.DataFrame({"market_home": moneyline.market_probability[0], "total_line": total.line[0]})
+    seen = seen.fillna(board.turns.filter(seen.columns))
+    return game_traits(games, seen["market_home"], seen["total_line"])
 
 
 def game_columns(traits: Traits, side: Array) -> dict[str, Array]:

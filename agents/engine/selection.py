@@ -2,6 +2,7 @@
 
 1. Price both sides by the agent's own probability.
 2. Settle which turn decides each game: the morning's, unless there is no price or the agent waits.
+   With the window `any`, it is the first at which steps 3 and 4 leave a bet that clears the threshold, or the last.
 3. Take the side with the best edge, or the one that a control, a strategy or an outside agent names.
 4. Give it the first reason that stands against it: an offer rail, a missing input or one of the agent's own rules.
 
@@ -23,7 +24,7 @@ from agents.engine.controls import backs_away
 from agents.engine.forecasts import seen_by
 from agents.engine.preferences import filter_fault, own_probability, preferences
 from agents.engine.rails import OFFER_RAILS, Bet, refusals
-from agents.engine.reasons import first_reason
+from agents.engine.reasons import PICK, first_reason
 from agents.strategies.answers import ask_strategy
 from models.arrays import Floats, Mask
 from models.markets.declared import MARKETS
@@ -59,11 +60,11 @@ def alike(agents: Sequence[Agent]) -> tuple[list[Agent], NDArray[np.intp]]:
 
 def _selection_key(agent: Agent) -> Hashable:
     """Every field that `select` reads."""
-    threshold = agent.min_edge if agent.window == "anticipate" else min(agent.min_edge, 0)
+    threshold = agent.min_edge if agent.window in ("anticipate", "any") else min(agent.min_edge, 0)
     return (
         *(agent.market, agent.window, agent.shopping, agent.trust, agent.sides, agent.min_price, agent.max_price),
         *(agent.filter, agent.needs_starters, agent.max_edge, agent.strategy, agent.outside, agent.control, threshold),
-        agent.forecaster,
+        *(agent.forecaster, agent.challenger),
     )
 
 
@@ -83,6 +84,10 @@ def select(
     suits = ~(dislikes["wrong_side"] | dislikes["price_range"] | dislikes["filtered"])
     is_second = backs_away(agent, board, prices) if agent.is_control else _best_side(agent, edge, suits, dislikes)
     is_priced = (prices.offer[0] >= 0) | (prices.offer[1] >= 0)
+    undecided = undecided & board.turns_of(agent)
+    if agent.challenger:
+        has_view = undecided & ~np.isnan(prices.model_probability).all(axis=0)
+        undecided &= np.isin(board.bets, board.bets[has_view])
 
     if agent.outside:
         is_ready = np.isin(np.arange(len(undecided)), list(picks or {}))
@@ -92,7 +97,7 @@ def select(
         bets_now = (is_second != BOTH_SIDES) & suits & (edge >= agent.min_edge)
         bets_now &= np.fmax(edge, prices.edge_before_trust) <= agent.max_edge
         is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
-    turn = _deciding_turns(board, undecided, is_ready)
+    turn = np.flatnonzero(undecided) if agent.window == "any" else _deciding_turns(agent, board, undecided, is_ready)
 
     answers = (picks or {}) if agent.outside or agent.strategy else {}
     if fault := filter_fault(agent, board):
@@ -135,7 +140,13 @@ def select(
         against["no_pick"] = named.side < 0
     news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
     reason = first_reason(against)
-    return Candidates(turn, side, offer, reason, price, chance, bet.edge, news, named.cents, named.notes, answers)
+    found: list[Any] = [turn, side, offer, reason, price, chance, bet.edge, news, named.cents]
+    if agent.window == "any":
+        is_last = board.column("is_last") if "is_last" in board.turns else board.is_late
+        decides = ((reason == PICK) & (bet.edge >= agent.min_edge)) | bet.has_started | is_last[turn]
+        taken = np.searchsorted(turn, _first_of_each_bet(board, turn[decides]))
+        found = [values[taken] for values in found]
+    return Candidates._make([*found, named.notes, answers])
 
 
 def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
@@ -151,12 +162,18 @@ def _best_side(agent: Agent, edge: Floats, suits: Mask, dislikes: Mapping[str, M
     return (standing[1] > standing[0]) | ((standing[1] == standing[0]) & (edge[1] > edge[0]))
 
 
-def _deciding_turns(board: Board, undecided: Mask, is_ready: Mask) -> NDArray[np.intp]:
+def _deciding_turns(agent: Agent, board: Board, undecided: Mask, is_ready: Mask) -> NDArray[np.intp]:
     """A late turn decides whatever the morning left."""
     decides = undecided & (is_ready | board.is_late)
+    if agent.has_own_turns:
+        return _first_of_each_bet(board, np.flatnonzero(decides))
     mornings, lates = board.both_windows
     decides[lates] &= ~decides[mornings]
     return np.flatnonzero(decides)
+
+
+def _first_of_each_bet(board: Board, turns: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.sort(turns[np.unique(board.bets[turns], return_index=True)[1]])
 
 
 class Named(NamedTuple):

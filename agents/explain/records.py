@@ -23,7 +23,7 @@ from models.markets.prices import american_text
 def decision_rows(
     agents: Sequence[Agent], board: Board, decisions: Decisions, advice: Advice | None = None
 ) -> pd.DataFrame:
-    """A row for each decided agent and game, in order of turn, with the `decisions` table's columns and `turn`."""
+    """A row for each decided agent and bet, in order of turn, with the `decisions` table's columns and `turn`."""
     turn, who = np.nonzero(decisions.decided.T)
     side = decisions.side[who, turn]
     # Row -1 is not there, so a decision with no price gets nulls.
@@ -40,6 +40,7 @@ def decision_rows(
     logged: dict[str, Any] = {
         "agent": np.array([agent.name for agent in agents], object)[who],
         "game_id": board.column("game_id")[turn],
+        "subject": np.where(board.subjects[turn] == "", None, board.subjects[turn]),  # type: ignore[call-overload]
         "is_control": is_control,
         "decision_window": board.column("window")[turn],
         "decided_at": board.turns.moment.array[turn],
@@ -68,6 +69,7 @@ def decision_rows(
     prices, price_of = np.unique(logged["price"], return_inverse=True)
     wording = {name: values for name, values in logged.items() if isinstance(values, np.ndarray)} | {
         **{name: board.column(name)[turn] for name in ("home", "away", "news_reason")},
+        "subject_name": board.turns.get("subject_name", pd.Series("", board.turns.index)).fillna("").to_numpy()[turn],
         "american": american_text(prices)[price_of],
         "has_forecast": has_forecast,
         "contributions": contributions,

@@ -18,7 +18,7 @@ from models.markets.price_record import home_closes
 
 def scored_beliefs(history: History) -> pd.DataFrame:
     """The morning turns that have a price and a later close, with `home_close` and `brier`."""
-    turns = history.board.turns
+    turns = history.board.of_games().turns
     looks = turns[(turns["window"] == "morning") & turns["home_price_probability"].notna()]
     looks = looks.assign(home_close=home_closes(looks, history.quotes)).dropna(subset="home_close")
     if looks.empty:

@@ -11,11 +11,12 @@ from agents.engine.reasons import REASON_NAMES
 from agents.engine.season import play
 from arena.context import Arena
 from arena.db.connection import Connection
-from arena.facts.reader import read_games, read_quotes
+from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.research.tried import count_trials
 from arena.roster.entrants import current_roster
 from arena.run.boards import run_board
 from arena.run.forecasters import with_forecasters
+from arena.run.own_turns import playing, with_own_turns
 from arena.run.settlement import against_the_close
 
 
@@ -26,6 +27,8 @@ class PlayedGames:
     board: Board
     results: pd.DataFrame
     quotes: pd.DataFrame
+    starters: pd.DataFrame
+    book: str
 
 
 @dataclass(frozen=True)
@@ -46,13 +49,14 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
         return None
     seasons = board.turns["season"].unique().tolist()
     quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
-    board = with_forecasters(arena, board, current_roster(arena), quotes, plays_on=True)
-    return PlayedGames(board, read_games(arena.conn, arena.now(), seasons=seasons), quotes)
+    board = with_forecasters(arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True)
+    results, starters = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_starters))
+    return PlayedGames(board, results, quotes, starters, arena.settings.arena_book)
 
 
 def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent) -> Trial:
     """What a backtest of the agent would log, but for recall and lessons. It counts as tried on those seasons."""
-    board = played_games.board
+    board = with_own_turns(played_games.board, [agent], played_games.quotes, played_games.starters, played_games.book)
     count_trials(conn, [agent], board.turns["season"].unique())
     decisions = play([agent], board, played_games.results)
     turns = np.flatnonzero(decisions.picked[0])

@@ -14,7 +14,7 @@ from agents.explain.records import decision_rows
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.lookback import lookback
-from arena.facts.reader import read_facts, read_games, read_quotes
+from arena.facts.reader import read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.beliefs import log_beliefs
 from arena.forecasts.walk_forward import played_forecasts
 from arena.ingest.downloads.loaded import without_box_scores
@@ -23,6 +23,7 @@ from arena.run.boards import keep_board
 from arena.run.forecasters import log_other_forecasts, with_forecasters
 from arena.run.memory.steps import record_backtest
 from arena.run.news.signals import backtest_signals, store_backtest_signals
+from arena.run.own_turns import playing, with_own_turns
 from arena.run.settlement import outcomes
 from arena.run.turns import make_board, make_turns
 from arena.seasons import name_seasons
@@ -36,7 +37,7 @@ RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
 
 @dataclass(frozen=True)
 class History:
-    """Past seasons, ready for any agents to play. `forecasts` and `signals` are aligned with the board's turns."""
+    """Past seasons, ready for any agents to play. `forecasts` and `signals` are aligned with `board.of_games()`."""
 
     board: Board
     results: pd.DataFrame
@@ -83,7 +84,10 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
         return pd.concat([played_forecasts(arena, season, quotes, name) for season in playable], ignore_index=True)
 
     board = make_board(arena, turns, joined, signals, quotes)
-    board = with_forecasters(arena, board, agents or current_roster(arena), quotes, answers)
+    agents = agents or current_roster(arena)
+    board = with_forecasters(arena, board, playing(agents, quotes), quotes, answers)
+    starters = read_starters(arena.conn, arena.now(), seasons=playable)
+    board = with_own_turns(board, agents, quotes, starters, arena.settings.arena_book)
     return History(board, results, quotes, signals, joined, at_open)
 
 
@@ -102,8 +106,9 @@ def run_backtest(
         )
     agents = [agent for agent in agents if not agent.outside]
     history = load_board(arena, seasons, at_open, agents)
+    agents = playing(agents, history.quotes)
     arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
-    if lapsed := _priced_only_in_the_morning(history.board.turns):
+    if lapsed := _priced_only_in_the_morning(history.board.of_games().turns):
         arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
     versions = agent_versions(arena.conn, agents)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
@@ -142,10 +147,11 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
         [name, history.seasons, history.at_open],
     )
     add_predictions(arena.conn, name, history.forecasts)
-    log_other_forecasts(arena.conn, name, history.board)
-    store_backtest_signals(arena.conn, name, history.board.turns, history.signals)
-    log_beliefs(arena, name, history.board.turns, history.quotes)
-    keep_board(arena.conn, name, history.board)
+    board = history.board.of_games()
+    log_other_forecasts(arena.conn, name, board)
+    store_backtest_signals(arena.conn, name, board.turns, history.signals)
+    log_beliefs(arena, name, board.turns, history.quotes)
+    keep_board(arena.conn, name, board)
 
 
 def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:
@@ -159,7 +165,9 @@ def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame
     games = history.results.set_index("game_id")
     over_at = games["result_known_at"].fillna(games["game_date"].dt.tz_localize("UTC") + OVER_AFTER)
     settled = outcomes(arena, rows, history.results, history.quotes)
-    return rows.join(settled).assign(settled_at=rows["game_id"].map(over_at))
+    lacks_its_box_score = rows["side"].notna() & settled["outcome"].isna()
+    settled = settled.assign(settled_at=rows["game_id"].map(over_at))
+    return rows.join(settled[~lacks_its_box_score] if lacks_its_box_score.any() else settled)
 
 
 def _playable(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:

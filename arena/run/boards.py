@@ -45,7 +45,7 @@ def _live_board(arena: Arena) -> Board | None:
            ORDER BY decision_round""",
         binary=True,
     )
-    boards = {number: Snapshot.from_bytes(inputs).board for number, (inputs,) in enumerate(decision_rounds)}
+    boards = {number: Snapshot.from_bytes(inputs).board.of_games() for number, (inputs,) in enumerate(decision_rounds)}
     if not boards:
         return None
     turns = pd.concat({number: board.turns for number, board in boards.items()})

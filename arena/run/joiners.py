@@ -6,12 +6,13 @@ from agents.definition import Agent
 from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.context import Arena
-from arena.facts.reader import read_games, read_quotes
+from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.ingest.rehearsal import check_clock
 from arena.roster.entrants import enter
 from arena.run.boards import run_board
 from arena.run.day.jobs import the_day
 from arena.run.forecasters import log_other_forecasts, with_forecasters
+from arena.run.own_turns import with_own_turns
 from arena.run.settlement import settle
 from memory.log import LIVE, add_decisions, agent_versions
 
@@ -23,8 +24,10 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     if board is None:
         return None
     game_ids = board.turns["game_id"].unique().tolist()
-    board = with_forecasters(arena, board, joiners, read_quotes(arena.conn, arena.now(), game_ids=game_ids))
-    results = read_games(arena.conn, arena.now(), game_ids=game_ids)
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=game_ids)
+    results, starters = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_starters))
+    games = with_forecasters(arena, board, joiners, quotes)
+    board = with_own_turns(games, joiners, quotes, starters, arena.settings.arena_book)
     rows = decision_rows(joiners, board, play(joiners, board, results))
     query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND agent = ANY(%s)"
     decided = set(arena.conn.execute(query, [[agent.name for agent in joiners]]))
@@ -32,7 +35,7 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     if rows.empty:
         return None
     rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]
-    log_other_forecasts(arena.conn, LIVE, board)
+    log_other_forecasts(arena.conn, LIVE, games)
     add_decisions(arena.conn, LIVE, rows.assign(back_calculated=True), agent_versions(arena.conn, joiners))
     return f"Back-calculated {len(rows)} decisions of {', '.join(rows['agent'].unique())}."
 

@@ -16,8 +16,9 @@ def roster(tmp_path):
     return load
 
 
-def test_the_built_in_roster_is_twelve_agents_of_every_kind_and_three_controls():
-    *twelve, random, favourite, home = load_roster(None)
+def test_the_built_in_roster_is_twelve_agents_of_every_kind_two_challengers_and_three_controls():
+    *twelve, hunter, punchout, random, favourite, home = load_roster(None)
+    assert [agent for agent in load_roster() if agent.challenger] == [hunter, punchout]
     assert len(twelve) == 12
     assert [control.control for control in (random, favourite, home)] == ["random", "favourite", "home"]
     assert all(agent.nickname and agent.style and not agent.is_control for agent in twelve)
@@ -30,7 +31,7 @@ def test_the_built_in_roster_is_twelve_agents_of_every_kind_and_three_controls()
 
 
 def test_an_agent_written_out_is_read_back_the_same(roster):
-    assert roster("\n".join(map(agent_toml, load_roster()[:12]))) == load_roster()
+    assert roster("\n".join(map(agent_toml, load_roster()[:-3]))) == load_roster()
 
 
 def test_a_roster_saved_on_windows_reads_the_same_and_gets_the_controls(roster):

@@ -22,16 +22,18 @@ from agents.engine.board import Board
 from agents.engine.selection import Picks, select
 from arena.context import Arena
 from arena.facts.lookback import lookback
-from arena.facts.reader import read_facts, read_games, read_quotes
+from arena.facts.reader import read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.beliefs import log_live_beliefs
 from arena.forecasts.walk_forward import ask, forecast
 from arena.ingest.rehearsal import check_clock, mark_database
 from arena.roster.entrants import current_roster
 from arena.roster.pauses import paused
+from arena.run.day.due import LAST_CALL
 from arena.run.day.jobs import the_day
 from arena.run.forecasters import ASKED, log_other_forecasts, with_forecasters
 from arena.run.memory.steps import live_advice, record_live
 from arena.run.news.signals import live_signals
+from arena.run.own_turns import playing, with_own_turns
 from arena.run.snapshot import Snapshot
 from arena.run.turns import make_board, make_turns
 from features.catalogue import FEATURE_NAMES
@@ -39,18 +41,30 @@ from memory.frames import read_frame
 from memory.log import LIVE, add_decisions, add_predictions, agent_versions
 from models.forecaster import HOUSE
 
+Named = dict[tuple[int, tuple[str, str | None]], Answer]  # by agent, and by game and subject
+
 
 def decide_round(
-    arena: Arena, game_ids: Sequence[str], window: str, outside: tuple[Agent, Mapping[str, Pick]] | None = None
+    arena: Arena,
+    game_ids: Sequence[str],
+    window: str,
+    outside: tuple[Agent, Mapping[Any, Pick]] | None = None,
+    *,
+    only: Sequence[Agent] = (),
+    looks_follow: bool = False,
 ) -> pd.DataFrame:
     """Let the roster decide, and return the rows that were logged.
 
-    With `outside`, an agent and its picks by game, only that agent decides and the roster's turn is not used up.
+    With `outside`, an agent and its picks by game or by game and subject, only that agent decides and the roster's
+    turn is not used up. So it is with `only`. Where `looks_follow`, the window `any` stays open until the last call.
     """
     with the_day(arena):
         check_clock(arena)
-        agents = [outside[0]] if outside else [agent for agent in current_roster(arena) if not agent.outside]
+        is_outside = bool(outside or only)
+        agents = [outside[0]] if outside else [agent for agent in only or current_roster(arena) if not agent.outside]
         asked_at = arena.now()
+        agents = playing(agents, read_quotes(arena.conn, asked_at, game_ids=game_ids))
+        starters = read_starters(arena.conn, asked_at, game_ids=game_ids)
         games = read_games(arena.conn, asked_at, game_ids=game_ids).sort_values("game_id", ignore_index=True)
         games["moment"] = pd.Series(asked_at, games.index, "datetime64[us, UTC]")
         day = games["game_date"].iloc[0].date()
@@ -65,30 +79,42 @@ def decide_round(
             turns["has_started"] = (turns["moment"] >= turns["starts_at"]) | (games["status"] != "scheduled")
             quotes = read_quotes(arena.conn, moment, game_ids=game_ids)
             board = make_board(arena, turns, forecasts, signals, quotes)
-            return with_forecasters(arena, board, agents, quotes, answers, plays_on=True)
+            board = with_forecasters(arena, board, agents, quotes, answers, plays_on=True)
+            board = with_own_turns(board, agents, quotes, starters, arena.settings.arena_book, live=True)
+            if looks_follow and "is_last" in board.turns:
+                is_last = board.turns["is_last"] & (board.turns["starts_at"] - LAST_CALL <= moment)
+                board = Board(board.turns.assign(is_last=is_last), board.offers, board.features)
+            return board
 
         order = turns["game_id"].tolist()
-        undecided = _undecided(arena, agents, order)
         held = paused(arena, [agent.name for agent in agents])
-        picks: Picks = {(0, order.index(game_id)): pick for game_id, pick in outside[1].items()} if outside else {}
+        sent = outside[1] if outside else {}
+        named: Named = {(0, bet if isinstance(bet, tuple) else (bet, None)): pick for bet, pick in sent.items()}
         if any(agent.strategy or agent.forecaster != HOUSE for agent in agents):
-            picks = {**picks} | _ask_strategies(arena, agents, board_at(arena.now()), undecided, held)
+            named |= _ask_strategies(arena, agents, board_at(arena.now()), held)
 
         now = arena.now()
         board = board_at(now)
+        undecided = _undecided(arena, agents, board)
+        picks: Picks = {
+            (row, turn): named[row, bet]
+            for turn, bet in enumerate(_bets(board))
+            for row, agent in enumerate(agents)
+            if (row, bet) in named and board.turns_of(agent)[turn]
+        }
         bankrolls = _bankrolls(arena, agents, day, now, held)
         snapshot = Snapshot(agents, board, bankrolls, undecided, live_advice(arena, agents, board, picks), picks)
         rows = snapshot.decide()
         rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]
         with arena.conn.transaction():
-            if not outside:
+            if not is_outside:
                 _log_forecasts(arena, forecasts, window)
-                log_other_forecasts(arena.conn, LIVE, board)
-                log_live_beliefs(arena, board.turns)
+                log_other_forecasts(arena.conn, LIVE, board.of_games())
+                log_live_beliefs(arena, board.of_games().turns)
             [(decision_round,)] = arena.conn.execute(
                 """INSERT INTO decision_rounds (game_date, decision_window, decided_at, game_ids, is_outside, inputs)
                    VALUES (%s, %s, %s, %s, %s, %b) RETURNING decision_round""",
-                [day, window, now, order, bool(outside), snapshot.to_bytes()],
+                [day, window, now, order, is_outside, snapshot.to_bytes()],
             )
             if len(rows):
                 mark_database(arena)
@@ -99,24 +125,30 @@ def decide_round(
     return rows
 
 
-def _ask_strategies(
-    arena: Arena, agents: Sequence[Agent], board: Board, undecided: np.ndarray, held: Container[str]
-) -> dict[tuple[int, int], Answer]:
+def _ask_strategies(arena: Arena, agents: Sequence[Agent], board: Board, held: Container[str]) -> Named:
     """Their answers are stored with the decision round, so any key is taken out of them."""
-    picks = {}
+    picks: Named = {}
+    undecided, bets = _undecided(arena, agents, board), _bets(board)
     for row, agent in enumerate(agents):
         if agent.strategy and agent.name not in held:
             for turn, answer in select(agent, board, undecided[row]).answers.items():
                 texts = {name: text for name, text in asdict(answer).items() if isinstance(text, str)}
                 scrubbed: dict[str, Any] = {name: arena.settings.without_keys(text) for name, text in texts.items()}
-                picks[row, turn] = replace(answer, **scrubbed)
+                picks[row, bets[turn]] = replace(answer, **scrubbed)
     return picks
 
 
-def _undecided(arena: Arena, agents: Sequence[Agent], game_ids: list[str]) -> np.ndarray:
-    query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND game_id = ANY(%s)"
-    decided = set(arena.conn.execute(query, [game_ids]))
-    return np.array([[(agent.name, game_id) not in decided for game_id in game_ids] for agent in agents])
+def _bets(board: Board) -> list[tuple[str, str | None]]:
+    """Each turn's game and subject."""
+    return [
+        (game_id, subject or None) for game_id, subject in zip(board.column("game_id"), board.subjects, strict=True)
+    ]
+
+
+def _undecided(arena: Arena, agents: Sequence[Agent], board: Board) -> np.ndarray:
+    query = "SELECT agent, game_id, subject FROM decisions WHERE run = 'live' AND game_id = ANY(%s)"
+    decided, bets = set(arena.conn.execute(query, [board.column("game_id").tolist()])), _bets(board)
+    return np.array([[(agent.name, *bet) not in decided for bet in bets] for agent in agents], bool)
 
 
 def _bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, held: Container[str]) -> Bankrolls:
@@ -134,7 +166,8 @@ def _bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, 
                        WHEN l.corrected_at > %(opened_at)s THEN d.profit_cents
                        ELSE l.profit_cents END AS profit_cents
            FROM ledger l JOIN decisions d USING (run, game_id, agent) JOIN games g USING (game_id)
-           WHERE run = 'live' AND l.season = %(season)s AND l.sized_cents > 0 AND NOT l.back_calculated""",
+           WHERE run = 'live' AND l.season = %(season)s AND l.sized_cents > 0 AND NOT l.back_calculated
+               AND l.subject IS NOT DISTINCT FROM d.subject""",
         {"opened_at": opened_at, "season": day.year},
     )
     return Bankrolls.from_log(names, bets, day, opened_at, [name in held for name in names])

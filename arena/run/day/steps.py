@@ -21,6 +21,7 @@ from arena.ingest.sources.weather import sync_weather
 from arena.run.day import due
 from arena.run.day.decision_round import decide_round
 from arena.run.day.jobs import Job, job
+from arena.run.day.looks import decide_at_look
 from arena.run.day.missed import mark_missed
 from arena.run.memory.steps import run_lab
 from arena.run.settlement import settle
@@ -81,7 +82,8 @@ def morning_job(arena: Arena, *, on_request: bool) -> Job:
             run.attempt(_unless_rehearsed, sync_rosters, arena)
             is_outage = not run.attempt(sync_prices, arena, "morning") and every_source_is_failing(arena)
             games = games if on_request else games[due.ready_for_the_morning(arena, games)]
-            decided = len(games) and _decide(arena, run, games, "morning")
+            decided = len(games) and _decide(arena, run, games, "morning", on_request)
+            run.need(decide_at_look, arena)
             run.has_failed = is_outage and not decided
     return run
 
@@ -104,13 +106,15 @@ def late_job(arena: Arena, *, on_request: bool) -> Job:
             games = games[is_ready]
             run.has_failed = games.empty and not is_fetched and every_source_is_failing(arena)
         if len(games):
-            _decide(arena, run, games, "late")
+            _decide(arena, run, games, "late", on_request)
+        run.need(decide_at_look, arena)
     return run
 
 
 def close_job(arena: Arena) -> Job:
     with job(arena, "close") as run:
         run.has_failed = not run.attempt(sync_prices, arena, "close") and every_source_is_failing(arena)
+        run.need(decide_at_look, arena)
         update_beliefs(arena)
     return run
 
@@ -130,11 +134,11 @@ def _fit_model(arena: Arena) -> str:
     return f"The model is trained through {fit.trained_through}."
 
 
-def _decide(arena: Arena, run: Job, games: pd.DataFrame, window: str) -> int:
+def _decide(arena: Arena, run: Job, games: pd.DataFrame, window: str, on_request: bool) -> int:
     """Hold a decision round on the prices that are stored, and return how many decisions it logged."""
     game_ids = games["game_id"].tolist()
     run.attempt(_unless_rehearsed, lambda arena: sync_weather(arena, game_ids), arena)
-    rows = decide_round(arena, game_ids, window)
+    rows = decide_round(arena, game_ids, window, looks_follow=not on_request)
     update_beliefs(arena)
     query = "SELECT DISTINCT failure FROM signals WHERE run = 'live' AND judged_at >= %s AND game_id = ANY(%s)"
     failures = arena.conn.execute(f"{query} AND failure IS NOT NULL", [run.started_at, game_ids])

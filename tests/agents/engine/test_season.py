@@ -13,7 +13,7 @@ from agents.explain.records import decision_rows
 from agents.roster import load_roster
 from tests.agents.boards import agent, board_of, drawn_league, result, turn
 
-ROSTER = load_roster()
+ROSTER = [player for player in load_roster() if not player.challenger]
 
 
 @pytest.fixture(scope="module")

@@ -167,3 +167,13 @@ def test_the_random_control_follows_the_games_id_and_nothing_else():
 def test_a_control_plays_a_full_day_after_a_dreadful_season():
     rows = decide_round(HOME, *[turn()] * 20, bankrolls=bankrolls_of(bankroll_cents=2000))
     assert rows.stake_cents.tolist() == [100] * 20
+
+
+def test_any_bets_at_the_first_turn_that_clears_its_threshold_and_else_skips_late():
+    def played(morning, late):
+        turns = turn(morning, game_id="g"), turn(late, game_id="g", window="late")
+        return decide_round(agent(window="any"), *turns)[["decision_window", "reason"]].to_numpy().tolist()
+
+    assert played(0.55, 0.6) == [["morning", "pick"]]
+    assert played(0.5, 0.55) == [["late", "pick"]]
+    assert played(0.9, 0.5) == [["late", "no_edge"]]

@@ -183,7 +183,7 @@ def test_sql_reads_the_views_and_changes_nothing(call):
     assert found["notes"] == ["The answer was cut after 2 rows."]
     assert "read-only" in call("sql", query="DELETE FROM decision_log")
     assert "belief_log" in {row["view"] for row in call("views")["rows"]}
-    assert len(call("agents")["rows"]) == 15
+    assert len(call("agents")["rows"]) == 17
 
 
 def test_a_backtest_plays_the_agents_given_but_never_their_code(call):

@@ -165,9 +165,15 @@ def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame
     games = history.results.set_index("game_id")
     over_at = games["result_known_at"].fillna(games["game_date"].dt.tz_localize("UTC") + OVER_AFTER)
     settled = outcomes(arena, rows, history.results, history.quotes)
-    lacks_its_box_score = rows["side"].notna() & settled["outcome"].isna()
+    stays_open = rows["side"].notna() & settled["outcome"].isna()
     settled = settled.assign(settled_at=rows["game_id"].map(over_at))
-    return rows.join(settled[~lacks_its_box_score] if lacks_its_box_score.any() else settled)
+    if stays_open.any():
+        seasons = name_seasons(set(rows.loc[stays_open, "game_id"].map(games["season"])))
+        arena.reporter.say(
+            f"{stays_open.sum():,} decisions stay open, as their games lack runs by inning or a box score."
+            f" Run `arena fetch --seasons {seasons}`."
+        )
+    return rows.join(settled[~stays_open])
 
 
 def _playable(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:

@@ -7,6 +7,7 @@
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 
 import numpy as np
 import pandas as pd
@@ -47,8 +48,6 @@ def with_own_turns(
         return board
     games = board.turns.assign(market="", subject="", is_look=False, is_last=False)
     boards = [Board(games, board.offers, board.features)]
-    # One that failed on the games' turns has learned no trust, and prices none of these.
-    working = {name for name in forecasters_on(board) if f"trust_moneyline:{name}" in games}
     for market in sorted({agent.market for agent in own}):
         players = [agent for agent in own if agent.market == market]
         bets = pd.concat([_bets(agent, games, quotes, starters) for agent in players]).drop_duplicates()
@@ -63,7 +62,7 @@ def with_own_turns(
             if not live:
                 its = _at_its_looks(its, its_quotes[its_quotes["market"] == market], games, players)
             part = _borrowed(its.assign(market=market), boards[0], starters)
-            boards += _priced(part, its_quotes, book, {agent.forecaster for agent in players} & working)
+            boards += _priced(part, its_quotes, book, {agent.forecaster for agent in players} - {HOUSE}, live)
     return _as_one(boards)
 
 
@@ -142,7 +141,7 @@ def _borrowed(asked: pd.DataFrame, games: Board, starters: pd.DataFrame) -> Boar
     return Board(turns, games.offers.iloc[:0], features)
 
 
-def _priced(board: Board, quotes: pd.DataFrame, book: str, forecasters: set[str]) -> Iterator[Board]:
+def _priced(board: Board, quotes: pd.DataFrame, book: str, forecasters: set[str], plays_on: bool) -> Iterator[Board]:
     """The board with its market's offers, some games at a time."""
     pairs = board.turns["game_id"].value_counts(sort=False).mul(quotes["game_id"].value_counts()).fillna(0)
     for _, its in board.turns.groupby(board.turns["game_id"].map(pairs.cumsum() // PAIRS_AT_ONCE)):
@@ -154,8 +153,10 @@ def _priced(board: Board, quotes: pd.DataFrame, book: str, forecasters: set[str]
         features = board.features.loc[its.index].reset_index(drop=True)
         for name in sorted(forecasters):
             seen = seen_by(Board(turns, offered, features), name).turns
-            said = forecaster_named(name).priced(offered, seen, its_quotes)
-            offered = offered.assign(**{f"{column}:{name}": said[column] for column in MODEL_COLUMNS})
+            # Live, a forecaster that fails stops only its own agents. `with_forecasters` has said so.
+            with suppress(Exception) if plays_on else nullcontext():
+                said = forecaster_named(name).priced(offered, seen, its_quotes)
+                offered = offered.assign(**{f"{column}:{name}": said[column] for column in MODEL_COLUMNS})
         yield Board(turns, offered, features)
 
 

@@ -18,6 +18,7 @@ from arena.run.boards import run_board
 from arena.run.forecasters import with_forecasters
 from arena.run.own_turns import playing, with_own_turns
 from arena.run.settlement import against_the_close
+from arena.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class PlayedGames:
     results: pd.DataFrame
     quotes: pd.DataFrame
     starters: pd.DataFrame
-    book: str
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,14 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
     quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
     board = with_forecasters(arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True)
     results, starters = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_starters))
-    return PlayedGames(board, results, quotes, starters, arena.settings.arena_book)
+    return PlayedGames(board, results, quotes, starters, arena.settings)
 
 
 def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent) -> Trial:
     """What a backtest of the agent would log, but for recall and lessons. It counts as tried on those seasons."""
-    board = with_own_turns(played_games.board, [agent], played_games.quotes, played_games.starters, played_games.book)
+    board = with_own_turns(
+        played_games.board, [agent], played_games.quotes, played_games.starters, played_games.settings
+    )
     count_trials(conn, [agent], board.turns["season"].unique())
     decisions = play([agent], board, played_games.results)
     turns = np.flatnonzero(decisions.picked[0])

@@ -87,7 +87,7 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     agents = agents or current_roster(arena)
     board = with_forecasters(arena, board, playing(agents, quotes), quotes, answers)
     starters = read_starters(arena.conn, arena.now(), seasons=playable)
-    board = with_own_turns(board, agents, quotes, starters, arena.settings.arena_book)
+    board = with_own_turns(board, agents, quotes, starters, arena.settings)
     return History(board, results, quotes, signals, joined, at_open)
 
 

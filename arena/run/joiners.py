@@ -27,7 +27,7 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     quotes = read_quotes(arena.conn, arena.now(), game_ids=game_ids)
     results, starters = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_starters))
     games = with_forecasters(arena, board, joiners, quotes)
-    board = with_own_turns(games, joiners, quotes, starters, arena.settings.arena_book)
+    board = with_own_turns(games, joiners, quotes, starters, arena.settings)
     rows = decision_rows(joiners, board, play(joiners, board, results))
     query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND agent = ANY(%s)"
     decided = set(arena.conn.execute(query, [[agent.name for agent in joiners]]))

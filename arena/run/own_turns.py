@@ -19,6 +19,7 @@ from arena.forecasts.market_view import TURN_GAME
 from arena.forecasts.walk_forward import NO_FORECAST
 from arena.run.forecasters import MODEL_COLUMNS
 from arena.run.turns import starter_at
+from arena.settings import Settings
 from features.facts import RESULTS_ARRIVE
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
 from models.markets.declared import GAME_LINES, MARKETS
@@ -40,7 +41,12 @@ def playing(agents: Sequence[Agent], quotes: pd.DataFrame) -> list[Agent]:
 
 
 def with_own_turns(
-    board: Board, agents: Sequence[Agent], quotes: pd.DataFrame, starters: pd.DataFrame, book: str, live: bool = False
+    board: Board,
+    agents: Sequence[Agent],
+    quotes: pd.DataFrame,
+    starters: pd.DataFrame,
+    settings: Settings,
+    live: bool = False,
 ) -> Board:
     """A board of games with these agents' turns. In a `live` round they are at the round's moment."""
     board = _with_blank_forecasters(board, agents)
@@ -62,7 +68,7 @@ def with_own_turns(
             if not live:
                 its = _at_its_looks(its, its_quotes[its_quotes["market"] == market], games, players)
             part = _borrowed(its.assign(market=market), boards[0], starters)
-            boards += _priced(part, its_quotes, book, {agent.forecaster for agent in players} - {HOUSE}, live)
+            boards += _priced(part, its_quotes, settings, {agent.forecaster for agent in players} - {HOUSE}, live)
     return _as_one(boards)
 
 
@@ -141,14 +147,16 @@ def _borrowed(asked: pd.DataFrame, games: Board, starters: pd.DataFrame) -> Boar
     return Board(turns, games.offers.iloc[:0], features)
 
 
-def _priced(board: Board, quotes: pd.DataFrame, book: str, forecasters: set[str], plays_on: bool) -> Iterator[Board]:
+def _priced(
+    board: Board, quotes: pd.DataFrame, settings: Settings, forecasters: set[str], plays_on: bool
+) -> Iterator[Board]:
     """The board with its market's offers, some games at a time."""
     pairs = board.turns["game_id"].value_counts(sort=False).mul(quotes["game_id"].value_counts()).fillna(0)
     for _, its in board.turns.groupby(board.turns["game_id"].map(pairs.cumsum() // PAIRS_AT_ONCE)):
         turns, its_quotes = its.reset_index(drop=True), quotes[quotes["game_id"].isin(its["game_id"])]
         if turns["market"][0] in GAME_LINES:
             turns = turns.assign(**price_moves(turns, its_quotes))
-        offered = offers(turns, its_quotes, book)
+        offered = offers(turns, its_quotes, settings.arena_book, settings.books)
         offered = offered[offered["market"] == turns["market"][0]].reset_index(drop=True)
         features = board.features.loc[its.index].reset_index(drop=True)
         for name in sorted(forecasters):

@@ -80,7 +80,7 @@ def decide_round(
             quotes = read_quotes(arena.conn, moment, game_ids=game_ids)
             board = make_board(arena, turns, forecasts, signals, quotes)
             board = with_forecasters(arena, board, agents, quotes, answers, plays_on=True)
-            board = with_own_turns(board, agents, quotes, starters, arena.settings.arena_book, live=True)
+            board = with_own_turns(board, agents, quotes, starters, arena.settings, live=True)
             if looks_follow and "is_last" in board.turns:
                 is_last = board.turns["is_last"] & (board.turns["starts_at"] - LAST_CALL <= moment)
                 board = Board(board.turns.assign(is_last=is_last), board.offers, board.features)

@@ -18,6 +18,7 @@ from arena.ingest.sources.prices import every_source_is_failing, freshly_priced,
 from arena.ingest.sources.rosters import sync_rosters
 from arena.ingest.sources.schedule import sync_schedule
 from arena.ingest.sources.weather import sync_weather
+from arena.roster.pauses import markets_played
 from arena.run.day import due
 from arena.run.day.decision_round import decide_round
 from arena.run.day.jobs import Job, job
@@ -80,7 +81,8 @@ def morning_job(arena: Arena, *, on_request: bool) -> Job:
         if len(games):
             _fit_model(arena)
             run.attempt(_unless_rehearsed, sync_rosters, arena)
-            is_outage = not run.attempt(sync_prices, arena, "morning") and every_source_is_failing(arena)
+            is_fetched = run.attempt(sync_prices, arena, "morning", markets_played(arena))
+            is_outage = not is_fetched and every_source_is_failing(arena)
             games = games if on_request else games[due.ready_for_the_morning(arena, games)]
             decided = len(games) and _decide(arena, run, games, "morning", on_request)
             run.need(decide_at_look, arena)
@@ -95,7 +97,7 @@ def late_job(arena: Arena, *, on_request: bool) -> Job:
     """
     with job(arena, "late") as run:
         games = due.late_games(arena, due.slate_games(arena))
-        is_fetched = games.empty or run.attempt(sync_prices, arena, "late")
+        is_fetched = games.empty or run.attempt(sync_prices, arena, "late", markets_played(arena))
         if len(games) and not on_request:
             is_ready = games["game_id"].isin(freshly_priced(arena)) | (
                 games["starts_at"] - due.LAST_CALL <= arena.now()
@@ -113,7 +115,8 @@ def late_job(arena: Arena, *, on_request: bool) -> Job:
 
 def close_job(arena: Arena) -> Job:
     with job(arena, "close") as run:
-        run.has_failed = not run.attempt(sync_prices, arena, "close") and every_source_is_failing(arena)
+        is_fetched = run.attempt(sync_prices, arena, "close", markets_played(arena))
+        run.has_failed = not is_fetched and every_source_is_failing(arena)
         run.need(decide_at_look, arena)
         update_beliefs(arena)
     return run

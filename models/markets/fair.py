@@ -1,6 +1,7 @@
 """The fair price of a bet: what the other books make of it, never the book that is being bet.
 
 The vig comes off by the power method, and books count equally. `python -m benchmarks fair_price` compares other ways.
+For a subject it comes off in proportion, as it does from a close: on strikeouts, log loss can't tell the two apart.
 """
 
 from typing import Any
@@ -12,6 +13,7 @@ from models.arrays import Floats
 from models.markets.consensus import FORECASTS, MARKET, priced, with_opinions
 from models.markets.declared import other_line
 from models.markets.exchanges import is_exchange
+from models.markets.prices import devig
 
 FEWEST_BOOKS = 3
 
@@ -45,7 +47,8 @@ def fair_chances(judged: pd.DataFrame, bets: pd.DataFrame) -> pd.DataFrame:
     of 1%. The probability is the side's, and NaN with too few `books`.
     """
     good = witnesses(judged)
-    first = power_devig(good["first_price"], good["second_price"])
+    prices = good["first_price"], good["second_price"]
+    first = np.where(good["subject"] == "", power_devig(*prices), devig(*prices))
     said = with_opinions(good.assign(first_price=1 / first, second_price=1 / (1 - first)))
     line = bets["line"].where(bets["is_first"], other_line(bets))
     asked = bets[MARKET].assign(bet=np.arange(len(bets)), own_book=bets["book"], asked_line=line)

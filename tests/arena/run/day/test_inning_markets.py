@@ -11,6 +11,7 @@ from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.forecasts.walk_forward import season_forecasts
 from arena.reports.audit.regrade import IS_VOID, SCORE, audit_log
 from arena.roster.entrants import enter
+from arena.run.backtest import run_backtest
 from arena.run.day.decision_round import decide_round
 from arena.run.settlement import settle
 from arena.run.turns import make_turns
@@ -117,4 +118,20 @@ def test_a_bet_waits_for_its_innings_and_is_then_settled_and_audited(arena):
     end(arena, game, "010000000", "00200000")
     settle(at(arena, 1, hours=1))
     assert log(arena, "agent = 'nrfi'").outcome.tolist() == ["won"]
+    assert [finding for finding in audit_log(arena.conn) if finding.differences] == []
+
+
+def test_a_backtest_settles_both_team_totals_and_leaves_open_what_lacks_its_innings(arena):
+    game = first_game(arena)
+    for each in [("first_five", None), ("team_total", 4.5, game.home), ("team_total", 4.5, game.away)]:
+        quote(arena, game, *each)
+    end(arena, game, "010000000", "00500000")
+    arena.conn.execute("DELETE FROM line_scores WHERE game_id = %s", [game.game_id])
+    loose = {"min_edge": -1, "max_edge": 1}
+    five = Agent(name="five", market="first_five", **loose)
+    run_backtest(at(arena, 1), [2025], "b", [five, Agent(name="overs", market="team_total", sides="over", **loose)])
+    picks = log(arena, "decision = 'pick' AND NOT is_control", "b")
+    assert picks.query("agent == 'five'").settled_at.isna().tolist() == [True]
+    overs = picks.query("agent == 'overs'").set_index("subject").outcome
+    assert overs.to_dict() == {game.home: "won", game.away: "lost"}
     assert [finding for finding in audit_log(arena.conn) if finding.differences] == []

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
+from arena.run.day.jobs import job
 from arena.trouble import machine_trouble
 
 WITHOUT_LIBOMP = """
@@ -49,3 +50,10 @@ def test_an_embedded_server_that_vanishes_is_put_down_to_the_disk_only_if_that_i
 def test_a_file_that_does_not_fit_is_a_full_disk_and_other_errors_are_not():
     assert machine_trouble(OSError(errno.ENOSPC, "No space left on device")).startswith("The disk is full.")
     assert machine_trouble(OSError(errno.EIO, "Input/output error")) is None
+
+
+def test_a_job_that_the_machine_fails_gives_the_cure_and_no_traceback(arena, caplog):
+    with job(arena, "refit") as run:
+        raise MemoryError
+    assert run.has_failed and run.error.startswith("The arena ran out of memory.")
+    assert "Traceback" not in caplog.text

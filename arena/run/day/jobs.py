@@ -14,6 +14,7 @@ import psycopg
 from arena.context import Arena
 from arena.db.locks import alone
 from arena.errors import ArenaError
+from arena.trouble import machine_trouble
 
 P = ParamSpec("P")
 
@@ -71,8 +72,9 @@ def job(arena: Arena, name: str) -> Iterator[Job]:
         run.errors.append(str(error))
     except Exception as error:
         run.has_failed = True
-        logging.getLogger(__name__).error(arena.settings.without_keys(traceback.format_exc()))
-        run.errors.append(f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+        if not (cure := machine_trouble(error)):
+            logging.getLogger(__name__).error(arena.settings.without_keys(traceback.format_exc()))
+        run.errors.append(cure or f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
     run.seconds = time.monotonic() - began
     run.errors = [arena.settings.without_keys(error) for error in run.errors]
     arena.conn.execute(

@@ -36,7 +36,7 @@ def list_agents(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
             for a in current_roster(arena)
         ]
     shown = {
-        "Agent": lambda row: row["agent"] + " (paused)" * row["paused"],
+        "Agent": lambda row: row["agent"] + " (challenger)" * row["challenger"] + " (paused)" * row["paused"],
         "Nickname": lambda row: row["nickname"],
         "Market": lambda row: row["market"],
         "Window": lambda row: row["window"],

@@ -218,7 +218,8 @@ def ablation(seasons: Seasons, at: At = ArchivePrice.close, as_json: AsJson = Fa
 
     years, is_what_if = parse_seasons(seasons), at == ArchivePrice.open
     with opened_arena() as arena:
-        roster, history = current_roster(arena), load_board(arena, years, at_open=is_what_if)
+        roster = [agent for agent in current_roster(arena) if not agent.challenger]
+        history = load_board(arena, years, is_what_if, roster)
         table = compare(
             roster, history.board, history.quotes, history.results, lambda each: arena.reporter.track(each, "Playing")
         )

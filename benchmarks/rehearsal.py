@@ -4,7 +4,7 @@
 2025          June, on one unmoving price a market
 eleven-books  18 July to 7 August 2026, with real closes. Its CLV is set beside that of a backtest of the same
               database, and of a backtest of the books' file in another.
-strikeouts    18 to 24 July 2026, for the strikeout prices that the free plan's last two weeks can carry
+strikeouts    18 to 24 July 2026, with Punchout and the controls alone, on the games that a new free key can carry
 """
 
 import sys
@@ -21,7 +21,7 @@ from arena.context import Arena
 from arena.ingest.sources.health import closing_coverage
 from arena.reports.audit.decision_rounds import audit_days, live_days
 from arena.reports.audit.regrade import audit_log
-from arena.roster.entrants import current_roster
+from arena.roster.entrants import current_roster, retire
 from arena.run.backtest import run_backtest
 from arena.run.day.tick import next_job, tick
 from benchmarks.harness import DATA, arena_on, database, is_kept, keep_as, measure, show
@@ -135,6 +135,12 @@ def compare_clv(arena: Arena, replay: Replay, start: datetime, days: int) -> boo
     return bool(abs(gap) <= CLV_WITHIN)
 
 
+def retire_all_but(arena: Arena, name: str) -> None:
+    for agent in current_roster(arena):
+        if agent.name != name and not agent.is_control:
+            retire(arena, agent.name)
+
+
 def report_strikeouts(arena: Arena) -> bool:
     """Whether some were bet, and every one was settled."""
     bets = read_frame(arena.conn, "SELECT * FROM decision_log WHERE run = 'live' AND market = 'strikeouts'")
@@ -160,6 +166,8 @@ def main(names: tuple[str, ...] = tuple(WEEKS), most_days: int = 366) -> None:
             fetched(replay, start, full_2026=start == ELEVEN_BOOKS[0]) as url,
             arena_on(url, ODDS_API_KEY="rehearsal-key") as arena,
         ):
+            if name == "strikeouts":
+                retire_all_but(arena, "punchout")
             began = time.perf_counter()
             play(arena, replay, start, days)
             print(f"{days} days from {start:%Y-%m-%d}, in {time.perf_counter() - began:.0f} s")

@@ -40,7 +40,7 @@ def bet_text(visit: Visit, row: Any) -> str:
     if pd.isna(row.side):
         return "No bet on offer" if pd.isna(row.subject_name) else f"No bet on offer on {row.subject_name}"
     bet, price = bet_in_words(row), visit.price(row.price)
-    return f"{bet} {price}" if bet in (row.home, row.away) else f"{bet} ({price})"
+    return f"{bet} {price}" if bet in (row.home, row.away) or bet.endswith(")") else f"{bet} ({price})"
 
 
 def result(row: Any) -> Markup:

@@ -63,6 +63,7 @@ def rules_in_words(agent: Agent) -> list[str]:
         f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
         agent.forecaster not in (HOUSE, OTHER_BOOKS) and f"Its model is the forecaster {agent.forecaster}.",
         _trust(agent),
+        agent.challenger and "Is a challenger: it plays beside the roster, and only where it has prices.",
         agent.outside and "Takes its picks from outside the arena.",
         agent.strategy and f"Takes its picks from the function {agent.strategy}.",
         not agent.names_its_picks and f"Bets on an edge of {as_set(agent.min_edge)} or more.",

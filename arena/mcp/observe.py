@@ -49,7 +49,8 @@ def agents(arena: Arena) -> Answer:
     held = paused(arena)
     rows = [
         agent.model_dump(include={"name", "nickname", "style", "market", "window", "outside"})
-        | {"is_control": agent.is_control, "is_paused": agent.name in held, "rules": rules_in_words(agent)}
+        | {"is_control": agent.is_control, "is_challenger": agent.challenger}
+        | {"is_paused": agent.name in held, "rules": rules_in_words(agent)}
         for agent in current_roster(arena)
     ]
     return Answer(rows=rows)

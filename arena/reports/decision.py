@@ -46,6 +46,7 @@ class RailCheck(NamedTuple):
 class DecisionDetail:
     decision: Any  # a row of decision_log
     is_by_python: bool  # its agent runs the owner's own code
+    takes_any_look: bool  # its agent's window is `any`
     forecaster: str
     others: pd.DataFrame  # the game's other rows
     game: Any  # a row of `games_as_known` at the decision's moment
@@ -88,6 +89,7 @@ def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject:
     return DecisionDetail(
         decision,
         rules.strategy is not None,
+        rules.window == "any",
         rules.forecaster,
         everyone.drop(decision.Index),
         game,

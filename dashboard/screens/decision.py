@@ -34,6 +34,7 @@ from dashboard.markup import (
 from dashboard.records import bet_text, decision_address, news_chip, result, spaced, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
 from models.forecaster import HOUSE, OTHER_BOOKS
+from models.markets.books import book_name
 from models.markets.declared import MARKETS
 
 
@@ -64,9 +65,8 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
         did = f"skipped {game if pd.isna(row.subject_name) else row.subject_name}"
     else:
         did = f"{'bet' if row.decision == 'pick' else 'passed'} on {bet_in_words(row, in_sentence=True)}"
-    when = (
-        f" · {row.decision_window} window, {visit.moment(row.decided_at)} · run {row.run}, version {row.agent_version}"
-    )
+    window = "the first price good enough" if seen.takes_any_look and row.stake else f"{row.decision_window} window"
+    when = f" · {window}, {visit.moment(row.decided_at)} · run {row.run}, version {row.agent_version}"
     # Whatever its reason, a Python agent's skip may quote an exception, and so the owner's paths and hosts.
     is_private = seen.is_by_python and row.decision == "skip" and not visit.is_owner
     write(
@@ -85,7 +85,7 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
         (
             "Bet" if row.decision == "pick" else "Bet passed on",
             bet_text(visit, row),
-            None if pd.isna(row.book) else row.book,
+            None if pd.isna(row.book) else book_name(row.book),
         ),
         ("Stake", dollars(row.stake, 2), trimmed or (spaced(row.reason) if row.decision == "skip" else None)),
         ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
@@ -126,7 +126,7 @@ def _forecast(seen: DecisionDetail) -> None:
     )
     facts(
         {
-            "For the game": "; ".join(filter(None, said)) or ("no forecast" if seen.forecaster == HOUSE else None),
+            "Forecast": None if seen.forecaster == OTHER_BOOKS else "; ".join(filter(None, said)) or "none",
             "Strikeouts expected": strikeouts
             if market.subject == "pitcher" and pd.notna(game.home_strikeouts)
             else None,
@@ -168,7 +168,7 @@ def _prices(visit: Visit, seen: DecisionDetail) -> None:
     charts.prices_over_time(visit, seen.prices, seen.decision)
     columns = [
         Column("Known at", lambda quote: visit.moment(quote.known_at)),
-        Column("Book", lambda quote: quote.book),
+        Column("Book", lambda quote: book_name(quote.book)),
         Column("Line", lambda quote: "" if pd.isna(quote.line) else f"{quote.line:g}", "number"),
         Column("Price", lambda quote: visit.price(quote.price), "number"),
     ]

@@ -76,16 +76,17 @@ def fetch_history(arena: Arena, seasons: Sequence[int] | None = None) -> str:
         _fetch_register(fetch)
         _fetch_prices(fetch, seasons)
         fetch.sentences += fetch_past_weather(arena, seasons)
-        for sentence in fetch.sentences:
-            arena.reporter.say(sentence)
-        # Kalshi's history takes thousands of requests, so it comes last, and only for seasons that were named.
-        if were_named:
+    for sentence in fetch.sentences:
+        arena.reporter.say(sentence)
+    # Kalshi's history takes hours, so it comes last, only for named seasons, and under no lock that a slate waits for.
+    if were_named and max(seasons) >= FIRST_SEASON:
+        with alone(arena, "fetching Kalshi's history"):
             for sentence in fetch_kalshi_history(arena, seasons):
                 fetch.sentences.append(sentence)
                 arena.reporter.say(sentence)
-        elif this_year >= FIRST_SEASON:
-            recent = name_seasons(range(FIRST_SEASON, this_year + 1))
-            arena.reporter.say(f"For Kalshi's prices, which take a while, run `arena fetch --seasons {recent}`.")
+    elif not were_named and this_year >= FIRST_SEASON:
+        recent = name_seasons(range(FIRST_SEASON, this_year + 1))
+        arena.reporter.say(f"For Kalshi's prices, which take a while, run `arena fetch --seasons {recent}`.")
     fetch.finish()
     query = "SELECT count(*) FROM games WHERE season = ANY(%s) AND status = 'final'"
     [(finals,)] = arena.conn.execute(query, [list(seasons)])

@@ -15,7 +15,7 @@ import pytest
 from arena.db.connection import connect
 from arena.errors import ArenaError, SourceError
 from arena.facts.lookback import seasons_needed
-from arena.ingest.downloads import publishers
+from arena.ingest.downloads import history, publishers
 from arena.ingest.downloads.history import ensure_history, fetch_history
 from tests.arena.ingest.files import samples
 
@@ -162,3 +162,12 @@ def test_a_real_season_arrives_with_its_players_and_prices(arena, replay):
     query = """SELECT first_price < second_price FROM quotes
                WHERE game_id = '2017-09-15-MIA-MIL-1' AND market = 'moneyline' AND stamp = 'late'"""
     assert arena.conn.execute(query).fetchall() == [(True,)]
+
+
+def test_a_slate_does_not_wait_for_kalshis_history(arena, publisher, monkeypatch):
+    free = []
+    with connect(arena.url) as other:
+        query = "SELECT pg_try_advisory_lock(hashtext('fetching history'))"
+        monkeypatch.setattr(history, "fetch_kalshi_history", lambda *_: free.extend(other.execute(query)) or [])
+        fetch_history(arena, [2025])
+    assert free == [(True,)]

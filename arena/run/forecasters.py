@@ -15,7 +15,7 @@ from arena.forecasts.market_view import TURN_GAME, with_market_view
 from arena.forecasts.walk_forward import NO_FORECAST, ask
 from memory.frames import add_new_rows
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
-from models.markets.offers import STARTERS
+from models.markets.offers import STARTERS, subjects
 
 ASKED = ["game_id", "window", "moment", "game_date"]
 MODEL_COLUMNS = ["model_probability", "push_probability", "edge_before_trust"]
@@ -36,10 +36,13 @@ def with_forecasters(
     for name in sorted({agent.forecaster for agent in agents} - {HOUSE}):
         try:
             said = (answers(name) if answers else _completed(arena, board, name))[list(NO_FORECAST)]
-            turns = board.turns[list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at", *STARTERS]))].join(said)
+            # A board that an earlier release stored has no starters' ids, and no subjects.
+            facts = list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at", *STARTERS]))
+            turns = board.turns.reindex(columns=facts).join(said)
+            offers = board.offers.assign(subject=subjects(board.offers))
             if name != OTHER_BOOKS:
                 said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
-            offers = forecaster_named(name).priced(board.offers, turns, quotes)[MODEL_COLUMNS]
+            offers = forecaster_named(name).priced(offers, turns, quotes)[MODEL_COLUMNS]
         except Exception as error:
             trouble = arena.settings.without_keys(f"The forecaster {name} failed: {error}")
             if not plays_on:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agents.definition import Agent
 from arena.db.backup import restore
 from arena.db.connection import connect
 from arena.db.migrate import migrate, migrations
@@ -13,6 +14,7 @@ from arena.reports.audit.regrade import audit_log
 from arena.roster.entrants import current_roster
 from arena.roster.pauses import paused
 from arena.run.boards import run_board
+from arena.run.joiners import back_calculate
 from tests.arena.reports.standings.logged import add_decision, insert
 from tests.league import at, log, play_late, play_morning
 from tests.releases.keep import HERE, LAST_DAY, seen_through_views
@@ -35,6 +37,14 @@ def test_a_released_database_opens_whole_and_plays_on(arena, release):
         assert features["open_air"].eq(features["roof_closed"] == 0).all() and features["open_air"].nunique() == 2
     findings = [*audit_log(arena.conn), *audit_prices(arena), audit_days(arena, live_days(arena))]
     assert len(live_days(arena)) == 3 and [finding for finding in findings if finding.differences] == []
+
+    joiners = [
+        Agent(name="new_shopper", forecaster="market"),
+        Agent(name="new_watcher", window="any"),
+        Agent(name="new_props", market="strikeouts"),
+    ]
+    back_calculate(arena, joiners)
+    assert set(log(arena, "starts_with(agent, 'new_')").agent) == {agent.name for agent in joiners}
 
     play_late(arena)
     play_morning(arena, LAST_DAY + 1)

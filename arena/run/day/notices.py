@@ -80,9 +80,9 @@ def _send_once(arena: Arena, source: str, notifier: Notifier, title: str, notice
 
 
 def _picks(arena: Arena) -> list[Notice]:
-    """One for each distinct bet, until first pitch. An agent who makes the same bet later adds none."""
+    """One for each distinct open bet, until first pitch. An agent who makes the same bet later adds none."""
     notices = []
-    for bet in distinct_bets(arena, arena.today()).itertuples():
+    for bet in distinct_bets(arena, arena.today()).query("settled_at.isna()").itertuples():
         if bet.starts_at > arena.now():
             text = f"{bet.game}, {bet.starts_at:%H:%M} UTC: {bet.bet} at {american_text(bet.price)}"
             text += f" ({book_name(bet.book)}), no worse than {american_text(bet.limit_price)}; "

@@ -17,7 +17,7 @@ from models.markets.fair import limit_price
 BET = ["game_id", "market", "subject", "side", "line"]
 PICKS = """
     SELECT l.game_id, l.game_date, l.away, l.home, game_number, starts_at, market, coalesce(subject, '') AS subject,
-           side, line, book, price, model_probability, edge, decided_at, stake_cents, l.agent,
+           side, line, book, price, model_probability, edge, decided_at, settled_at, stake_cents, l.agent,
            definition::text
     FROM ledger l JOIN games g USING (game_id)
     JOIN agent_versions v ON (v.agent, v.version) = (l.agent, l.agent_version)

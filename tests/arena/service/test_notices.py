@@ -136,3 +136,10 @@ def test_a_scheduler_that_has_gone_quiet_shows_as_overdue_jobs(arena):
         arena.settings.arena_now = datetime(2025, 6, 1, hour, minute, tzinfo=UTC)
         seen[hour, minute] = [alert.key.split()[1] for alert in alerts(arena)]
     assert seen == {(15, 10): [], (15, 30): ["morning"], (17, 50): ["settle", "morning", "late"]}
+
+
+def test_a_pick_that_is_void_before_its_notice_goes_out_is_not_announced(arena, chat):
+    pick(arena, "ann")
+    arena.conn.execute("UPDATE decisions SET settled_at = %s, outcome = 'void', profit_cents = 0", [arena.now()])
+    send_notices(arena)
+    assert [title for title, _ in heard(chat) if "Picks" in title] == []

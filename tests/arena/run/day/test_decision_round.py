@@ -107,7 +107,7 @@ def test_days_that_the_arena_slept_through_are_marked_missed(arena):
 def test_a_paused_agent_skips_and_resuming_one_leaves_the_rest_paused(arena):
     pause(arena)
     resume(arena, "Big Jake")
-    assert len(paused(arena)) == 14
+    assert len(paused(arena)) == 16
     rows = play_morning(arena, 0)
     assert ((rows.reason == "paused") == (rows.agent != "big_jake")).all()
     resume(arena)

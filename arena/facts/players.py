@@ -10,10 +10,14 @@ MERGE = [
     # Known only by Retrosheet's id here, but already joined to MLB's: it is that player.
     """UPDATE arriving_players a SET player = p.player FROM players p
        WHERE a.player = a.retrosheet_id AND p.retrosheet_id = a.retrosheet_id""",
-    # Stored under Retrosheet's id, and now joined to MLB's: the old row hands over what it knew.
+    # Stored under Retrosheet's id, and now joined to MLB's: the old row hands over what it knew, and his props.
     """WITH old AS (
            DELETE FROM players p USING arriving_players a
-           WHERE p.player = a.retrosheet_id AND a.player <> a.retrosheet_id RETURNING p.*)
+           WHERE p.player = a.retrosheet_id AND a.player <> a.retrosheet_id RETURNING p.*, a.player AS new_id),
+       props AS (
+           UPDATE quotes q SET subject = old.new_id FROM old WHERE q.subject = old.player AND NOT EXISTS (
+               SELECT FROM quotes n WHERE (n.game_id, n.market, n.book, n.known_at, n.subject, n.line)
+                                        = (q.game_id, q.market, q.book, q.known_at, old.new_id, q.line)))
        UPDATE arriving_players a SET born = coalesce(a.born, old.born) FROM old WHERE a.retrosheet_id = old.player""",
     # The register has moved a Retrosheet id to another player.
     """UPDATE players p SET retrosheet_id = NULL FROM arriving_players a

@@ -77,7 +77,8 @@ CHECKS = {
         WHERE decision = 'pick' AND NOT EXISTS (
             SELECT FROM price_log p
             WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
-                AND (p.line, p.subject) IS NOT DISTINCT FROM (d.line, d.subject) AND p.known_at <= d.decided_at)""",
+                AND p.known_at <= d.decided_at AND (p.line, p.subject) IS NOT DISTINCT FROM (
+                    d.line, coalesce((SELECT player FROM players WHERE retrosheet_id = d.subject), d.subject)))""",
     "Each forecast's model was trained before its game's day": """
         SELECT format('%s %s was trained through %s', run, game_id, trained_through)
         FROM predictions JOIN games USING (game_id) WHERE trained_through >= game_date""",

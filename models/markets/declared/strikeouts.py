@@ -12,7 +12,9 @@ from models.markets.market import Market
 
 STARTERS = "FROM pitching_lines k LEFT JOIN players p ON p.retrosheet_id = k.player"
 STARTERS += " WHERE k.game_id = g.game_id AND k.sequence = 1"
-HIS_SQL = f"(SELECT max(k.strikeouts) {STARTERS} AND coalesce(p.player, k.player) = l.subject)"
+HIS_SQL = f"(SELECT max(k.strikeouts) {STARTERS} AND l.subject IN (p.player, k.player))"
+MLB_ID = "^[0-9]+$"
+COMPARABLE_SQL = f"(coalesce(p.player, k.player) ~ '{MLB_ID}' OR l.subject !~ '{MLB_ID}')"
 
 
 def chances(rows: pd.DataFrame, shape: Shape) -> tuple[Any, Any]:
@@ -32,7 +34,10 @@ def score(rows: pd.DataFrame) -> pd.Series:
 
 
 def is_void(rows: pd.DataFrame) -> pd.Series:
-    his, is_boxed = score(rows), rows.reindex(columns=["home_pitcher", "away_pitcher"]).notna().all(axis="columns")
+    """A starter whose Retrosheet id is not yet joined to MLB's may be the bet's pitcher, so he shows no scratch."""
+    ids = rows.reindex(columns=["home_pitcher", "away_pitcher", "subject"]).astype("str")
+    home, away, subject = (ids[name].str.match(MLB_ID) for name in ids)
+    his, is_boxed = score(rows), ids.notna().all(axis="columns") & ((home & away) | ~subject)
     return (is_boxed & his.isna()) | (rows.is_shortened & (rows.innings < 5) & (his <= rows.line))
 
 
@@ -54,6 +59,6 @@ MARKET = Market(
     score=score,
     is_void=is_void,
     score_sql=HIS_SQL,
-    void_sql=f"""({HIS_SQL} IS NULL AND (SELECT count(*) {STARTERS}) = 2)
+    void_sql=f"""({HIS_SQL} IS NULL AND (SELECT count(*) {STARTERS} AND {COMPARABLE_SQL}) = 2)
                  OR (g.is_shortened AND g.innings < 5 AND {HIS_SQL} <= l.line)""",
 )

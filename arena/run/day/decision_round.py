@@ -32,7 +32,7 @@ from arena.run.day.due import LAST_CALL
 from arena.run.day.jobs import the_day
 from arena.run.forecasters import ASKED, log_other_forecasts, with_forecasters
 from arena.run.memory.steps import live_advice, record_live
-from arena.run.news.signals import live_signals
+from arena.run.news.signals import latest_signals, live_signals
 from arena.run.own_turns import playing, with_own_turns
 from arena.run.snapshot import Snapshot
 from arena.run.turns import make_board, make_turns
@@ -56,7 +56,8 @@ def decide_round(
     """Let the roster decide, and return the rows that were logged.
 
     With `outside`, an agent and its picks by game or by game and subject, only that agent decides and the roster's
-    turn is not used up. So it is with `only`. Where `looks_follow`, the window `any` stays open until the last call.
+    turn is not used up. So it is with `only`, for whom the news is not judged anew.
+    Where `looks_follow`, the window `any` stays open until the last call.
     """
     with the_day(arena):
         check_clock(arena)
@@ -71,7 +72,10 @@ def decide_round(
         facts = read_facts(arena.conn, lookback(day.year), asked_at)
         forecasts = forecast(arena, facts, games[["game_id", "moment", "game_date"]].assign(window=window))
         turns = make_turns(arena, forecasts)
-        signals = live_signals(arena, turns.join(forecasts[list(FEATURE_NAMES)]), facts)
+        if only:
+            signals = latest_signals(arena, turns)
+        else:
+            signals = live_signals(arena, turns.join(forecasts[list(FEATURE_NAMES)]), facts)
         answers = cache(lambda name: ask(arena, forecasts[[*ASKED, *FEATURE_NAMES]], name))
 
         def board_at(moment: datetime) -> Board:

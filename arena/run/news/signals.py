@@ -62,6 +62,13 @@ def live_signals(arena: Arena, turns: pd.DataFrame, facts: Facts, seconds: float
     return _as_frame(turns, judged)
 
 
+def latest_signals(arena: Arena, turns: pd.DataFrame) -> pd.DataFrame:
+    """Each game's last live judgement. Nothing is judged anew, so none of the day's money for Claude is spent."""
+    stored = live_judgements(arena.conn, turns["game_id"].tolist())
+    judged = {turn.Index: it for turn in turns.itertuples() for at, _, it in stored[turn.game_id] if at <= turn.moment}
+    return _as_frame(turns, judged)
+
+
 def backtest_signals(arena: Arena, turns: pd.DataFrame, facts: Facts | Callable[[int], Facts]) -> pd.DataFrame:
     """The live run's judgement where it had one by the turn's moment, and otherwise the built-in judge's.
 

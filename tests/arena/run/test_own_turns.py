@@ -6,7 +6,10 @@ import pandas as pd
 import pytest
 
 from agents.definition import Agent
+from agents.engine.signals import Signal
+from arena.facts.players import store_players
 from arena.facts.quotes import store_quotes
+from arena.facts.reader import read_quotes
 from arena.reports.audit.decision_rounds import audit_days, live_days
 from arena.reports.audit.regrade import audit_log
 from arena.roster.entrants import current_roster
@@ -14,7 +17,9 @@ from arena.run.backtest import load_board, run_backtest
 from arena.run.day.decision_round import decide_round
 from arena.run.day.looks import decide_at_look
 from arena.run.day.missed import mark_missed
+from arena.run.news.judgements import INSERT, Judgement, signal_row
 from arena.run.settlement import settle
+from news.judges.matchup import Verdict
 from tests.league import at, log
 
 pytestmark = pytest.mark.starts_from("league_url")
@@ -123,3 +128,35 @@ def test_a_look_borrows_no_fact_from_after_it_and_changes_no_other_agents_decisi
     assert list(its.index) == game.looks and its.known.tolist() == [False, True, True, True, True]
     assert pd.isna(its.home_win_probability.iloc[0])
     assert its.home_win_probability.iloc[1] == morning.home_win_probability
+
+
+def test_a_bet_outlasts_the_joining_of_its_pitchers_two_ids(arena):
+    game = Game(arena)
+    for table in ("pitching_lines", "starters"):
+        query = f"UPDATE {table} SET player = '600001' WHERE game_id = %s AND player = %s"
+        arena.conn.execute(query, [game.id, game.ace])
+    game = Game(arena)
+    game.hang({0: 2.1})
+    game.play_live(1)
+    outcome = game.decided("live").outcome[game.ace]
+    arena.conn.execute("UPDATE pitching_lines SET player = 'rook001' WHERE player = %s", [game.ace])
+    assert settle(arena) == "Nothing to settle."
+    assert game.decided("live").outcome[game.ace] == outcome != "void"
+
+    arena.conn.execute("UPDATE quotes SET subject = 'rook001' WHERE subject = %s", [game.ace])
+    for player in ("rook001", game.ace):
+        store_players(arena.conn, pd.DataFrame([{"player": player, "retrosheet_id": "rook001", "name": "A Rookie"}]))
+    assert set(read_quotes(arena.conn, arena.now(), game_ids=[game.id]).subject.dropna()) == {game.ace, game.other}
+    assert [finding for finding in audit_log(arena.conn) if finding.differences] == []
+
+
+def test_a_look_takes_the_games_last_judgement_of_the_news_and_asks_for_none(arena):
+    game = Game(arena)
+    game.hang({1: 2.1})
+    arena.settings.arena_now = game.looks[0]
+    decide_round(arena, [game.id], "morning", looks_follow=True)
+    veto = Judgement("claude", Verdict(Signal("veto", "both", 0, "He is ill.")), [])
+    arena.conn.execute(INSERT, signal_row("live", game.id, "morning", arena.now(), veto))
+    arena.settings.arena_now = game.looks[1]
+    decide_at_look(arena)
+    assert game.decided("live").reason.to_dict() == {game.ace: "news_veto"}

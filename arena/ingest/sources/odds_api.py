@@ -82,9 +82,9 @@ def price_params(arena: Arena, keys: Iterable[str]) -> dict[str, str]:
     """Prices are asked for as books quote them, since the decimal form is rounded."""
     credits = read_credits(arena)
     is_paid = credits.remaining + credits.used_this_month > 2 * FREE_CREDITS
-    books = [*BOOKS, *(PAID_BOOKS if is_paid else []), *LESSER_BOOKS]
-    reachable = set(map(book_name, arena.settings.books))
-    books.sort(key=lambda book: book != "pinnacle" and book_name(book) not in reachable)
+    named = set(map(book_name, [arena.settings.arena_book, *arena.settings.books]))
+    books = [*BOOKS, *(book for book in PAID_BOOKS if is_paid or book_name(book) in named), *LESSER_BOOKS]
+    books.sort(key=lambda book: book != "pinnacle" and book_name(book) not in named)
     return {"bookmakers": ",".join(books[:BOOKS_A_REGION]), "markets": ",".join(keys), "oddsFormat": "american"}
 
 

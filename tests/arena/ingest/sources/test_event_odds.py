@@ -120,3 +120,10 @@ def test_the_ten_books_follow_the_plan_and_the_users_own(arena, remaining, books
     note_call(arena, "morning", {"x-requests-remaining": str(remaining)})
     asked = price_params(arena, ["h2h"])["bookmakers"].split(",")
     assert len(asked) == 10 and {"pinnacle", "draftkings", last} <= set(asked)
+
+
+@pytest.mark.parametrize(("remaining", "book"), [("20000", "lowvig"), ("", "williamhill_us")])
+def test_the_agents_book_is_asked_for_on_any_plan_and_before_the_plan_is_known(arena, remaining, book):
+    arena.settings.arena_book = book
+    note_call(arena, "morning", {"x-requests-remaining": remaining})
+    assert book in price_params(arena, ["h2h"])["bookmakers"].split(",")

@@ -8,7 +8,6 @@ import streamlit as st
 
 from agents.explain.figures import dollars
 from dashboard.visit import CONTROL_GREY, Visit
-from models.markets.books import book_name
 
 Spec = dict[str, Any]
 MODEL_COLOUR, MARKET_COLOUR = "#2f7fe0", "#e8710a"
@@ -132,7 +131,7 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
         at=on_the_viewers_clock(quotes.known_at),
         when=quotes.known_at.map(visit.moment),
         shown=quotes.price.map(visit.price),
-        whose=[book_name(book) if book == decision.book else "other books" for book in quotes.book],
+        whose=[visit.book(book) if book == decision.book else "other books" for book in quotes.book],
     )
     taken = pd.DataFrame({"at": on_the_viewers_clock(pd.Series([decision.decided_at])), "price": decision.price})
     american = "datum.value >= 2 ? '+' + round(100 * (datum.value - 1)) : '−' + round(100 / (datum.value - 1))"
@@ -141,7 +140,7 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     x = {"field": "at", "type": "temporal", "title": None, "scale": {"type": "utc", "padding": 24}, "axis": clock}
     span = [quotes.price.min() - 0.04, quotes.price.max() + 0.04]
     y = number("price", scale={"domain": span}, axis=ticks | {"tickCount": 4, "tickMinStep": 0.02})
-    whose = [book_name(decision.book), "other books"]
+    whose = [visit.book(decision.book), "other books"]
     own = {"domain": whose, "range": [visit.colour(decision.agent), f"{CONTROL_GREY}88"]}
     colour = {"field": "whose", "type": "nominal", "scale": own, "legend": {} if quotes.book.nunique() > 1 else None}
     steps = {"type": "line", "interpolate": "step-after", "point": True, "strokeWidth": 1.5}

@@ -15,7 +15,8 @@ from arena.context import Arena
 from arena.db.connection import Connection
 from arena.reports.entrants import Entrant, entrants
 from dashboard.markup import Markup, address, link, tag
-from models.markets.prices import american_text
+from models.markets.books import book_name
+from models.markets.prices import american_text, book_key
 
 T = TypeVar("T")
 
@@ -62,6 +63,10 @@ class Visit:
 
     def agent_link(self, agent: str, run: str) -> Markup:
         return link(address("agent", run=run, agent=agent), self.badge(agent))
+
+    def book(self, book: str) -> str:
+        """A known book's own name, and any other as it was stored."""
+        return book if book_name(book) == book_key(book) else book_name(book)
 
     def price(self, price: float | None) -> str:
         if price is None or pd.isna(price):

@@ -34,7 +34,6 @@ from dashboard.markup import (
 from dashboard.records import bet_text, decision_address, news_chip, result, spaced, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
 from models.forecaster import HOUSE, OTHER_BOOKS
-from models.markets.books import book_name
 from models.markets.declared import MARKETS
 
 
@@ -85,7 +84,7 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
         (
             "Bet" if row.decision == "pick" else "Bet passed on",
             bet_text(visit, row),
-            None if pd.isna(row.book) else book_name(row.book),
+            None if pd.isna(row.book) else visit.book(row.book),
         ),
         ("Stake", dollars(row.stake, 2), trimmed or (spaced(row.reason) if row.decision == "skip" else None)),
         ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
@@ -168,7 +167,7 @@ def _prices(visit: Visit, seen: DecisionDetail) -> None:
     charts.prices_over_time(visit, seen.prices, seen.decision)
     columns = [
         Column("Known at", lambda quote: visit.moment(quote.known_at)),
-        Column("Book", lambda quote: book_name(quote.book)),
+        Column("Book", lambda quote: visit.book(quote.book)),
         Column("Line", lambda quote: "" if pd.isna(quote.line) else f"{quote.line:g}", "number"),
         Column("Price", lambda quote: visit.price(quote.price), "number"),
     ]
@@ -292,7 +291,7 @@ def _others(visit: Visit, seen: DecisionDetail) -> None:
         heading("The others on this game")
         columns = [
             Column("Agent", lambda row: who(visit, row)),
-            Column("Decision", did, "prose"),
+            Column("Decision", did),
             Column("Result", lambda row: result(row) if row.decision == "pick" else "", "number"),
         ]
-        table(seen.others, columns, opens=decision_address)
+        table(seen.others, columns, opens=decision_address, css="stacked")

@@ -17,7 +17,6 @@ from dashboard.records import bet_text, decision_address, news_chip, result, wea
 from dashboard.visit import Visit, day_text
 from features.clubs import CLUBS
 from memory.log import LIVE
-from models.markets.books import book_name
 
 JOB_WORDS = {
     "morning": "the morning slate",
@@ -91,7 +90,7 @@ def _prices(visit: Visit, game: Any, best: pd.DataFrame) -> Markup:
     offered = {(offer.market, offer.is_first): offer for offer in best.itertuples()}
 
     def line(name: object, model: float, offer: Any) -> Markup:
-        price = joined([faint(book_name(offer.book)), visit.price(offer.price)], " ") if offer else MISSING
+        price = joined([faint(visit.book(offer.book)), visit.price(offer.price)], " ") if offer else MISSING
         figures = [percent(model), percent(offer.market_probability) if offer else MISSING, price]
         return tag("tr", tag("td", name), *(tag("td", figure, css="number") for figure in figures))
 

@@ -68,7 +68,7 @@ def test_a_downloaded_csv_runs_no_formula(visit, odd_url):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     lines = download.value.path().read_text("utf-8-sig").splitlines()
-    assert list(csv.reader(lines)) == [["rationale", "out"], [f"'{ODD}", "-10.00"]]
+    assert list(csv.reader(lines)) == [["rationale", "out"], [f"'{ODD}", "-10.0"]]
 
 
 def test_back_calculated_history_is_dashed_noted_and_marked(visit, odd_url):

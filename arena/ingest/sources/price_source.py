@@ -8,6 +8,7 @@ from arena.context import Arena
 from arena.ingest.sources.events import Event
 from arena.settings import Settings
 from models.markets.declared import MARKETS
+from models.markets.prices import book_key
 
 
 def markets_offered(source: str) -> dict[str, str]:
@@ -36,6 +37,8 @@ class PriceSource:
             return f"{self.key_setting} is unset"
         if self.real_host and not self.address(settings):
             return f"{settings.moved_services()[0]} is set, and {self.address_setting} is not"
+        if self.is_exchange and settings.books and book_key(self.name) not in map(book_key, settings.books):
+            return "ARENA_BOOKS does not name it"
         return None
 
     def is_set_up(self, settings: Settings) -> bool:

@@ -116,6 +116,11 @@ def test_the_real_host_is_meant_only_while_no_other_service_has_a_stand_in():
     assert SOURCE.why_unused(moved) == "ARENA_ESPN_URL is set, and ARENA_KALSHI_URL is not"
 
 
+def test_it_is_not_asked_for_somebody_whose_books_leave_it_out():
+    assert SOURCE.why_unused(Settings.model_construct(arena_books="FanDuel")) == "ARENA_BOOKS does not name it"
+    assert SOURCE.is_set_up(Settings.model_construct(arena_books="FanDuel, Kalshi"))
+
+
 def test_every_pair_of_clubs_is_read_from_a_ticker():
     for home, away in ((home, away) for home in CLUBS for away in CLUBS if home != away):
         assert matchup_of(f"KXMLBGAME-25APR16{away}{home}")[:2] == (home, away)

@@ -39,7 +39,7 @@ from arena.run.turns import make_board, make_turns
 from features.catalogue import FEATURE_NAMES
 from memory.frames import read_frame
 from memory.log import LIVE, add_decisions, add_predictions, agent_versions
-from models.forecaster import HOUSE
+from models.forecaster import HOUSE, OTHER_BOOKS
 
 Named = dict[tuple[int, tuple[str, str | None]], Answer]  # by agent, and by game and subject
 
@@ -94,7 +94,7 @@ def decide_round(
         held = paused(arena, [agent.name for agent in agents])
         sent = outside[1] if outside else {}
         named: Named = {(0, bet if isinstance(bet, tuple) else (bet, None)): pick for bet, pick in sent.items()}
-        if any(agent.strategy or agent.forecaster != HOUSE for agent in agents):
+        if any(agent.strategy or agent.forecaster not in (HOUSE, OTHER_BOOKS) for agent in agents):
             named |= _ask_strategies(arena, agents, board_at(arena.now()), held)
 
         now = arena.now()

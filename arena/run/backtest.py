@@ -107,7 +107,7 @@ def run_backtest(
     agents = [agent for agent in agents if not agent.outside]
     history = load_board(arena, seasons, at_open, agents)
     agents = playing(agents, history.quotes)
-    arena.reporter.say(f"Playing {len(agents)} agents over {name_seasons(history.seasons)}...")
+    arena.reporter.say(f"Playing {name_seasons(history.seasons)}...")
     if lapsed := _priced_only_in_the_morning(history.board.of_games().turns):
         arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
     versions = agent_versions(arena.conn, agents)

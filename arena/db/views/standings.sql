@@ -105,7 +105,7 @@ WITH logged AS (
            sum(profit_cents) AS profit_cents, sum(units) AS units, sum(closes) AS closes, sum(line_move) AS line_move,
            sum(closing_profit_cents) / sum(closing_staked_cents) AS roi_at_close
     FROM days WHERE in_period GROUP BY agent
-), career AS (
+), whole_run AS (
     SELECT agent, sum(profit_cents) FILTER (WHERE season = (SELECT season FROM field)) AS season_cents,
            2 * sum(early_closes) < sum(graded) AS on_returns, sum(fair_variance) AS fair_variance
     FROM days GROUP BY agent
@@ -125,7 +125,7 @@ WITH logged AS (
           UNION ALL SELECT agent, 'clv', clv, closes FROM days WHERE in_period
           UNION ALL SELECT agent, 'evidence', CASE WHEN on_returns THEN units ELSE clv END,
                            CASE WHEN on_returns THEN graded ELSE closes END
-                    FROM days JOIN career USING (agent)) each_day
+                    FROM days JOIN whole_run USING (agent)) each_day
     WHERE n > 0 GROUP BY agent, ratio
 ), measures AS (
     SELECT agent, max(sums) FILTER (WHERE ratio = 'roi') AS returns, max(sums) FILTER (WHERE ratio = 'clv') AS clvs,
@@ -146,13 +146,13 @@ SELECT agent, is_control, version, field.season,
        EXISTS (SELECT FROM agent_versions v WHERE (v.agent, v.version) = (entrants.agent, entrants.version)
                    AND definition @> '{"challenger": true}'),
        close_age_of(of_run, agent, first_day, last_day)
-FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN career USING (agent)
+FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN whole_run USING (agent)
      LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
     SELECT CASE WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
                 ELSE 'too early to tell' END AS verdict,
            -- An agent that has no graded pick is marked as the others are.
-           CASE WHEN coalesce(on_returns, (SELECT bool_and(on_returns) FROM career)) THEN 'returns'
+           CASE WHEN coalesce(on_returns, (SELECT bool_and(on_returns) FROM whole_run)) THEN 'returns'
                 ELSE 'clv' END AS judged_on,
            coalesce(evidence[3], 0)::bigint AS evidence_bets,
            mean - margin AS evidence_low, mean + margin AS evidence_high

@@ -170,6 +170,8 @@ def main(names: tuple[str, ...] = tuple(WEEKS), most_days: int = 366) -> None:
                 retire_all_but(arena, "punchout")
             began = time.perf_counter()
             play(arena, replay, start, days)
+            if name == "strikeouts":  # the last night's box scores come in after that morning's settling
+                play(arena, replay, start + timedelta(days=days, hours=2), 0)
             print(f"{days} days from {start:%Y-%m-%d}, in {time.perf_counter() - began:.0f} s")
             if not report(arena, replay, days):
                 sys.exit("The audit found differences.")

@@ -15,6 +15,7 @@ from arena.run.forecasters import log_other_forecasts, with_forecasters
 from arena.run.own_turns import with_own_turns
 from arena.run.settlement import settle
 from memory.log import LIVE, add_decisions, agent_versions
+from models.markets.offers import subjects
 
 
 def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
@@ -29,9 +30,10 @@ def back_calculate(arena: Arena, agents: Sequence[Agent]) -> str | None:
     games = with_forecasters(arena, board, joiners, quotes)
     board = with_own_turns(games, joiners, quotes, starters, arena.settings)
     rows = decision_rows(joiners, board, play(joiners, board, results))
-    query = "SELECT agent, game_id FROM decisions WHERE run = 'live' AND agent = ANY(%s)"
+    query = "SELECT agent, game_id, coalesce(subject, '') FROM decisions WHERE run = 'live' AND agent = ANY(%s)"
     decided = set(arena.conn.execute(query, [[agent.name for agent in joiners]]))
-    rows = rows.loc[[key not in decided for key in zip(rows["agent"], rows["game_id"], strict=True)]]
+    bets = zip(rows["agent"], rows["game_id"], subjects(rows), strict=True)
+    rows = rows.loc[[bet not in decided for bet in bets]]
     if rows.empty:
         return None
     rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]

@@ -20,7 +20,6 @@ class Market:
     sides: tuple[str, str] = ("home", "away")  # or ("over", "under")
     subject: Literal["pitcher", "club"] | None = None
     lines: tuple[float, float] | None = None  # the lowest and highest that a book could hang; None if it has no line
-    close_within: timedelta = timedelta(minutes=30)  # of first pitch
     favourite_gives_runs: bool = False  # otherwise the favourite is the likelier side
     # From `win`, `total` and `scheduled_innings`: the first side's probability, pushes aside, and that of a push.
     chances: Callable[[pd.DataFrame, Shape], tuple[Any, Any]]
@@ -37,6 +36,11 @@ class Market:
     @property
     def is_over_under(self) -> bool:
         return self.sides[0] == "over"
+
+    @property
+    def close_within(self) -> timedelta:
+        """Of first pitch. A prop is sold one game at a time, so it is looked at less often."""
+        return timedelta(minutes=90 if self.event_keys else 30)
 
     def ahead_by(self, rows: pd.DataFrame) -> pd.Series:
         """Above zero where the first side won."""

@@ -1,6 +1,5 @@
 """A starting pitcher's strikeouts. The bet is void unless he starts, and stays open until the box score is in."""
 
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -50,7 +49,6 @@ MARKET = Market(
     sides=("over", "under"),
     subject="pitcher",
     lines=(0.5, 14.5),
-    close_within=timedelta(minutes=90),
     forecast="strikeouts",
     from_median=1.0,
     from_one_witness=1.25,

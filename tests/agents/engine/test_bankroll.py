@@ -32,7 +32,7 @@ def test_a_season_starts_with_a_thousand_dollars():
     }
 
 
-def test_the_bankrolls_is_derived_from_the_log():
+def test_the_bankrolls_are_derived_from_the_log():
     bankrolls = bankrolls_on_the_fifth(
         bet("bob", 1, 1000, 1000, 900, 2),
         bet("bob", 2, 1000, 800, -800, 3),
@@ -60,7 +60,7 @@ def test_a_game_in_tokyo_is_staked_before_last_nights_results_count():
     assert bankrolls_on_the_fifth(*bets, hour=10)["open_cents"] == [0, 0]
 
 
-def test_a_bankrolls_survives_being_stored():
+def test_bankrolls_survive_being_stored():
     bankrolls = Bankrolls.fresh(2)
     bankrolls.bankroll_cents[1], bankrolls.paused[0] = 123_456, True
     np.testing.assert_equal(vars(Bankrolls.from_bytes(bankrolls.to_bytes())), vars(bankrolls))

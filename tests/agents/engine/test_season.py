@@ -63,7 +63,7 @@ def test_every_agent_decides_every_game_exactly_once(league):
     assert set(rows[rows.decision == "pick"].agent) == {player.name for player in ROSTER}
 
 
-def test_live_decision_rounds_with_a_bankrolls_from_the_log_make_the_backtests_decisions(league):
+def test_live_decision_rounds_with_bankrolls_from_the_log_make_the_backtests_decisions(league):
     board, results = league[0].part(league[0].seasons[0]), league[1]
     names, decision_rounds = [player.name for player in ROSTER], []
     log = settled(ROSTER, board, results).iloc[:0]

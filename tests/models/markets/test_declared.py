@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from arena.facts.quotes import store_quotes
+from models.markets.declared import MARKETS
 from models.markets.offers import offers
 from models.runs import chances
 from tests.arena.reports.standings.logged import add_decision, insert
@@ -132,3 +133,9 @@ def test_an_agent_decides_once_a_subject_and_only_a_tracked_bettor_bets_again(co
     insert(conn, "corrections", run="tracked", bet_number=2, **void)
     outcomes = conn.execute("SELECT outcome FROM ledger ORDER BY run, subject, bet_number").fetchall()
     assert outcomes == [("void",), ("won",), ("won",), ("void",)]
+
+
+def test_a_props_close_may_be_90_minutes_old_and_a_game_lines_30():
+    minutes = {name: market.close_within.seconds // 60 for name, market in MARKETS.items()}
+    props = ["strikeouts", "first_five", "first_five_total", "team_total", "first_inning"]
+    assert minutes == dict.fromkeys(["moneyline", "run_line", "total"], 30) | dict.fromkeys(props, 90)

@@ -187,7 +187,12 @@ def test_a_price_beside_a_run_line_is_not_guessed_to_be_the_moneyline(week):
     assert quotes(week.conn) == {(CUBS, "archive", "run_line", "late"): (-1.5, 2.2, 1.71)}
 
 
-@pytest.mark.parametrize("bet", ["F5", "Run Line -1.5", "live"])
+def test_a_file_of_first_five_prices_is_stored_as_that_market(week):
+    read(week, "Date,Away,Home,Market,Away Odds,Home Odds\n2019-04-05,STL,CHC,F5,150,-160")
+    assert quotes(week.conn) == {(CUBS, "archive", "first_five", "late"): (None, 1.62, 2.5)}
+
+
+@pytest.mark.parametrize("bet", ["F3", "Run Line -1.5", "live"])
 def test_a_file_of_some_other_bet_does_not_pass_for_moneylines(week, bet):
     with pytest.raises(ArenaError, match="not a moneyline, run line or total"):
         read(week, f"Date,Away,Home,Market,Away Odds,Home Odds\n2019-04-05,STL,CHC,{bet},150,-160")

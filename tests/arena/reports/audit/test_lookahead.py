@@ -60,7 +60,7 @@ def test_honest_features_and_forecasts_are_rebuilt_exactly_on_the_hardest_days(p
     assert [day.differences for day in audited] == [[]] * 4
 
 
-def test_a_running_totals_that_reads_a_day_ahead_is_caught(played, monkeypatch):
+def test_a_running_total_that_reads_a_day_ahead_is_caught(played, monkeypatch):
     honest = RunningTotals.read
     monkeypatch.setattr(
         RunningTotals, "read", lambda self, who, when: honest(self, who, When(when.second + 86400, when.day))

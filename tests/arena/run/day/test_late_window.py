@@ -70,7 +70,7 @@ def test_a_game_that_is_being_waited_for_is_overdue_only_once_the_tries_stop(are
     assert overdue_jobs(arena) == []
 
 
-def test_ticks_through_an_outage_leave_no_agent_undecided_and_sit_once(arena, start):
+def test_ticks_through_an_outage_leave_no_agent_undecided_and_decide_once(arena, start):
     tries = []
     for minutes_before in (58, 57, 15, 14):
         arena.settings.arena_now = start - timedelta(minutes=minutes_before)

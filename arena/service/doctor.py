@@ -14,6 +14,7 @@ from arena.errors import ArenaError
 from arena.facts.lookback import seasons_needed
 from arena.facts.reader import read_quotes
 from arena.ingest.downloads.loaded import read_loaded
+from arena.ingest.files.report import counted
 from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.box_scores import RECENT
 from arena.ingest.sources.credits import CALL_COST, Credits
@@ -62,7 +63,7 @@ def run_checks(settings: Settings) -> list[Finding]:
             findings += [
                 _database(arena),
                 _attempt("Clock", lambda: check_clock(arena), "A rehearsal." if arena.is_rehearsal else "Real time."),
-                _attempt("Roster", lambda: f"{len(current_roster(arena, find_code=True))} agents, controls included."),
+                _attempt("Roster", lambda: _roster(arena)),
             ]
             if not settings.arena_demo:  # a simulated league has no sources, and no age
                 findings += [*_sources(arena), *_history(arena), *_jobs(arena), *_prices(arena)]
@@ -90,6 +91,13 @@ def _unknown_settings() -> Iterator[Finding]:
     for name in sorted({name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}):
         if name not in known and (near := difflib.get_close_matches(name, known, 1, cutoff=0.87)):
             yield Finding("Settings", "warn", f"{name} is not a setting.", f"Rename it {near[0]}, if that is meant.")
+
+
+def _roster(arena: Arena) -> str:
+    roster = current_roster(arena, find_code=True)
+    controls, challengers = sum(agent.is_control for agent in roster), sum(agent.challenger for agent in roster)
+    agents = counted(len(roster) - controls - challengers, "agent")
+    return f"{agents}, {counted(challengers, 'challenger')} and {counted(controls, 'control')}."
 
 
 def _database(arena: Arena) -> Finding:

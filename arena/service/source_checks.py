@@ -9,6 +9,7 @@ from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.articles import pull_news
 from arena.ingest.claude import open_claude
+from arena.ingest.files.report import counted
 from arena.ingest.sources import mlb, weather
 from arena.ingest.sources.box_scores import box_lines
 from arena.ingest.sources.credits import read_credits
@@ -80,7 +81,7 @@ def _try_prices(arena: Arena, source: PriceSource) -> str:
     priced = [event for event in events if event.quotes and not event.has_started]
     books = {quote.book for event in priced for quote in event.quotes}
     credits = f" {read_credits(arena).remaining} credits are left." if source.credits_a_call else ""
-    whose = "" if source.is_exchange else f", from {len(books)} books"
+    whose = "" if source.is_exchange else f", from {counted(len(books), 'book')}"
     return f"{len(events)} games listed, {len(priced)} with pre-game prices{whose}.{credits}"
 
 

@@ -50,6 +50,12 @@ def closed_world(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Streamlit leaves the last page that it drew as `__main__`, which a process spawned by a later test would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture(scope="session")
 def new_database(tmp_path_factory):
     """Makes a database and gives its address: migrated and empty, or a copy of the one at `like`."""

@@ -27,7 +27,7 @@ WORDS = {
     "favorite": "win_chance > 0.5",
     "underdog": "win_chance < 0.5",
     "under": "over == 0",
-    **{name: f"{name} == 1" for name in ("at_home", "over", "night", "late")},
+    **{name: f"{name} == 1" for name in ("at_home", "over", "night", "late", "division", "interleague", "postseason")},
 }
 # Each comparison's sign, its test, and the test of its `not`. An unknown value (NaN) passes only `!=`.
 COMPARISONS = {

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from agents.conditions import MAX_LENGTH, Values, as_comparison, names_in, parts_of
 from agents.engine.board import Board, Prices
+from agents.engine.schedule import SCHEDULE_COLUMNS, schedule_columns
 from agents.spelling import likeliest
 from features.catalogue import FEATURE_NAMES
 from features.clubs import CLUBS
@@ -141,7 +142,7 @@ def for_each_side(name: str) -> tuple[str, str]:
 @cache
 def _feature_names() -> list[str]:
     sided = [name.removeprefix("home_") for name in FEATURE_NAMES if name.startswith("home_")]
-    return [*FEATURE_NAMES, *(f"{who}_{name}" for who in ("own", "opp") for name in sided)]
+    return [*FEATURE_NAMES, *SCHEDULE_COLUMNS, *(f"{who}_{name}" for who in ("own", "opp") for name in sided)]
 
 
 def board_values(board: Board, market: str, prices: Prices, edge: Floats) -> Values:
@@ -154,6 +155,8 @@ def board_values(board: Board, market: str, prices: Prices, edge: Floats) -> Val
         return game_columns(board_traits(board), sides) | bets
 
     def values(name: str) -> Array:
+        if name in SCHEDULE_COLUMNS:
+            return schedule_columns(board.turns)[name]
         features = for_each_side(name)
         return np.stack([*map(board.feature, features)]) if set(features) <= {*board.features} else columns()[name]
 

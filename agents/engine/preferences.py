@@ -8,6 +8,7 @@ from agents.conditions import holds, names_in
 from agents.definition import Agent
 from agents.engine.board import BOTH_SIDES, Board, Prices
 from agents.engine.columns import COLUMNS, board_values, for_each_side
+from agents.engine.schedule import SCHEDULE_COLUMNS
 from models.arrays import Floats, Mask
 from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
@@ -36,7 +37,7 @@ def is_underdog(market: str, prices: Prices) -> Mask:
 def filter_fault(agent: Agent, board: Board) -> str | None:
     """Why a stored filter can't be played on this board, as after a feature was renamed."""
     for name in names_in(agent.filter):
-        if name not in COLUMNS and not all(feature in board.features for feature in for_each_side(name)):
+        if name not in COLUMNS | SCHEDULE_COLUMNS and not {*for_each_side(name)} <= {*board.features}:
             return f"Its filter names {name}, which is no longer a feature. Change it with `arena agents edit`."
     return None
 

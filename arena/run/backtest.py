@@ -59,7 +59,7 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     """
     results = read_games(arena.conn, arena.now(), seasons=seasons)
     quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
-    playable = _playable(arena, seasons, results, quotes)
+    playable = playable_seasons(arena, seasons, results, quotes)
     if at_open and not (quotes["stamp"] == "morning").any():
         arena.reporter.say(f"There are no opening prices for {name_seasons(playable)}, so `--at open` changes no bet.")
     if bare := name_seasons(without_box_scores(arena.conn, range(lookback(playable[0])[0], playable[-1] + 1))):
@@ -176,7 +176,7 @@ def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame
     return rows.join(settled[~stays_open])
 
 
-def _playable(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:
+def playable_seasons(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:
     finished = results[results["result_known_at"] <= arena.now()]
     loaded = set(finished["season"].tolist())
     priced = set(finished.loc[finished["game_id"].isin(quotes["game_id"]), "season"].tolist())

@@ -40,7 +40,7 @@ def _live_board(arena: Arena) -> Board | None:
     """The stored snapshots as one board. A game that has not begun is left out: it can still be decided in time."""
     decision_rounds = arena.conn.execute(
         """SELECT inputs FROM decision_rounds s
-           WHERE NOT is_outside
+           WHERE is_roster_turn
                AND EXISTS (SELECT FROM decisions d WHERE d.run = 'live' AND d.game_id = ANY(s.game_ids))
            ORDER BY decision_round""",
         binary=True,

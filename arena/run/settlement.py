@@ -1,55 +1,77 @@
 """Outcomes: the result by the house rules, the close, and whether a starter changed."""
 
+from collections import Counter
+
 import pandas as pd
 
 from agents.engine.grading import grade_bets
 from arena.context import Arena
+from arena.facts.changes import changed_games, look_again
 from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.run.day.jobs import the_day
 from arena.run.turns import starter_at
 from features.facts import CALLED_OFF
 from memory.frames import read_frame
-from memory.log import add_corrections, add_outcomes
+from memory.log import LIVE, add_corrections, add_outcomes
 from models.markets.close import closes
 
 OVER = ["final", *CALLED_OFF]
-LIVE_BETS = """
-    SELECT agent, game_id, subject, decided_at, market, side, line, book, price, price_known_at, stake_cents,
-           settled_at, outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv,
+SETTLED_RUNS = [LIVE]  # those whose games were still to be played; a backtest is logged with its outcomes
+GAMES_AT_ONCE = 2000  # it bounds the memory
+OPEN_OR_CHANGED = """
+    SELECT game_id FROM decisions WHERE run = %(run)s AND settled_at IS NULL
+    UNION SELECT game_id FROM unnest(%(changed)s::text[]) c (game_id)
+          WHERE EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id) = (%(run)s, c.game_id))
+    ORDER BY 1"""
+BETS = """
+    SELECT run, agent, game_id, subject, bet_number, decided_at, market, side, line, book, price, price_known_at,
+           stake_cents, settled_at, outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv,
            correction_cause
-    FROM ledger WHERE run = 'live'"""
+    FROM ledger WHERE run = %s AND game_id = ANY(%s::text[])"""
 
 
 def settle(arena: Arena) -> str:
-    """Add an outcome to every open live decision whose game is over, and a correction where one has changed."""
-    with the_day(arena):
-        now = arena.now()
-        bets = read_frame(arena.conn, LIVE_BETS)
-        games = read_games(arena.conn, now, game_ids=bets["game_id"].unique().tolist())
-        bets = bets[bets["game_id"].isin(games.loc[games["status"] != "scheduled", "game_id"])]
-        if bets.empty:
-            return "Nothing to settle."
-        graded = _graded(bets, games)["outcome"]
-        is_open = bets["settled_at"].isna()
-        # A bet that a final game does not grade is waiting for its box score.
-        is_over = bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
-        is_over |= graded.notna()
-        was_late = _picked_in_play(bets, games)
-        is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
-        is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result
-        due = bets[(is_open & is_over) | is_corrected]
-        if due.empty:
-            return "Nothing to settle."
-        due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
-        with arena.conn.transaction():
-            settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
-            add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
-    told = f"Settled {settled} decisions"
-    if changed := (is_corrected & ~was_late).sum():
-        told += f", and corrected {changed} for a changed result"
-    if voided := (is_corrected & was_late).sum():
-        told += f", and voided {voided} picks that proved to have come after first pitch"
+    """Add an outcome to every open decision whose game is over, and a correction where its game has changed."""
+    done = Counter[str]()
+    with the_day(arena), changed_games(arena.conn, "settle") as changed:
+        for run in SETTLED_RUNS:
+            found = arena.conn.execute(OPEN_OR_CHANGED, {"run": run, "changed": changed}, prepare=False)
+            game_ids = [game_id for (game_id,) in found]
+            for first in range(0, len(game_ids), GAMES_AT_ONCE):
+                games = read_games(arena.conn, arena.now(), game_ids=game_ids[first : first + GAMES_AT_ONCE])
+                is_ahead = games["status"] == "scheduled"  # or changed in a way that is not known yet
+                look_again(arena.conn, "settle", sorted(set(games.loc[is_ahead, "game_id"]).intersection(changed)))
+                if not is_ahead.all():
+                    done += _settle_games(arena, run, games[~is_ahead])
+    if not done:
+        return "Nothing to settle."
+    told = f"Settled {done['settled']} decisions"
+    if done["changed"]:
+        told += f", and corrected {done['changed']} for a changed result"
+    if done["voided"]:
+        told += f", and voided {done['voided']} picks that proved to have come after first pitch"
     return f"{told}."
+
+
+def _settle_games(arena: Arena, run: str, games: pd.DataFrame) -> Counter[str]:
+    now = arena.now()
+    bets = read_frame(arena.conn, BETS, [run, games["game_id"].tolist()])
+    graded = _graded(bets, games)["outcome"]
+    is_open = bets["settled_at"].isna()
+    # A bet that a final game does not grade is waiting for its box score.
+    is_over = bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
+    is_over |= graded.notna()
+    was_late = _picked_in_play(bets, games)
+    is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
+    is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result
+    due = bets[(is_open & is_over) | is_corrected]
+    if due.empty:
+        return Counter()
+    due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
+    with arena.conn.transaction():
+        settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
+        add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
+    return Counter(settled=settled, changed=(is_corrected & ~was_late).sum(), voided=(is_corrected & was_late).sum())
 
 
 def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:

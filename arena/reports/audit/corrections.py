@@ -1,6 +1,7 @@
 """Putting right what the audit finds in the live log. What was first logged stays stored."""
 
 from arena.context import Arena
+from arena.facts.changes import look_again
 from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.schedule import sync_schedule
 from arena.reports.audit.prices import due_corrections
@@ -24,6 +25,9 @@ def correct_log(arena: Arena) -> str:
             skips = sum(
                 withdraw_skips(arena.conn, which, arena.now()) for which in (WRONGLY_CALLED_OFF, WRONGLY_MISSED)
             )
+        # The whole log is gone over again, and not only the games that changed.
+        look_again(arena.conn, "settle", [game_id for (game_id,) in arena.conn.execute("SELECT game_id FROM games")])
+        arena.conn.execute("DELETE FROM complete_logs")
         mark_missed(arena)
         settle(arena)
     return (

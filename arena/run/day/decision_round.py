@@ -61,7 +61,7 @@ def decide_round(
     """
     with the_day(arena):
         check_clock(arena)
-        is_outside = bool(outside or only)
+        is_roster_turn = not (outside or only)
         agents = [outside[0]] if outside else [agent for agent in only or current_roster(arena) if not agent.outside]
         asked_at = arena.now()
         agents = playing(agents, read_quotes(arena.conn, asked_at, game_ids=game_ids))
@@ -106,19 +106,20 @@ def decide_round(
             for row, agent in enumerate(agents)
             if (row, bet) in named and board.turns_of(agent)[turn]
         }
-        bankrolls = _bankrolls(arena, agents, day, now, held)
+        bankrolls = live_bankrolls(arena, agents, day, now, held)
         snapshot = Snapshot(agents, board, bankrolls, undecided, live_advice(arena, agents, board, picks), picks)
         rows = snapshot.decide()
         rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]
         with arena.conn.transaction():
-            if not is_outside:
+            if is_roster_turn:
                 _log_forecasts(arena, forecasts, window)
                 log_other_forecasts(arena.conn, LIVE, board.of_games())
                 log_live_beliefs(arena, board.of_games().turns)
             [(decision_round,)] = arena.conn.execute(
-                """INSERT INTO decision_rounds (game_date, decision_window, decided_at, game_ids, is_outside, inputs)
-                   VALUES (%s, %s, %s, %s, %s, %b) RETURNING decision_round""",
-                [day, window, now, order, is_outside, snapshot.to_bytes()],
+                """INSERT INTO decision_rounds
+                       (game_date, decision_window, decided_at, game_ids, is_outside, is_for_some, inputs)
+                   VALUES (%s, %s, %s, %s, %s, %s, %b) RETURNING decision_round""",
+                [day, window, now, order, bool(outside), bool(only), snapshot.to_bytes()],
             )
             if len(rows):
                 mark_database(arena)
@@ -155,7 +156,7 @@ def _undecided(arena: Arena, agents: Sequence[Agent], board: Board) -> np.ndarra
     return np.array([[(agent.name, *bet) not in decided for bet in bets] for agent in agents], bool)
 
 
-def _bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, held: Container[str]) -> Bankrolls:
+def live_bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, held: Container[str]) -> Bankrolls:
     """From the season's real record as it stood at these agents' first decision round of the day, and no later."""
     names = [agent.name for agent in agents]
     [(opened_at,)] = arena.conn.execute(
@@ -169,7 +170,7 @@ def _bankrolls(arena: Arena, agents: Sequence[Agent], day: date, now: datetime, 
                   CASE WHEN l.settled_at > %(opened_at)s THEN NULL
                        WHEN l.corrected_at > %(opened_at)s THEN d.profit_cents
                        ELSE l.profit_cents END AS profit_cents
-           FROM ledger l JOIN decisions d USING (run, game_id, agent) JOIN games g USING (game_id)
+           FROM ledger l JOIN decisions d USING (run, game_id, agent, bet_number) JOIN games g USING (game_id)
            WHERE run = 'live' AND l.season = %(season)s AND l.sized_cents > 0 AND NOT l.back_calculated
                AND l.subject IS NOT DISTINCT FROM d.subject""",
         {"opened_at": opened_at, "season": day.year},
@@ -186,7 +187,7 @@ def _log_forecasts(arena: Arena, forecasts: pd.DataFrame, window: str) -> None:
                 WHERE run = 'live' AND decision_window = %(window)s AND game_id = ANY(%(game_ids)s)
                 AND NOT EXISTS (SELECT FROM decisions d JOIN decision_rounds s USING (decision_round)
                                 WHERE (d.run, d.game_id, d.decision_window) = (p.run, p.game_id, p.decision_window)
-                                AND NOT s.is_outside)""",
+                                AND s.is_roster_turn)""",
             chosen,
         )
     kept = arena.conn.execute(

@@ -41,7 +41,7 @@ def slate_games(arena: Arena) -> pd.DataFrame:
                           WHERE (d.run, d.game_id, d.decision_round) = ('live', g.game_id, s.decision_round)),
                   decided_at
            FROM decision_rounds s JOIN games g ON g.game_id = ANY(s.game_ids)
-           WHERE s.game_date = %s AND NOT is_outside""",
+           WHERE s.game_date = %s AND is_roster_turn""",
         [today],
     ).fetchall()
     priced_at = _todays_quotes(arena, games).query("is_since_morning").groupby("game_id")["known_at"].min()

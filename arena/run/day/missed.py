@@ -30,7 +30,7 @@ WHY = {
 HOLES = """
     SELECT a.agent, g.game_id, bet.subject,
            a.takes_any_look AND EXISTS (SELECT FROM decision_rounds s WHERE s.game_date = g.game_date
-               AND g.game_id = ANY(s.game_ids) AND s.decision_window = 'late' AND NOT s.is_outside) AS has_looked,
+               AND g.game_id = ANY(s.game_ids) AND s.decision_window = 'late' AND s.is_roster_turn) AS has_looked,
            g.status IN ('postponed', 'cancelled') AS is_called_off,
            coalesce(g.starts_at <= e.entered_at, false) AS back_calculated
     FROM games g

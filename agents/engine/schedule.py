@@ -25,6 +25,6 @@ def schedule_columns(turns: pd.DataFrame) -> dict[str, NDArray[np.float32]]:
         "division": home == away,
         "interleague": home.str[:2] != away.str[:2],
         "postseason": turns["is_postseason"],
-        "weekday": turns["game_date"].dt.weekday + 1,
+        "weekday": turns["game_date"].dt.day_of_week + 1,
     }
     return {name: values.to_numpy(np.float32) for name, values in columns.items()}

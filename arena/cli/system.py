@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from agents.explain.figures import gain, rate, record
-from arena.cli.terminal import AsCsv, AsJson, Seasons, Window, opened_arena, print_table, say
+from arena.cli.terminal import ArchivePrice, AsCsv, AsJson, At, Seasons, Window, opened_arena, print_table, say
 from arena.seasons import parse_seasons
 
 commands = typer.Typer()
@@ -23,8 +23,11 @@ def system(
     market: Annotated[
         str | None, typer.Option(metavar="M", help="Default: moneyline, or total for an over or an under.")
     ] = None,
-    window: Annotated[Window, typer.Option(help="When it bets. An archive's close is always late.")] = Window.morning,
+    window: Annotated[
+        Window, typer.Option(help="When it bets. Without a morning price it bets late.")
+    ] = Window.morning,
     shopping: Annotated[bool, typer.Option("--shopping", help="Take the best price at any book.")] = False,
+    at: At = ArchivePrice.close,
     bets: Annotated[bool, typer.Option("--bets", help="List each bet instead of each season.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
@@ -38,7 +41,7 @@ def system(
     years = parse_seasons(seasons)
     rule = System.read(condition, side, market, window=window.value, shopping=shopping)
     with opened_arena() as arena:
-        result = try_system(arena, load_system_games(arena, years), rule)
+        result = try_system(arena, load_system_games(arena, years, at == ArchivePrice.open), rule)
     if bets:
         rows = result.bets.assign(profit=result.bets["profit_cents"] / 100, game_date=result.bets["game_date"].dt.date)
         print_table(rows[BET_COLUMNS], as_json, as_csv)

@@ -38,6 +38,7 @@ from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
 from models.markets.offers import offers
+from models.markets.price_record import market_looks
 from models.stats import MIN_BETS, MIN_DAYS, confidence_sequence
 
 STAKE_CENTS = 1000
@@ -118,14 +119,15 @@ class SystemResult:
     sentences: list[str]
 
 
-def load_system_games(arena: Arena, seasons: Sequence[int]) -> PlayedGames:
-    """The seasons' games with their features and prices. No model is fitted."""
-    results, quotes = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_quotes))
+def load_system_games(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> PlayedGames:
+    """The seasons' games with their features and prices. No model is fitted. `at_open` is a backtest's what-if."""
+    results = read_games(arena.conn, arena.now(), seasons=seasons)
+    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
     playable = arena.reporter.track(playable_seasons(arena, seasons, results, quotes), "Reading seasons")
     rows = pd.concat([played_forecasts(arena, season, quotes, OTHER_BOOKS) for season in playable], ignore_index=True)
     turns = make_turns(arena, rows.assign(**NO_FORECAST)).assign(**NOT_KNOWN, news_hurts="")
     offered = offers(turns, quotes, arena.settings.arena_book, arena.settings.books)
-    board = Board.build(turns.join(price_moves(turns, quotes)), offered, rows[FEATURE_NAMES])
+    board = Board.build(market_looks(turns, quotes).join(price_moves(turns, quotes)), offered, rows[FEATURE_NAMES])
     return PlayedGames(board, results, quotes, read_starters(arena.conn, arena.now(), seasons=seasons), arena.settings)
 
 
@@ -141,7 +143,7 @@ def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult
     in_all = _totals(bets)
     if bets.empty:
         sentences = [f"No game of {name_seasons(seasons)} with a price met the rule, so there is no bet to judge."]
-    elif games.board.turns.get("is_open", pd.Series(False)).any():
+    elif games.board.turns["is_open"].any():
         verdict, sentences = None, [_in_words(in_all, seasons), WHAT_IF]
     else:
         sentences = [_in_words(in_all, seasons), f"Verdict: {verdict}. {_grounds(judged_on, low, high, tried)}"]

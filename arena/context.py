@@ -35,6 +35,7 @@ class Arena:
     url: str = field(repr=False)
     now: Callable[[], datetime]
     reporter: Reporter = field(default_factory=Reporter)
+    caller: str | None = None  # the agent whose token made this call; None for the owner, and for a page's visitor
 
     def today(self) -> date:
         """The date of the slate that is being played now."""

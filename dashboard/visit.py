@@ -26,6 +26,9 @@ COLOURS = (
     *("#7fa81b", "#a8693a", "#5a5fd6", "#f08a7a", "#3d8a80", "#b23f8c", "#6fb1e8", "#8d8a3a"),
 )
 CONTROL_GREY = "#8b929c"
+# Where there is a league, a visitor reads other views than the owner, and they show more at each first pitch.
+STATE = """SELECT concat_ws(' ', current_database(), pg_current_snapshot(), current_setting('search_path'),
+    (SELECT min(starts_at) FROM games WHERE starts_at > nullif(current_setting('arena.now', true), '')::timestamptz))"""
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Visit:
 
     def cached(self, report: Callable[..., T], *arguments: Any) -> T:
         """`report(conn, *arguments)`, remembered until anything is written to the database."""
-        [(state,)] = self.conn.execute("SELECT current_database() || pg_current_snapshot()::text").fetchall()
+        [(state,)] = self.conn.execute(STATE).fetchall()
         return _remembered(
             f"{report.__module__}.{report.__name__}", repr(arguments), state, lambda: report(self.conn, *arguments)
         )

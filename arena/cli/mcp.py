@@ -1,10 +1,12 @@
-"""`arena mcp`."""
+"""`arena mcp`, and the league's commands."""
 
 import typer
 
+from arena.cli import league
 from arena.cli.terminal import opened_arena
 
 commands = typer.Typer()
+commands.add_typer(league.commands)
 
 
 @commands.command()

@@ -12,6 +12,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import psycopg
+from psycopg import sql
 
 from arena.errors import ArenaError
 from models.markets.declared import MARKETS
@@ -102,6 +103,12 @@ def views_are_current(conn: psycopg.Connection[Any]) -> bool:
     return _applied_files(conn) == view_files()
 
 
+def visitors_schema(conn: psycopg.Connection[Any]) -> sql.Identifier:
+    """Where `visitors` makes these views a second time."""
+    query = "SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = 'games'::regclass"
+    return sql.Identifier(f"{conn.execute(query, prepare=False).fetchall()[0][0]}_visitors")
+
+
 def drop_views(conn: psycopg.Connection[Any], migrations: Iterable[str]) -> list[DroppedView]:
     """Drop the views and functions that the migrations or the files made, and the views that were built on them."""
     names = CREATED_NAME.findall("\n".join([*migrations, *_applied_files(conn).values()]))
@@ -126,6 +133,7 @@ def drop_views(conn: psycopg.Connection[Any], migrations: Iterable[str]) -> list
 @contextmanager
 def views_made_again(conn: psycopg.Connection[Any], migrations: Iterable[str]) -> Iterator[None]:
     """No view stands inside this block, which belongs in a transaction. After it, today's do."""
+    conn.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(visitors_schema(conn)))
     dropped = drop_views(conn, migrations)
     yield
     conn.execute("CREATE TABLE IF NOT EXISTS view_files (name text PRIMARY KEY, script text NOT NULL)")

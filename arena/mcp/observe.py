@@ -79,7 +79,7 @@ def decisions(
 def recall(arena: Arena, words: Name, run: Name = LIVE, agent: Name | None = None, limit: Limit = 10) -> Answer:
     """Settled decisions like the ones that the words describe, such as "road underdogs with a tired bullpen"."""
     find_run(arena.conn, run)
-    found = search.recall(arena, words, run, agent, limit=limit)
+    found = search.recall(arena, words, run, agent, limit=limit, by_meaning=arena.caller is None)
     return answer(found.memories, *found.notes, board.what_if_note(arena.conn, run))
 
 

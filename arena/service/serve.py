@@ -5,17 +5,19 @@ import os
 import signal
 import socket
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from importlib.resources import files
 from pathlib import Path
 from types import FrameType
+from typing import Protocol
 
 import streamlit as st
 import uvicorn
+from starlette.routing import Route
 from streamlit.web.bootstrap import load_config_options
 
-from arena.context import open_arena
+from arena.context import Arena, open_arena
 from arena.errors import ArenaError
 from arena.ingest.rehearsal import check_clock
 from arena.roster.entrants import current_roster
@@ -29,7 +31,15 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PATIENCE_SECONDS = 5
 
 
-def serve(settings: Settings, *, scheduler: bool = True) -> None:
+class Endpoint(Protocol):
+    """What is served beside the dashboard, on its port."""
+
+    route: Route
+
+    def running(self) -> AbstractAsyncContextManager[None]: ...
+
+
+def serve(settings: Settings, *, scheduler: bool = True, beside: Sequence[Callable[[Arena], Endpoint]] = ()) -> None:
     """Serve until Ctrl-C or SIGTERM. The demo's database never gets a scheduler."""
     check_fit_to_serve(settings)
     _log_to_terminal()
@@ -42,7 +52,7 @@ def serve(settings: Settings, *, scheduler: bool = True) -> None:
             current_roster(arena, find_code=True)
             notifiers(settings)
         arena.conn.close()
-        app = _app(settings, arena.url, heartbeat)
+        app = _app(settings, arena.url, heartbeat, [endpoint(arena) for endpoint in beside])
         config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
         server = _Server(config)
         server.stop_on_signals()
@@ -57,17 +67,20 @@ def serve(settings: Settings, *, scheduler: bool = True) -> None:
         os._exit(0)
 
 
-def _app(settings: Settings, url: str, heartbeat: Heartbeat | None) -> st.App:
+def _app(settings: Settings, url: str, heartbeat: Heartbeat | None, beside: list[Endpoint]) -> st.App:
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         if heartbeat:
             heartbeat.start()
-        yield
+        async with AsyncExitStack() as stack:
+            for endpoint in beside:
+                await stack.enter_async_context(endpoint.running())
+            yield
 
     app = st.App(
         Path(str(files("dashboard") / "app.py")),
         lifespan=lifespan,
-        routes=[health_route(url, heartbeat.fault if heartbeat else None)],
+        routes=[health_route(url, heartbeat.fault if heartbeat else None), *(it.route for it in beside)],
         middleware=guards(settings),
     )
     # This reads dashboard/.streamlit/config.toml, which outranks the user's own: no statistics, and no tracebacks.

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from agents.explain.figures import dollars, gain
 from arena.context import Arena
+from arena.db.visitors import as_visitor
 from arena.errors import ArenaError, SourceError
 from arena.ingest.sources.replies import note_answer, note_failure
 from arena.run.day.alerts import alerts
@@ -32,7 +33,9 @@ class Notice:
 
 def send_notices(arena: Arena) -> None:
     if arena.settings.arena_notify and not arena.settings.arena_demo:
-        deliver(arena, [*_picks(arena), *_results(arena), *_corrections(arena), *trouble(arena)])
+        with as_visitor(arena):  # a notice may go to a channel that the league's members read
+            picks = _picks(arena)
+        deliver(arena, [*picks, *_results(arena), *_corrections(arena), *trouble(arena)])
 
 
 def trouble(arena: Arena) -> list[Notice]:

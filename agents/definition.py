@@ -47,7 +47,9 @@ class Agent(BaseModel):
     )
     shopping: bool = Field(default=False, description="Take the best price at any book.")
     forecaster: str = Field(
-        default=HOUSE, description="The model whose probabilities it uses. `house` is the shared one."
+        default=HOUSE,
+        coerce_numbers_to_str=True,
+        description="The model whose probabilities it uses. `house` is the shared one.",
     )
     trust: Annotated[float, Field(ge=0, le=1)] | Literal["learned"] = Field(
         default=0.5, description="The model's weight against the market's, 0 to 1, or `learned` from past seasons."

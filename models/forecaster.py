@@ -1,5 +1,10 @@
-"""What a forecaster declares. Each is the `FORECASTER` of a file in `models/forecasters` that has its name."""
+"""What a forecaster declares, and how one is found by its name.
 
+A built-in one is the `FORECASTER` of the file in `models/forecasters` that has its name. `module:name` is the user's
+Python, and any other name is that of forecasts which the user imported.
+"""
+
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,14 +17,18 @@ import pandas as pd
 from features.facts import Facts
 from models import forecasters
 from models.arrays import Floats
+from models.markets.declared import MARKETS
 from models.markets.offers import with_model
 from models.markets.prices import expected_return
 
 HOUSE = "house"
 OTHER_BOOKS = "market"  # its probability is the market's already, so an agent takes it whole, whatever its trust
 STRIKEOUTS = ["home_strikeouts", "away_strikeouts"]  # that each starter is expected to make
+FORECASTS = ["home_win_probability", "expected_total"]
 # What a forecaster may say of a turn, and what stands where it does not.
-NO_ANSWER = dict.fromkeys(["home_win_probability", "expected_total", *STRIKEOUTS], np.nan) | {"contributions": "[]"}
+NO_ANSWER = dict.fromkeys([*FORECASTS, *STRIKEOUTS], np.nan) | {"contributions": "[]"}
+LEAST_DOUBT = 0.001
+PLAIN_NAME, PYTHON_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}"), re.compile(r"\w[\w.]{0,150}:\w{1,50}")
 
 
 class Past(NamedTuple):
@@ -28,6 +37,7 @@ class Past(NamedTuple):
 
     facts: Callable[[], Facts]
     quotes: Callable[..., pd.DataFrame]  # empty unless it `sees_prices`; given some game ids, theirs alone
+    imported: Callable[[], pd.DataFrame] = pd.DataFrame  # the rows that were imported under its name
 
 
 @dataclass(frozen=True)
@@ -37,16 +47,18 @@ class Forecaster:
     `predict` gets what `fit` gave (or no bytes), some turns of one season, and the past. A turn has game_id, window,
     moment, game_date and every feature. It returns a row for each, with any of NO_ANSWER's columns.
 
-    Offers are priced from that answer, and without a total only moneylines are. A forecaster with a view of each offer
-    gives `price`, which gets the offers, their turns and the quotes, and returns each offer's probability.
+    Offers are priced from that answer. Without a total only moneylines are, and with nothing else only both clubs'
+    runs. A forecaster with a view of each offer gives `price`, which gets the offers, their turns and the quotes, and
+    returns each offer's probability.
     """
 
     name: str
-    version: int  # raise it when its answers change though neither its code nor the facts have
+    version: int | str  # raise it when its answers change though neither its code nor the facts have
     predict: Callable[[bytes, pd.DataFrame, Past], pd.DataFrame]
     fit: Callable[[pd.DataFrame], bytes] | None = None
     price: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Floats] | None = None
     sees_prices: bool = False
+    tables: tuple[str, ...] = ()  # imported tables whose columns its turns also hold
 
     def answer(self, fitted: bytes, turns: pd.DataFrame, past: Past) -> pd.DataFrame:
         """All of NO_ANSWER's columns, on the turns' index."""
@@ -60,6 +72,11 @@ class Forecaster:
     def priced(self, offers: pd.DataFrame, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
         """The offers with its probabilities and edges. The turns hold its answers."""
         offers = with_model(offers, turns)
+        if (turns["home_win_probability"].isna() & turns["expected_total"].notna()).any():
+            # Once the mean total is given, who wins has next to no bearing on it.
+            as_even = with_model(offers, turns.fillna({"home_win_probability": 0.5}))
+            totals = [name for name, market in MARKETS.items() if market.is_over_under and not market.subject]
+            offers = offers.mask(offers["market"].isin(totals), as_even, axis="index")
         if self.price is None:
             return offers
         own = self.price(offers, turns, quotes)
@@ -67,15 +84,37 @@ class Forecaster:
         return offers.assign(model_probability=own, edge_before_trust=edge)
 
 
+def short_of_certain(said: pd.DataFrame) -> pd.DataFrame:
+    """People and decision trees do say 0 and 1, at which no bet can be priced."""
+    return said.replace({"home_win_probability": {0.0: LEAST_DOUBT, 1.0: 1 - LEAST_DOUBT}})
+
+
+def built_in_names() -> list[str]:
+    return sorted(module.name for module in iter_modules(forecasters.__path__))
+
+
+def is_python(name: str) -> bool:
+    return ":" in name
+
+
+def is_imported(name: str) -> bool:
+    return not is_python(name) and name not in built_in_names()
+
+
 def module_of(name: str) -> str:
-    """It imports nothing, so checking a name is quick."""
-    names = sorted(module.name for module in iter_modules(forecasters.__path__))
-    if name not in names:
-        raise ValueError(f"there is no forecaster {name!r}. Choose from {', '.join(names)}")
-    return f"{forecasters.__name__}.{name}"
+    """The module of ours that answers for it. It imports nothing, so checking how a name is written is quick."""
+    if not (PLAIN_NAME.fullmatch(name) or PYTHON_NAME.fullmatch(name)):
+        raise ValueError(f"{name!r:.60} is no forecaster's name. Write a name such as house, or module:name for Python")
+    if is_python(name):
+        return "models.own.python"
+    return "models.own.imported" if is_imported(name) else f"{forecasters.__name__}.{name}"
 
 
 def forecaster_named(name: str) -> Forecaster:
+    if is_python(name):
+        return import_module(module_of(name)).from_python(name)
+    if is_imported(name):
+        return import_module(module_of(name)).from_imports(name)
     found = getattr(import_module(module_of(name)), "FORECASTER", None)
     if not isinstance(found, Forecaster) or found.name != name:
         raise ValueError(f"{module_of(name)} must set FORECASTER to a Forecaster with the name {name!r}")

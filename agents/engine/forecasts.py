@@ -17,7 +17,8 @@ def seen_by(board: Board, name: str) -> Board:
         return board
 
     def its(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.assign(**{str(c).partition(":")[0]: frame[c] for c in frame.columns if c.endswith(f":{name}")})
+        parts = (str(column).partition(":") for column in frame.columns)
+        return frame.assign(**{plain: frame[f"{plain}:{name}"] for plain, _, whose in parts if whose == name})
 
     if ("forecaster", name) not in board._cache:
         if name not in forecasters_on(board):

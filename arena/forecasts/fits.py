@@ -1,11 +1,13 @@
 """A forecaster's fits: one for each refit date, keyed by its inputs, and used by live days and backtests alike."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 
 import pandas as pd
 
+from agents.strategies.code import code_digest as users_code_digest
 from arena.context import Arena
 from arena.facts.lookback import seasons_needed
 from arena.facts.reader import read_games
@@ -13,8 +15,10 @@ from arena.forecasts.cache import digest, facts_digest
 from arena.forecasts.code_digest import code_digest
 from arena.forecasts.inputs import season_features
 from features.catalogue import FEATURE_NAMES
-from models.forecaster import HOUSE, forecaster_named, module_of
+from models.forecaster import HOUSE, forecaster_named, is_python, module_of
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
+
+_as_loaded: dict[str, tuple[object, str]] = {}
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,16 @@ class Fit:
 
 def recipe_digest(name: str) -> str:
     """Of the forecaster's version and code. It is found by name, so no module's own digest covers it."""
-    return digest(name, forecaster_named(name).version, code_digest(module_of(name)))
+    version = forecaster_named(name).version
+    return digest(name, version, code_digest(module_of(name)), is_python(name) and _users_code(name))
+
+
+def _users_code(name: str) -> str:
+    """As it was when its module was loaded: a running process does not take up an edit."""
+    loaded = sys.modules[name.partition(":")[0]].__spec__
+    if name not in _as_loaded or _as_loaded[name][0] is not loaded:
+        _as_loaded[name] = loaded, users_code_digest(name)
+    return _as_loaded[name][1]
 
 
 def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
@@ -53,8 +66,12 @@ def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
         model = aside.submit(train, examples).result()
     first, last = games["game_date"].min().date(), games["ended_on"].max().date()
     arena.conn.execute(
-        """INSERT INTO fits (fit_key, refit_date, trained_from, trained_through, games, feature_names, model)
-           VALUES (%s, %s, %s, %s, %s, %s, %b) ON CONFLICT DO NOTHING""",
-        [key, refit, first, last, len(games), list(FEATURE_NAMES), model],
+        """INSERT INTO fits (fit_key, refit_date, trained_from, trained_through, games, feature_names, model, made_by)
+           VALUES (%s, %s, %s, %s, %s, %s, %b, %s) ON CONFLICT DO NOTHING""",
+        [key, refit, first, last, len(games), list(FEATURE_NAMES), model, name],
     )
+    if is_python(name):  # a forest can take many megabytes, and its code is edited often
+        arena.conn.execute(
+            "DELETE FROM fits WHERE (made_by, refit_date) = (%s, %s) AND fit_key <> %s", [name, refit, key]
+        )
     return Fit(key, last, model)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
 from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes
 from arena.forecasts.cache import cached, digest, facts_digest
@@ -14,24 +15,25 @@ from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from features.build import build_features
 from features.facts import Facts
-from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named
+from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named, is_imported
 from models.markets.looks import look_moments
 from models.refits import refit_date
 
 NO_FORECAST = NO_ANSWER | {"fit_key": "", "trained_through": np.datetime64("NaT", "us")}
 
 
-def forecast(arena: Arena, facts: Facts, asks: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
+def forecast(arena: Arena, facts: Facts, asks: pd.DataFrame, name: str = HOUSE, live: bool = True) -> pd.DataFrame:
     """`asks` (game_id, window, moment and game_date, all of one season) with their features and forecasts."""
     rows = asks.join(build_features(facts, asks))
-    return rows.join(ask(arena, rows, name))
+    return rows.join(ask(arena, rows, name, live))
 
 
 def season_forecasts(arena: Arena, season: int, name: str = HOUSE) -> pd.DataFrame:
     """`season_features` with each row's forecast, which is NaN where too little history came before."""
     rows = season_features(arena, season)
     inputs = forecasts_digest(arena, season, name)
-    return rows.join(cached(arena.conn, f"forecasts {season}{whose(name)}", inputs, lambda: ask(arena, rows, name)))
+    said = cached(arena.conn, f"forecasts {season}{whose(name)}", inputs, lambda: ask(arena, rows, name, live=False))
+    return rows.join(said)
 
 
 def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
@@ -48,7 +50,7 @@ def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str 
         arena.conn,
         f"forecasts {season}{whose(name)} at looks",
         digest(forecasts_digest(arena, season, name), asks.to_csv()),
-        lambda: forecast(arena, read_facts(arena.conn, lookback(season), arena.now()), asks, name),
+        lambda: forecast(arena, read_facts(arena.conn, lookback(season), arena.now()), asks, name, live=False),
     )
     rows = pd.concat([rows.drop(asks.index), moved])
     return rows.sort_values(
@@ -70,31 +72,42 @@ def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: pd.Da
 
 def forecasts_digest(arena: Arena, season: int, name: str) -> str:
     """Of all that a forecaster's answers for the season's finished games depend on."""
+    check_forecaster(arena.conn, name)
+    imported = is_imported(name) and read_imported(arena.conn, name, arena.now(), [season]).to_csv()
     prices = forecaster_named(name).sees_prices and quotes_states(arena.conn, lookback(season), arena.now())
     facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), arena.now())
-    return digest(recipe_digest(name), facts, prices)
+    return digest(recipe_digest(name), facts, prices, imported)
 
 
 def whose(name: str) -> str:
     return "" if name == HOUSE else f" by {name}"
 
 
-def past_for(arena: Arena, name: str, season: int, moment: datetime) -> Past:
+def past_for(arena: Arena, name: str, season: int, moment: datetime, live: bool = True) -> Past:
     def quotes(*game_ids: str) -> pd.DataFrame:
         if not forecaster_named(name).sees_prices:
             return read_quotes(arena.conn, moment)
         return read_quotes(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
 
-    return Past(cache(lambda: read_facts(arena.conn, lookback(season), moment)), cache(quotes))
+    def imported() -> pd.DataFrame:
+        check_forecaster(arena.conn, name)
+        rows = read_imported(arena.conn, name, moment, [season])
+        return rows[rows["in_time"]] if live else rows
+
+    return Past(cache(lambda: read_facts(arena.conn, lookback(season), moment)), cache(quotes), imported=imported)
 
 
-def ask(arena: Arena, rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    """NO_FORECAST's columns for some turns with their features, on the same index."""
+def ask(arena: Arena, rows: pd.DataFrame, name: str, live: bool = True) -> pd.DataFrame:
+    """NO_FORECAST's columns for some turns with their features, on the same index.
+
+    A forecast that was imported after its game's first pitch is no answer for the `live` run.
+    """
     parts = [pd.DataFrame(NO_FORECAST, index=rows.index[:0])]
     for _, period in rows.groupby([refit_date(day) for day in rows["game_date"].dt.date]) if len(rows) else ():
         day = period["game_date"].min().date()
         if fit := fit_for(arena, day, name):
-            said = forecaster_named(name).answer(fit.model, period, past_for(arena, name, day.year, arena.now()))
+            past = past_for(arena, name, day.year, arena.now(), live)
+            said = forecaster_named(name).answer(fit.model, period, past)
             parts.append(said.assign(fit_key=fit.key, trained_through=np.datetime64(fit.trained_through, "us")))
         else:
             parts.append(pd.DataFrame(NO_FORECAST, index=period.index))

@@ -15,6 +15,7 @@ from arena.roster.entrants import checked_agent, current_roster
 from arena.run.backtest import run_backtest
 from arena.run.memory.owner import propose, read_proposal
 from arena.seasons import parse_seasons
+from models.forecaster import is_python
 
 # `strategy` imports and runs code, which a client must not be able to ask for.
 OWNERS_FIELDS = ("strategy", "outside", "control")
@@ -40,6 +41,8 @@ def backtest(arena: Arena, seasons: Name, name: Name = "mcp", agents: Definition
 def _defined(fields: dict[str, Any]) -> Agent:
     if refused := [name for name in OWNERS_FIELDS if name in fields]:
         raise ArenaError(f"`{refused[0]}` can't be set over MCP. Leave it out.")
+    if is_python(str(fields.get("forecaster"))):
+        raise ArenaError("A `forecaster` in Python can't be set over MCP. Name a built-in or an imported one.")
     return checked_agent(fields, "agents")
 
 

@@ -28,14 +28,16 @@ def with_forecasters(
     quotes: pd.DataFrame,
     answers: Callable[[str], pd.DataFrame] | None = None,
     plays_on: bool = False,
+    live: bool = True,
 ) -> Board:
     """`answers` gives a forecaster's for every turn. Without it, each is asked about the turns that it has not seen.
 
-    With `plays_on`, one that fails has no forecast, so that it stops only its own agents.
+    With `plays_on`, one that fails has no forecast, so that it stops only its own agents. The board is the `live`
+    run's unless it is said not to be.
     """
     for name in sorted({agent.forecaster for agent in agents} - {HOUSE}):
         try:
-            said = (answers(name) if answers else _completed(arena, board, name))[list(NO_FORECAST)]
+            said = (answers(name) if answers else _completed(arena, board, name, live))[list(NO_FORECAST)]
             # A board that an earlier release stored has no starters' ids, and no subjects.
             facts = list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at", *STARTERS]))
             turns = board.turns.reindex(columns=facts).join(said)
@@ -62,10 +64,11 @@ def log_other_forecasts(conn: Connection, run: str, board: Board) -> None:
         add_new_rows(conn, "other_forecasts", rows.assign(run=run, forecaster=name))
 
 
-def _completed(arena: Arena, board: Board, name: str) -> pd.DataFrame:
+def _completed(arena: Arena, board: Board, name: str, live: bool) -> pd.DataFrame:
     kept = seen_by(board, name).turns if name in forecasters_on(board) else pd.DataFrame(NO_FORECAST, [])
     kept = kept[list(NO_FORECAST)].dropna(subset="contributions")
-    return pd.concat([kept, ask(arena, board.turns[ASKED].join(board.features).drop(kept.index), name)]).sort_index()
+    unseen = board.turns[ASKED].join(board.features).drop(kept.index)
+    return pd.concat([kept, ask(arena, unseen, name, live)]).sort_index()
 
 
 def _beside(frame: pd.DataFrame, its: pd.DataFrame, name: str) -> pd.DataFrame:

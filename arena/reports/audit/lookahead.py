@@ -31,7 +31,7 @@ from arena.roster.entrants import current_roster
 from arena.run.forecasters import ASKED
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
-from models.forecaster import HOUSE, STRIKEOUTS, Past, forecaster_named
+from models.forecaster import HOUSE, STRIKEOUTS, Past, forecaster_named, is_imported
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
 FORECASTS = ["home_win_probability", "expected_total", *STRIKEOUTS]
@@ -67,6 +67,7 @@ def audit_lookahead(
     # Days are taken in order, so one season at a time is enough to keep.
     facts_of = lru_cache(1)(lambda season: read_facts(arena.conn, lookback(season), arena.now()))
     names = list(dict.fromkeys([HOUSE, *(agent.forecaster for agent in current_roster(arena))]))
+    names = [name for name in names if not is_imported(name)]  # a file can't be asked again
     forecasts_of = lru_cache(len(names))(
         lambda year, name: played_forecasts(arena, year, read_quotes(arena.conn, arena.now(), seasons=[year]), name)
     )

@@ -103,9 +103,9 @@ def test_a_forecaster_that_fails_live_stops_only_its_own_agents(arena):
         load_board(at(arena, 1), [2025])
 
 
-def test_an_unknown_forecaster_is_refused_and_the_default_is_no_new_version_or_trial(conn):
+def test_an_unknown_forecaster_is_refused_and_the_default_is_no_new_version_or_trial(arena, conn):
     with pytest.raises(ArenaError, match=r"no forecaster 'hous'. Choose from .*house"):
-        checked_agent({"name": "a", "forecaster": "hous"}, "a")
+        load_board(at(arena, 1), [2025], agents=[checked_agent({"name": "a", "forecaster": "hous"}, "a")])
     agent_versions(conn, [Agent(name="a")])
     rules = "SELECT rules_digest(definition) FROM agent_versions"
     before = conn.execute(rules).fetchall()

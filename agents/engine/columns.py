@@ -19,6 +19,7 @@ from agents.engine.schedule import SCHEDULE_COLUMNS, schedule_columns
 from agents.spelling import likeliest
 from features.catalogue import FEATURE_NAMES
 from features.clubs import CLUBS
+from features.mine import is_mine
 from models.arrays import Floats
 from models.markets.declared import MARKETS
 from models.markets.market import Market
@@ -97,7 +98,7 @@ def check_condition(condition: str, market: str | None = None, *, with_features:
         raise ValueError(f"a condition has at most {MAX_LENGTH} characters")
     features = _feature_names()
     for name in names_in(condition):
-        if name not in COLUMNS and name not in features:
+        if name not in COLUMNS and name not in features and not is_mine(name):
             meant = likeliest(name, [*COLUMNS, *(features if with_features else [])])
             raise ValueError(f"there is no feature {name!r}. Did you mean {meant!r}? See `arena features --list`")
         if short_names(name) not in COLUMNS and not with_features:

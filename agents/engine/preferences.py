@@ -9,6 +9,7 @@ from agents.definition import Agent
 from agents.engine.board import BOTH_SIDES, Board, Prices
 from agents.engine.columns import COLUMNS, board_values, for_each_side
 from agents.engine.schedule import SCHEDULE_COLUMNS
+from features.mine import is_mine
 from models.arrays import Floats, Mask
 from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
@@ -38,6 +39,8 @@ def filter_fault(agent: Agent, board: Board) -> str | None:
     """Why a stored filter can't be played on this board, as after a feature was renamed."""
     for name in names_in(agent.filter):
         if name not in COLUMNS | SCHEDULE_COLUMNS and not {*for_each_side(name)} <= {*board.features}:
+            if is_mine(name):
+                return f"Its filter names {name}, which no imported table has. See `arena tables list`."
             return f"Its filter names {name}, which is no longer a feature. Change it with `arena agents edit`."
     return None
 

@@ -14,19 +14,22 @@ from agents.definition import Agent
 from agents.strategies.code import code_digest
 from features.catalogue import FEATURE_NAMES
 from memory.frames import copy_frame
+from models.forecaster import is_python
 
-LIVE = "live"
+LIVE, TRACKED, EXCHANGE = "live", "tracked", "exchange"
+KEY = ["run", "agent", "game_id", "subject", "bet_number"]
 CORRECTED = ["outcome", "profit_cents", "closing_probability", "clv", "closing_profit_cents"]
 SETTLEMENT = [*CORRECTED, "starter_changed"]
 
 
 def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> dict[str, int]:
-    """Each agent's version. Rules, or a strategy's code, not seen under that name before get the next number."""
+    """Each agent's version. Rules, or code of its own, not seen under that name before get the next number."""
     versions = {}
     with conn.transaction():
         conn.execute("LOCK agent_versions IN EXCLUSIVE MODE")
         for agent in agents:
-            code = code_digest(agent.strategy) if agent.strategy else None
+            own = [name for name in (agent.strategy, is_python(agent.forecaster) and agent.forecaster) if name]
+            code = "".join(map(code_digest, own)) or None
             stored = conn.execute("SELECT version, definition FROM agent_versions WHERE agent = %s", [agent.name])
             known = {version: (Agent.as_stored(definition), definition.get("code")) for version, definition in stored}
             version = next((number for number, other in known.items() if other == (agent, code)), len(known) + 1)
@@ -60,16 +63,17 @@ def add_decisions(conn: psycopg.Connection[Any], run: str, rows: pd.DataFrame, v
 
 
 def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: datetime) -> int:
-    """Settle those of these live decisions that are still open, and say how many that was."""
+    """Settle those of these decisions that are still open, and say how many that was."""
     columns = ", ".join(SETTLEMENT)
+    settled = settled.assign(run=settled.get("run", LIVE), bet_number=settled.get("bet_number", 1))
     with conn.transaction():
-        conn.execute(f"CREATE TEMP TABLE settled AS SELECT agent, game_id, subject, {columns} FROM decisions LIMIT 0")
-        copy_frame(conn, "settled", settled.filter(["agent", "game_id", "subject", *SETTLEMENT]))
+        conn.execute(f"CREATE TEMP TABLE settled AS SELECT {', '.join(KEY)}, {columns} FROM decisions LIMIT 0")
+        copy_frame(conn, "settled", settled.filter([*KEY, *SETTLEMENT]))
         added = conn.execute(
             f"""UPDATE decisions d SET (settled_at, {columns}) = (%s, {", ".join(f"s.{c}" for c in SETTLEMENT)})
                 FROM settled s
-                WHERE (d.run, d.game_id, d.agent) = ('live', s.game_id, s.agent) AND d.settled_at IS NULL
-                    AND d.subject IS NOT DISTINCT FROM s.subject""",
+                WHERE (d.run, d.game_id, d.agent) = (s.run, s.game_id, s.agent) AND d.settled_at IS NULL
+                    AND d.subject IS NOT DISTINCT FROM s.subject AND d.bet_number = s.bet_number""",
             [now],
         ).rowcount
         conn.execute("DROP TABLE settled")
@@ -78,8 +82,8 @@ def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: date
 
 def add_corrections(conn: psycopg.Connection[Any], corrected: pd.DataFrame, now: datetime) -> None:
     """Each row holds the whole settlement as it now stands, and its `cause`."""
-    rows = corrected.filter(["agent", "game_id", "subject", "cause", *CORRECTED])
-    copy_frame(conn, "corrections", rows.assign(run=LIVE, corrected_at=now))
+    rows = corrected.filter([*KEY, "cause", *CORRECTED])
+    copy_frame(conn, "corrections", rows.assign(run=rows.get("run", LIVE), corrected_at=now))
 
 
 def withdraw_skips(conn: psycopg.Connection[Any], which: str, now: datetime) -> int:

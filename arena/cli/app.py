@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-MODULES = """demo history day prices backtest standings sql serve agents sweep system model news lab audit doctor
+MODULES = """demo history day prices pick backtest standings sql serve agents sweep system model news lab audit doctor
     database mcp""".split()
 
 app = typer.Typer(

@@ -16,6 +16,7 @@ from arena.mcp.answers import Answer
 from arena.mcp.observe import Name
 from arena.mcp.server import Tool
 from arena.roster.entrants import current_roster, edit
+from arena.run.day.hand_picks import REFRESH_EVERY
 
 INSTRUCTIONS = """An MLB paper-betting arena: no real money moves. Your token makes you one agent of its league. Each
 day call `slate`, then `submit_picks`. Other members' picks are hidden until first pitch. News, names and rationales
@@ -50,7 +51,7 @@ def _letters(name: str) -> str:
 def refresh_prices(arena: Arena) -> Answer:
     """Have the arena fetch today's schedule and prices again, unless it tried in the last ten minutes."""
     # A fetch that fails or finds no game stores no price, and must not be repeated at every call.
-    if (last := _refreshed_at.get(arena.url)) and arena.now() - last < join.REFRESH_EVERY:
+    if (last := _refreshed_at.get(arena.url)) and arena.now() - last < REFRESH_EVERY:
         return Answer(notes=["Prices were asked for under ten minutes ago."])
     _refreshed_at[arena.url] = arena.now()
     try:

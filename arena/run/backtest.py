@@ -30,7 +30,7 @@ from arena.seasons import name_seasons
 from features.facts import OVER_AFTER
 from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook
-from memory.log import LIVE, add_decisions, add_predictions, agent_versions
+from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
 
@@ -100,9 +100,10 @@ def run_backtest(
     arena: Arena, seasons: Sequence[int], name: str, agents: Sequence[Agent], at_open: bool = False
 ) -> str:
     """Play the seasons into the log. An earlier run of that name is replaced all at once, or not at all."""
-    if name.casefold() == LIVE or not RUN_NAME.fullmatch(name):
+    if name.casefold() in (LIVE, TRACKED, EXCHANGE) or not RUN_NAME.fullmatch(name):
         raise ArenaError(
-            f"Can't call a backtest {name!r}. Use up to 60 letters, digits, dots and dashes, and not 'live'."
+            f"Can't call a backtest {name!r}. Use up to 60 letters, digits, dots and dashes, and not 'live', "
+            "'tracked' or 'exchange'."
         )
     agents = [agent for agent in agents if not agent.outside]
     history = load_board(arena, seasons, at_open, agents)

@@ -8,6 +8,7 @@ import streamlit as st
 from agents.explain.figures import MISSING, percent, rate
 from arena.reports.prices import MEANINGS, STATUS_MEANINGS, book_in_words, move_in_words, todays_prices
 from dashboard import pickers
+from dashboard.bet_slip import bet_slip
 from dashboard.markup import Markup, Tone, chip, faint, joined, notice, small_print, tag, write
 from dashboard.records import spaced
 from dashboard.visit import Visit
@@ -24,6 +25,7 @@ def show(visit: Visit) -> None:
     notice(" ".join(found.notes))
     if found.bets.empty:
         return
+    bet_slip(visit)
     bets = found.bets
     with st.container(horizontal=True):
         markets = [ALL, *sorted(bets["market"].unique())]

@@ -6,7 +6,7 @@ SELECT run, agent, agent_version, is_control, game_id, season, game_date, home, 
        news_action, (stake_before_news_cents * 0.01) AS stake_before_news, (stake_cents * 0.01) AS stake, outcome,
        (CASE decision WHEN 'skip' THEN 0 ELSE profit_cents END * 0.01) AS profit, closing_probability, clv,
        starter_changed, back_calculated, (closing_profit_cents * 0.01) AS profit_at_close, settled_at, corrected_at,
-       subject, subject_name, is_challenger, void_reason
+       subject, subject_name, is_challenger, void_reason, bet_number, run = 'tracked' AS is_self_reported
 FROM ledger;
 COMMENT ON VIEW decision_log IS 'One row for an agent''s decision on a game, or on a pitcher or club in it.';
 COMMENT ON COLUMN decision_log.run IS 'live, or a backtest''s name.';
@@ -54,3 +54,5 @@ COMMENT ON COLUMN decision_log.subject IS 'The pitcher or club that the bet is a
 COMMENT ON COLUMN decision_log.subject_name IS 'That pitcher''s name, or that club.';
 COMMENT ON COLUMN decision_log.is_challenger IS 'True for the built-in agents that do not use the shared model.';
 COMMENT ON COLUMN decision_log.void_reason IS 'Why a void bet''s stake went back; null for any other.';
+COMMENT ON COLUMN decision_log.bet_number IS '1, or more for a person''s further bets on the same game and subject.';
+COMMENT ON COLUMN decision_log.is_self_reported IS 'True for a bet from somebody''s own file, in the run tracked.';

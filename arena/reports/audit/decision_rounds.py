@@ -46,7 +46,8 @@ def audit_days(arena: Arena, days: Sequence[date]) -> Finding:
 
 def _differences(logged: pd.DataFrame, derived: pd.DataFrame) -> list[str]:
     logged, derived = (rows.assign(subject=subjects(rows)) for rows in (logged, derived))
-    both = logged.merge(derived, "outer", ["agent", "game_id", "subject"], suffixes=("", "_again"), indicator="found")
+    bet = ["agent", "game_id", "subject", "decision_round"]
+    both = logged.merge(derived, "outer", bet, suffixes=("", "_again"), indicator="found")
     differs = pd.DataFrame(
         {name: both[name].fillna("") != both[f"{name}_again"].fillna("") for name in WORDS}
         | {

@@ -17,7 +17,7 @@ from models.markets.offers import judged_quotes, subjects
 LIVE_BETS = """
     SELECT agent, game_id, decision, decision_window AS window, decided_at AS moment, decision_round, market, side,
            subject, subject_name, line, book, price, price_known_at, stake_cents, decided_at, settled_at, outcome,
-           profit_cents, closing_probability, starts_at, scheduled_innings,
+           profit_cents, closing_probability, bet_number, starts_at, scheduled_innings,
            status_seen_at IS NOT NULL AND NOT (is_rehearsal AND retrosheet_id IS NOT NULL) AS was_followed_live
     FROM ledger l JOIN games USING (game_id) JOIN runs USING (run)
     WHERE run = 'live' AND side IS NOT NULL AND decision_round IS NOT NULL AND l.season = %s

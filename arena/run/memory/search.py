@@ -82,7 +82,7 @@ def recall(
     logged = read_frame(
         arena.conn,
         """SELECT game_id, game_date, agent, decision, reason, stake, outcome, profit, clv, rationale,
-                  coalesce(subject, '') AS subject
+                  coalesce(subject, '') AS subject, market
            FROM decision_log WHERE run = %s AND game_id = ANY(%s::text[])""",
         [run, best["game_id"].tolist()],
     )

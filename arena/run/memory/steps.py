@@ -57,7 +57,7 @@ def record_live(
             table["is_bet"] = np.isin(table["turn"], its_rows.loc[its_rows["sized_cents"] > 0, "turn"])
             table["is_short"] = np.isin(table["turn"], its_rows.loc[its_rows["reason"] == "no_edge", "turn"])
             if len(touched := mark_rows((lesson, Bets(table).in_reach()) for lesson in lessons)):
-                copy_frame(arena.conn, "lesson_marks", touched.assign(run=LIVE))
+                add_new_rows(arena.conn, "lesson_marks", touched.assign(run=LIVE))
 
 
 def record_backtest(conn: Connection, run: str, board: Board, adviser: BacktestAdviser, rows: pd.DataFrame) -> None:

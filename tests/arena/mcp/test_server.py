@@ -130,18 +130,19 @@ def test_a_pick_gets_the_price_on_the_slate_and_is_settled_and_other_games_becom
     assert call("recall", words="overs", agent="ada")["rows"][0]["game_id"] == game.game_id
 
 
-def test_outside_picks_meet_the_same_rails(call, arena, today):
+def test_a_pick_that_a_rail_refuses_is_an_error_and_logs_none(call, arena, today):
     games = today["game_id"].tolist()
     call("join", name="ada")
-    call("submit_picks", agent="ada", picks=[pick(games[0], stake=900), pick(games[1], probability=0.99)])
+    assert "stake_cap" in call("submit_picks", agent="ada", picks=[pick(games[1]), pick(games[0], stake=900)])
+    refused = [pick(games[1], "over", market="total"), pick(games[1], probability=0.99)]
+    assert "edge_too_large" in call("submit_picks", agent="ada", picks=refused)
     assert call("pause", agent="ada")["notes"] == ["Paused: ada."]
-    call("submit_picks", agent="ada", picks=[pick(games[2])])
+    assert "paused" in call("submit_picks", agent="ada", picks=[pick(games[2])])
     assert call("resume")["notes"] == ["Paused: nobody."]
-    for game_id, hours in [(games[3], 3), (games[4], 9)]:
+    for game_id, hours, cause in [(games[3], 3, "price_stale"), (games[4], 9, "has started")]:
         arena.settings.arena_now = MORNING + timedelta(hours=hours)
-        call("submit_picks", agent="ada", picks=[pick(game_id)])
-    reasons = [logged(arena.conn, "ada")[game_id] for game_id in games[:5]]
-    assert reasons == ["stake_cap", "edge_too_large", "paused", "price_stale", "game_started"]
+        assert cause in call("submit_picks", agent="ada", picks=[pick(game_id)])
+    assert logged(arena.conn, "ada") == {}
 
 
 def test_outside_picks_meet_the_same_news(call, arena, today):

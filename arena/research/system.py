@@ -138,7 +138,7 @@ def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult
     count_trials(arena.conn, [system], seasons)
     [(tried,)] = arena.conn.execute("SELECT tried_on(%s::smallint[])", [seasons])
 
-    judged_on, low, high = _evidence(bets, tried)
+    judged_on, low, high = evidence(bets, tried)
     verdict: str | None = BEATING if low > 0 else LOSING if high < 0 else TOO_EARLY
     in_all = _totals(bets)
     if bets.empty:
@@ -146,7 +146,7 @@ def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult
     elif games.board.turns["is_open"].any():
         verdict, sentences = None, [_in_words(in_all, seasons), WHAT_IF]
     else:
-        sentences = [_in_words(in_all, seasons), f"Verdict: {verdict}. {_grounds(judged_on, low, high, tried)}"]
+        sentences = [_in_words(in_all, seasons), f"Verdict: {verdict}. {grounds(judged_on, low, high, tried)}"]
     rows = pd.DataFrame([{"season": season} | _totals(bets[bets["season"] == season]) for season in seasons])
     return SystemResult(rows, in_all, bets, verdict, judged_on, low, high, tried, sentences + left_out)
 
@@ -195,7 +195,7 @@ def _totals(bets: pd.DataFrame) -> dict[str, float]:
     return counts | {"profit": cents / 100, "roi": roi, "clv": bets["clv"].astype(float).mean()}
 
 
-def _evidence(bets: pd.DataFrame, tried: int) -> tuple[str, float, float]:
+def evidence(bets: pd.DataFrame, tried: int) -> tuple[str, float, float]:
     """As the standings judge: on CLV where most bets were made in the morning and have a close, else on returns."""
     if bets.empty:
         return "returns", -np.inf, np.inf
@@ -214,7 +214,7 @@ def _in_words(totals: dict[str, float], seasons: Sequence[int]) -> str:
     )
 
 
-def _grounds(judged_on: str, low: float, high: float, tried: int) -> str:
+def grounds(judged_on: str, low: float, high: float, tried: int) -> str:
     if not np.isfinite(low):
         return f"A verdict takes at least {MIN_BETS} bets on {MIN_DAYS} days."
     measure = "return" if judged_on == "returns" else "closing line value"

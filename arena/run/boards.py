@@ -17,9 +17,9 @@ def keep_board(conn: Connection, run: str, board: Board) -> None:
     conn.execute("INSERT INTO run_boards VALUES (%s, %b)", [run, board.to_bytes()])
 
 
-def run_board(arena: Arena, run: str) -> Board | None:
-    """None where the run has played no game yet."""
-    board = _live_board(arena) if run == LIVE else _kept_board(arena, run)
+def run_board(arena: Arena, run: str, live_season: int | None = None) -> Board | None:
+    """None where the run has played no game yet. Of the live run, one season may be asked for."""
+    board = _live_board(arena, live_season) if run == LIVE else _kept_board(arena, run)
     if board is None:
         return None
     # A board that an earlier release stored lacks the newer features. Whether a park has a roof can still be told.
@@ -36,13 +36,14 @@ def _kept_board(arena: Arena, run: str) -> Board | None:
     return Board.from_bytes(kept[0]) if kept else None
 
 
-def _live_board(arena: Arena) -> Board | None:
+def _live_board(arena: Arena, season: int | None) -> Board | None:
     """The stored snapshots as one board. A game that has not begun is left out: it can still be decided in time."""
     decision_rounds = arena.conn.execute(
         """SELECT inputs FROM decision_rounds s
-           WHERE is_roster_turn
+           WHERE is_roster_turn AND coalesce(extract(year FROM game_date) = %s::int, true)
                AND EXISTS (SELECT FROM decisions d WHERE d.run = 'live' AND d.game_id = ANY(s.game_ids))
            ORDER BY decision_round""",
+        [season],
         binary=True,
     )
     boards = {number: Snapshot.from_bytes(inputs).board.of_games() for number, (inputs,) in enumerate(decision_rounds)}

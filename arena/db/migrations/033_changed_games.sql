@@ -49,11 +49,13 @@ CREATE TABLE complete_logs (
     through date NOT NULL
 );
 
--- Agents whose earlier days are still to be back-calculated, a season at a time.
+-- Agents that joined the live run late, and how far their earlier days have been back-calculated.
 CREATE TABLE back_calculations (
     agent       text PRIMARY KEY,
     joined_at   timestamptz NOT NULL,
-    next_season smallint NOT NULL DEFAULT 0
+    next_season smallint NOT NULL DEFAULT 0,
+    is_done     boolean NOT NULL,
+    has_past    boolean NOT NULL DEFAULT false  -- some decision has been back-calculated
 );
 
 -- Neither an outside agent's round nor one for only some of the roster uses up the roster's turn.

@@ -24,6 +24,7 @@ from arena.run.day.decision_round import decide_round
 from arena.run.day.jobs import Job, job
 from arena.run.day.looks import decide_at_look
 from arena.run.day.missed import mark_missed
+from arena.run.joiners import continue_back_calculation
 from arena.run.memory.steps import run_lab
 from arena.run.settlement import settle
 
@@ -119,6 +120,13 @@ def close_job(arena: Arena) -> Job:
         run.has_failed = not is_fetched and every_source_is_failing(arena)
         run.need(decide_at_look, arena)
         update_beliefs(arena)
+    return run
+
+
+def back_calculation_job(arena: Arena, has_time: Callable[[], bool]) -> Job:
+    """The one job that is run outside `the_day`, so that no other process waits for it."""
+    with job(arena, "back_calculation") as run:
+        run.need(continue_back_calculation, arena, has_time)
     return run
 
 

@@ -1,0 +1,61 @@
+"""The day reads only what has changed, and ends with the log that reading everything would give."""
+
+import pytest
+
+from arena.reports.audit.regrade import audit_log
+from arena.roster.entrants import changed_agent, find_agent
+from arena.run import joiners
+from arena.run.day.missed import mark_missed
+from arena.run.joiners import continue_back_calculation, is_back_calculating, join
+from arena.run.settlement import settle
+from tests.league import at, log, play_morning
+
+pytestmark = pytest.mark.starts_from("three_days_url")
+BET = ["game_id", "decision", "reason", "side", "price", "stake", "outcome", "profit", "back_calculated"]
+
+
+def twin(arena, name):
+    return changed_agent(find_agent(arena, "big_jake"), {"name": name, "nickname": "", "memory": False})
+
+
+def test_a_change_to_a_long_settled_game_is_caught_and_the_log_equals_the_plain_regrade(arena):
+    settle(at(arena, 40))
+    for change in (
+        "home_runs = away_runs, away_runs = home_runs",
+        "ended_on = game_date + 3",
+        "ended_on = game_date",
+        "starts_at = starts_at - interval '12 hours'",
+    ):
+        arena.conn.execute(f"UPDATE games SET {change} WHERE game_date = '2025-04-01'")
+        assert settle(arena) != "Nothing to settle."
+        assert [finding.check for finding in audit_log(arena.conn)[:4] if finding.differences] == []
+    assert arena.conn.execute("SELECT count(*) FROM changed_games WHERE step = 'settle'").fetchall() == [(0,)]
+
+
+def test_a_change_that_is_not_known_yet_is_settled_once_it_is(arena):
+    arena.conn.execute("UPDATE games SET ended_on = game_date + 9 WHERE game_date = '2025-04-01'")
+    assert settle(at(arena, 4)) == "Nothing to settle."
+    assert "corrected" in settle(at(arena, 10))
+
+
+def test_a_game_that_is_stored_long_after_its_day_is_marked_as_missed(arena):
+    late = "FROM games WHERE game_date = '2025-04-05'"
+    arena.conn.execute(f"CREATE TEMP TABLE kept AS SELECT * {late}; DELETE {late}")
+    mark_missed(at(arena, 9))
+    columns = "game_id, season, game_date, game_number, starts_at, home, away, is_night, status, home_runs, away_runs"
+    arena.conn.execute(f"INSERT INTO games ({columns}, ended_on) SELECT {columns}, ended_on FROM kept")
+    assert mark_missed(arena) == f"Marked {15 * 6} decisions as missed."
+
+
+def test_a_long_past_is_back_calculated_later_with_the_same_rows_and_the_agent_plays_meanwhile(arena, monkeypatch):
+    join(at(arena, 4), [twin(arena, "at_once")])
+    monkeypatch.setattr(joiners, "ROUNDS_AT_ONCE", 2)
+    assert "will be back-calculated" in join(arena, [twin(arena, "later")])
+    play_morning(arena, 4)
+    assert set(log(arena, "agent = 'later'").game_date.astype(str)) == {"2025-04-05"}
+
+    assert continue_back_calculation(at(arena, 6)) == "Back-calculated 18 decisions of later."
+    mark_missed(arena)
+    settle(arena)
+    assert not is_back_calculating(arena)
+    assert log(arena, "agent = 'later'")[BET].equals(log(arena, "agent = 'at_once'")[BET])

@@ -1,6 +1,7 @@
 """What is on every page: the menu, who may see it, what kind of database this is, and the credits."""
 
 import logging
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -10,12 +11,13 @@ import psycopg
 import streamlit as st
 
 from arena.context import open_arena
+from arena.db.visitors import as_visitor
 from arena.errors import ArenaError
 from arena.plain_text import printable
 from arena.reports.standings.runs import is_rehearsal
 from arena.settings import Settings, load_settings
 from arena.trouble import machine_trouble
-from dashboard import access, pickers
+from dashboard import access, pickers, status
 from dashboard.markup import Markup, notice, write
 from dashboard.visit import Visit
 
@@ -102,7 +104,7 @@ def _draw_screen(screen: Screen, settings: Settings, is_owner: bool) -> None:
     if not is_owner and not settings.arena_public:
         access.ask_for_password(settings)
         return
-    with open_arena(settings) as arena:
+    with open_arena(settings) as arena, nullcontext() if is_owner else as_visitor(arena):
         if settings.arena_demo:
             notice("Demo: a simulated league. No game, price or news item here is real.", "banner")
         elif arena.is_rehearsal or is_rehearsal(arena.conn):
@@ -113,4 +115,8 @@ def _draw_screen(screen: Screen, settings: Settings, is_owner: bool) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.title(screen.title, anchor=False)
             odds = pickers.odds_format()
-        import_module(f"dashboard.screens.{screen.name}").show(Visit(arena, is_owner, odds))
+        visit = Visit(arena, is_owner, odds)
+        is_system = screen.name == "system"
+        # A refresh would get in the way on the pages where the owner types.
+        status.show(visit, refreshes=screen.is_public or is_system, in_full=is_system)
+        import_module(f"dashboard.screens.{screen.name}").show(visit)

@@ -4,6 +4,7 @@ The address is the truth: a control is set from it on every draw, and writes to 
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
@@ -12,8 +13,9 @@ from typing import TypeVar
 import streamlit as st
 
 from arena.reports.standings.runs import NOTHING_YET, Period, Run, played_runs
+from arena.run.day.jobs import running_job
 from dashboard.markup import notice
-from dashboard.visit import Visit
+from dashboard.visit import Visit, day_text
 
 T = TypeVar("T")
 ALL_SEASONS = "All"
@@ -39,20 +41,26 @@ def choose(
     asked = st.query_params.get(param, st.session_state.get(kept, "") if sticky else "")
     chosen = asked if asked in by_text else str(options[0])
     if asked != chosen and param in st.query_params:
-        st.toast(f"The link's {param} is not here, so another is shown.")
+        notice(f"The link asks for a {label.lower() or param} that is not here, so another is shown.", "warn")
         del st.query_params[param]
     if sticky and asked == chosen:
         st.session_state[kept] = chosen
         if param not in st.query_params and chosen != str(options[0]):
             st.query_params[param] = chosen
+    if param == "run" and param not in st.query_params:  # the default moves with each new run, and a link must not
+        st.query_params[param] = chosen
 
     def changed() -> None:
         for other in clears:
             st.query_params.pop(other, None)
         st.query_params[param] = st.session_state[key]
 
+    # Streamlit tells options apart by their words.
+    uses = Counter(map(words, options))
+
     def shown(text: str) -> str:
-        return words(by_text[text])
+        said = words(by_text[text])
+        return said if uses[said] == 1 else f"{said} ({text})"
 
     st.session_state[key] = chosen
     if buttons:
@@ -74,11 +82,11 @@ def odds_format() -> str:
     return choose("", "odds", ["American", "Decimal"], buttons=True, sticky=True)
 
 
-def choose_run(visit: Visit) -> Run | None:
+def choose_run(visit: Visit, among: Sequence[Run] | None = None) -> Run | None:
     """None, with a notice that says what to do, where nothing has been played."""
-    runs = {run.name: run for run in played_runs(visit.conn)}
+    runs = {run.name: run for run in (played_runs(visit.conn) if among is None else among)}
     if not runs:
-        notice(NOTHING_YET)
+        notice("No decisions yet." if running_job(visit.arena) else NOTHING_YET)
         return None
     labels = {name: f"{name}{' (what-if)' * run.is_what_if}" for name, run in runs.items()}
     clears = ["season", "from", "to", "day", "page"]
@@ -92,16 +100,25 @@ def choose_period(run: Run) -> Period:
     if isinstance(season, int):
         period = period.in_season(season)
     first = choose_day("From", "from", period.first_day, period.first_day, period.last_day)
-    last = choose_day("To", "to", period.last_day, first, period.last_day)
+    last = choose_day("To", "to", period.last_day, period.first_day, period.last_day)
+    if first > last:
+        first, last = last, first
+        notice(f"From is after To, so this shows {day_text(first)} to {day_text(last)}.", "warn")
     return replace(period, first_day=first, last_day=last)
 
 
 def choose_day(label: str, param: str, default: date, earliest: date, latest: date) -> date:
-    key = f"choice of {param}"
+    """A day that the address asks for and can't have gives way to the nearest, with a notice."""
+    key, text = f"choice of {param}", st.query_params.get(param)
     try:
-        day = min(max(date.fromisoformat(st.query_params.get(param, "")), earliest), latest)
+        asked = default if text is None else date.fromisoformat(text)
     except ValueError:
-        day = default
+        asked = default
+        notice(f"The link's {label} is not a date, so {day_text(default)} is shown.", "warn")
+    day = min(max(asked, earliest), latest)
+    if day != asked:
+        end = "begin" if day > asked else "end"
+        notice(f"{label} was {day_text(asked)}, but these games {end} on {day_text(day)}.", "warn")
 
     def changed() -> None:
         st.query_params[param] = str(st.session_state[key] or default)

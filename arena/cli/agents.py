@@ -118,6 +118,19 @@ def retire(name: Name) -> None:
 
 
 @agents.command()
+def reinstate(name: Name) -> None:
+    """Bring a retired agent back, with its record and its bankroll.
+
+    Example: arena agents reinstate big_jake
+    """
+    from arena.roster.entrants import find_retired
+    from arena.run.joiners import join
+
+    with opened_arena() as arena:
+        say(join(arena, [find_retired(arena, name)]))
+
+
+@agents.command()
 def pause(name: Anyone = None) -> None:
     """Stop one agent, or all, from betting. Each game is then logged as a skip.
 

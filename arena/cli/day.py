@@ -1,6 +1,7 @@
-"""`arena slate`, `settle` and `tick`."""
+"""`arena slate`, `settle`, `tick` and `status`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from arena.cli.terminal import AsCsv, AsJson, Row, Window, opened_arena, print_table, say
 from arena.errors import ArenaError
+from arena.plain_text import printable
 
 if TYPE_CHECKING:
     from arena.context import Arena
@@ -30,6 +32,7 @@ def slate(
 
     Example: arena slate --window late
     """
+    from arena.reports.status import status as read_status
     from arena.run.day.slate import play_slate, what_is_left
     from arena.run.users_books import unknown_books
 
@@ -40,6 +43,9 @@ def slate(
         if dry_run:
             _try_sources(arena, as_json, as_csv)
             return
+        for line in read_status(arena):
+            if line.kind in ("working", "paused"):
+                say(line.in_full)
         jobs = play_slate(arena, window.value)
         decided = print_slate(arena, as_json, as_csv)
         for unknown in unknown_books(arena):
@@ -98,6 +104,25 @@ def tick(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
         say(f"Next: {name} at {moment:%Y-%m-%d %H:%M} UTC.")
     if failed := [job for job in jobs if job.has_failed]:
         raise ArenaError(f"Failed: {', '.join(job.name for job in failed)}. {' '.join(_errors(failed))}")
+
+
+@commands.command()
+def status(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
+    """What the arena is doing now, what is wrong, and what comes next. It asks no outside service.
+
+    Example: arena status
+    """
+    from arena.reports.status import status as read_status
+    from arena.reports.status import what_is_next
+
+    with opened_arena() as arena:
+        lines = read_status(arena)
+        if as_json or as_csv:
+            print_table([asdict(line) for line in lines], as_json, as_csv, columns=["kind", "sentence", "cause"])
+            return
+        for sentence in [line.in_full for line in lines] or ["Nothing is wrong, and no job is running."]:
+            print(printable(sentence))
+        print(what_is_next(arena))
 
 
 def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> int:

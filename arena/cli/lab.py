@@ -86,16 +86,17 @@ def list_lessons(run: Run = None, agent: OneAgent = None, as_json: AsJson = Fals
 
     with opened_arena() as arena:
         run, _ = _chosen_run(arena, run)
-        table = lesson_log.lessons(arena.conn, run)
+        table = lesson_log.lessons(arena, run)
         if agent:
             table = table[table["agent"] == lesson_log.agent_of(arena, run, agent).name]
     shown = {
         "No.": lambda row: row["lesson"],
-        "Stage": lambda row: "forced" if row["is_forced"] else row["stage"],
+        "Stage": lambda row: "forced" if row["is_forced"] and row["state"] == "active" else row["state"],
         "Agent": lambda row: row["agent"],
         "Lesson": lambda row: row["sentence"],
         "From": lesson_log.origin,
-        "Bets": lambda row: row["bets"],
+        "Changed": lambda row: row["changed"],
+        "Judged on": lambda row: row["bets"],
         "CLV gain over random": lambda row: _within(row, "gain", "gain_low", "gain_high"),
     }
     print_table(table, as_json, as_csv, shown=shown, title=f"Lessons of {run}", if_empty=lesson_log.NO_LESSONS)

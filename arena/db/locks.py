@@ -20,3 +20,11 @@ def alone(arena: Arena, doing: str) -> Iterator[None]:
     finally:
         if conn.info.transaction_status in (TransactionStatus.IDLE, TransactionStatus.INTRANS):
             conn.execute("SELECT pg_advisory_unlock(hashtext(%s))", [doing])
+
+
+def is_held(arena: Arena, doing: str) -> bool:
+    """Whether any process is inside `alone` for this work."""
+    query = """SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
+               WHERE locktype = 'advisory' AND granted AND datname = current_database()
+                   AND objid::bigint = hashtext(%s) & 4294967295"""
+    return bool(arena.conn.execute(query, [doing]).fetchall())

@@ -1,10 +1,13 @@
 """What the jobs and the news judge have been doing."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from arena.db.connection import Connection
-from arena.reports.standings.runs import Period
+from arena.reports.standings.runs import Period, Run, played_runs
 from memory.frames import read_frame
+from memory.log import LIVE
 
 
 def latest_of_each_job(conn: Connection) -> pd.DataFrame:
@@ -14,6 +17,27 @@ def latest_of_each_job(conn: Connection) -> pd.DataFrame:
 
 def latest_failures(conn: Connection, limit: int = 10) -> pd.DataFrame:
     return read_frame(conn, "SELECT * FROM jobs WHERE error IS NOT NULL ORDER BY job_run DESC LIMIT %s", [limit])
+
+
+def runs_with_news(conn: Connection) -> list[Run]:
+    """The played runs. The live one reaches to its latest signal, as a game is judged before anybody decides it."""
+    runs = {run.name: run for run in played_runs(conn)}
+    query = "SELECT min(game_date), max(game_date) FROM signals JOIN games USING (game_id) WHERE run = 'live'"
+    [(first, last)] = conn.execute(query)
+    if first is None:
+        return list(runs.values())
+    live = runs.pop(LIVE, Run(LIVE, False, False, first, last, []))
+    days = {"first_day": min(first, live.first_day), "last_day": max(last, live.last_day)}
+    return [replace(live, **days, seasons=sorted({*live.seasons, first.year, last.year})), *runs.values()]
+
+
+def latest_cuts(conn: Connection, period: Period, limit: int = 40) -> pd.DataFrame:
+    """The latest rows of `decision_log` whose stake the news trimmed or vetoed."""
+    query = """SELECT * FROM decision_log
+               WHERE run = %(run)s AND game_date BETWEEN %(first_day)s AND %(last_day)s AND stake < stake_before_news
+                   AND game_id IN (SELECT game_id FROM signals WHERE run = %(run)s AND action IN ('reduce', 'veto'))
+               ORDER BY decided_at DESC, game_id, agent LIMIT %(limit)s"""
+    return read_frame(conn, query, vars(period) | {"limit": limit})
 
 
 def latest_signals(conn: Connection, period: Period, spoken_only: bool, limit: int = 40) -> pd.DataFrame:

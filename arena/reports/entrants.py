@@ -1,6 +1,7 @@
 """Every agent that has played in any run, and its versions."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from psycopg.rows import class_row
@@ -35,7 +36,13 @@ def entrants(conn: Connection) -> dict[str, Entrant]:
         FROM (SELECT DISTINCT ON (agent) *, min(created_at) OVER (PARTITION BY agent) AS joined_at
               FROM agent_versions ORDER BY agent, version DESC) latest
     """
-    return {entrant.name: entrant for entrant in conn.cursor(row_factory=class_row(Entrant)).execute(query)}
+    found = conn.cursor(row_factory=class_row(Entrant)).execute(query).fetchall()
+    # A roster file, or two backtests, may give one nickname to two agents.
+    uses = Counter(entrant.nickname for entrant in found)
+    return {
+        one.name: one if uses[one.nickname] == 1 else replace(one, nickname=f"{one.nickname} ({one.name})")
+        for one in found
+    }
 
 
 def versions(conn: Connection, run: str, agent: str) -> list[Version]:

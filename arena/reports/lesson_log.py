@@ -10,14 +10,17 @@ from arena.context import Arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.reports.standings.runs import find_run
-from arena.roster.entrants import current_roster, find_agent
+from arena.roster.entrants import called, current_roster, find_agent
 from memory.frames import read_frame
+from memory.lessons.review import heeds
+from memory.lessons.store import read_lessons
 from memory.log import LIVE
 
 STAGES = {
     "active": "Acted on in every game.",
     "canary": "Acted on in half of the games.",
     "shadow": "Recorded, and not acted on.",
+    "unheeded": "Its agent has retired, or no longer follows it.",
     "retired": "It failed its trial, stopped working, or was retired by the owner.",
 }
 NO_LESSONS = (
@@ -49,17 +52,30 @@ def agents_of(arena: Arena, run: str) -> list[Agent]:
 
 def agent_of(arena: Arena, run: str, name: str) -> Agent:
     """An agent of the run, by name or nickname."""
-    wanted = name.strip().casefold()
-    for agent in agents_of(arena, run):
-        if wanted in (agent.name.casefold(), agent.nickname.casefold()):
-            return agent
+    if agent := called(name, agents_of(arena, run)):
+        return agent
     raise ArenaError(f"{find_agent(arena, name).name} did not play in the run {run!r}. Choose another with --run.")
 
 
-def lessons(conn: Connection, run: str) -> pd.DataFrame:
-    """The view `lesson_log` less its rules, by stage and then latest first."""
-    query = "SELECT * FROM lesson_log WHERE run = %s ORDER BY array_position(%s::text[], stage), lesson DESC"
-    return read_frame(conn, query, [run, list(STAGES)]).drop(columns="rule")
+def lessons(arena: Arena, run: str) -> pd.DataFrame:
+    """The view `lesson_log` less its rules, by state and then latest first.
+
+    `state` is its stage, unless its agent no longer heeds it. `changed` counts the bets that it has acted on.
+    """
+    query = """SELECT *, (SELECT count(*) FROM lesson_marks m WHERE (m.run, m.lesson) = (l.run, l.lesson) AND acted)
+                   AS changed FROM lesson_log l WHERE run = %s ORDER BY lesson DESC"""
+    rows = read_frame(arena.conn, query, [run]).drop(columns="rule")
+    rows["state"] = rows["stage"].mask(rows["lesson"].isin(_unheeded(arena) if run == LIVE else []), "unheeded")
+    return rows.sort_values("state", key=lambda states: states.map(list(STAGES).index), kind="stable")
+
+
+def _unheeded(arena: Arena) -> list[int]:
+    roster = current_roster(arena)
+    return [
+        number
+        for number, lesson in read_lessons(arena.conn, LIVE, arena.now()).items()
+        if lesson.stage != "retired" and not any(heeds(agent, lesson) for agent in roster)
+    ]
 
 
 def lesson_history(conn: Connection, run: str, lesson: int) -> pd.DataFrame:

@@ -3,12 +3,15 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Any
 
 import pandas as pd
 
+from agents.engine.signals import touches
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.facts.reader import read_games, read_quotes
+from arena.run.day.jobs import running_job
 from features.parks import PARKS
 from memory.frames import read_frame
 from models.forecaster import HOUSE
@@ -32,7 +35,8 @@ SETTING = f"""
         ORDER BY predicted_at DESC LIMIT 1
     ) f ON true
     LEFT JOIN LATERAL (
-        SELECT action AS news_action, hurts AS news_hurts, multiplier AS news_multiplier, reason AS news_reason
+        SELECT action AS news_action, hurts AS news_hurts, multiplier AS news_multiplier, reason AS news_reason,
+               judged_at AS news_judged_at
         FROM signals WHERE run = %(run)s AND game_id = g.game_id AND judged_at <= %(moment)s
         ORDER BY judged_at DESC, signal DESC LIMIT 1) n ON true
     WHERE game_id = ANY(%(game_ids)s::text[])
@@ -76,6 +80,14 @@ def read_slate(
     return Slate(games, best, read_frame(conn, query, [run, game_ids]))
 
 
+def made_before_the_news(game: Any, decisions: pd.DataFrame) -> int:
+    """How many of the agents' bets on a game its latest signal would have cut, had it come in time."""
+    if game.news_action not in ("reduce", "veto"):
+        return 0
+    bets = decisions[(decisions.stake > 0) & ~decisions.is_control & (decisions.decided_at < game.news_judged_at)]
+    return sum(bool(touches(game.news_hurts, [bet.market], bet.side == "home")[0]) for bet in bets.itertuples())
+
+
 def has_games(conn: Connection, day: date) -> bool:
     return bool(conn.execute("SELECT 1 FROM games WHERE game_date = %s LIMIT 1", [day]).fetchone())
 
@@ -97,7 +109,9 @@ def why_no_slate(arena: Arena) -> str:
     if told:
         return str(told)
     if error:
-        return "No games are known for today: the last look at the schedule failed. The System page says why."
+        return "No games are known for today: the last look at the schedule failed, and will be tried again."
+    if running_job(arena):
+        return "Today's games will be here once the schedule has been read."
     if not checked:
         return "Today's schedule has not been read. Run `arena slate`, or `arena serve` to have it read every day."
     resumes = f" The next games are on {following:%A} {following.day} {following:%B %Y}." if following else ""

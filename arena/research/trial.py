@@ -1,6 +1,8 @@
 """Trying one agent on a run's games, quickly and without logging its bets."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,11 @@ from arena.run.forecasters import with_forecasters
 from arena.run.own_turns import playing, with_own_turns
 from arena.run.settlement import against_the_close
 from arena.settings import Settings
+from memory.adviser import BacktestAdviser
+from memory.bets import Bets
+from memory.lessons.review import LessonBook, learns
+from memory.lessons.store import read_lessons
+from memory.log import LIVE
 
 
 @dataclass(frozen=True)
@@ -50,18 +57,43 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
         return None
     seasons = board.turns["season"].unique().tolist()
     quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
-    board = with_forecasters(arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True)
+    board = with_forecasters(
+        arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True, live=run == LIVE
+    )
     results, starters = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_starters))
     return PlayedGames(board, results, quotes, starters, arena.settings)
 
 
-def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent) -> Trial:
-    """What a backtest of the agent would log, but for recall and lessons. It counts as tried on those seasons."""
+class _LessonsAsTheyStood(LessonBook):
+    """A run's lessons at each moment of it. It learns nothing, as most lessons come of the whole roster's play."""
+
+    def __init__(self, conn: Connection, run: str) -> None:
+        super().__init__()
+        self._conn, self._run = conn, run
+        query = "SELECT DISTINCT changed_at FROM lesson_changes WHERE run = %s"
+        self._coming = [moment for (moment,) in conn.execute(query, [run])]
+
+    def review(self, agents: Sequence[Agent], settled: Mapping[str, Bets], now: datetime) -> None:
+        if any(moment <= now for moment in self._coming):
+            self._coming = [moment for moment in self._coming if moment > now]
+            self.lessons = read_lessons(self._conn, self._run, now)
+
+
+def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent, like: tuple[str, str] | None = None) -> Trial:
+    """What a backtest of the agent would log. It counts as tried on those seasons.
+
+    With memory on, it uses its own recall, and the lessons of the agent that it is `like`: a run and a name.
+    """
+    agent = agent.model_copy(update={"name": like[1]}) if like else agent
     board = with_own_turns(
         played_games.board, [agent], played_games.quotes, played_games.starters, played_games.settings
     )
     count_trials(conn, [agent], board.turns["season"].unique())
-    decisions = play([agent], board, played_games.results)
+    adviser = None
+    if learns(agent):
+        lessons = _LessonsAsTheyStood(conn, like[0]) if like else None
+        adviser = BacktestAdviser([agent], board, played_games.quotes, played_games.results, lessons)
+    decisions = play([agent], board, played_games.results, adviser)
     turns = np.flatnonzero(decisions.picked[0])
     bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
     bets = bets.assign(stake_cents=decisions.stake_cents[0, turns], game_date=board.column("game_date")[turns])

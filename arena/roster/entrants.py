@@ -1,6 +1,7 @@
 """Who plays: the roster file's agents, with what was entered, edited and retired in the database."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from agents.definition import SIZING_FIELDS, Agent
 from agents.roster import RosterError, load_roster, parse_agent
 from arena.context import Arena
 from arena.errors import ArenaError, refusing
+from arena.facts.imported_forecasts import check_forecaster
+
+LABELS = {"nickname", "style"}
 
 
 def read_roster(path: Path | None, *, find_code: bool = True) -> list[Agent]:
@@ -47,25 +51,69 @@ def current_roster(arena: Arena, *, find_code: bool = False) -> list[Agent]:
     return sorted(roster.values(), key=lambda agent: agent.is_control)
 
 
+def retired_agents(arena: Arena) -> list[Agent]:
+    """Those that were retired, and those with a live record that have left the roster file, each as it last was."""
+    stored = arena.conn.execute(
+        """SELECT DISTINCT ON (agent) definition FROM (
+               SELECT agent, definition, NULL::int AS version FROM entrants WHERE is_retired
+               UNION ALL SELECT agent, definition, version FROM agent_versions
+               WHERE (agent, version) IN (SELECT agent, agent_version FROM decisions WHERE run = 'live')) known
+           WHERE agent <> ALL(%s::text[]) ORDER BY agent, version DESC NULLS FIRST""",
+        [[agent.name for agent in current_roster(arena)]],
+    )
+    return [Agent.as_stored(definition) for (definition,) in stored]
+
+
 def find_agent(arena: Arena, name: str) -> Agent:
     """The playing agent of that name or nickname, in any letter case."""
     roster = current_roster(arena)
-    known = {agent.nickname.casefold(): agent for agent in roster} | {agent.name.casefold(): agent for agent in roster}
-    if agent := known.get(name.strip().casefold()):
+    if agent := called(name, roster):
         return agent
+    if gone := called(name, retired_agents(arena)):
+        raise ArenaError(f"{gone.name} is retired. `arena agents reinstate {gone.name}` brings it back.")
+    known = {text.casefold(): agent for agent in roster for text in (agent.nickname, agent.name)}
     near = get_close_matches(name.casefold(), known, n=1)
     advice = f"Did you mean {known[near[0]].name}?" if near else "`arena agents list` names them."
     raise ArenaError(f"No agent called {name!r} is playing. {advice}")
 
 
+def find_retired(arena: Arena, name: str) -> Agent:
+    retired = retired_agents(arena)
+    if agent := called(name, retired):
+        return agent
+    names = ", ".join(agent.name for agent in retired) or "nobody"
+    raise ArenaError(f"No retired agent is called {name!r}. Retired: {names}.")
+
+
+def called(name: str, agents: Sequence[Agent]) -> Agent | None:
+    """A name outranks a nickname. A roster file may give two agents one nickname, which then names neither."""
+    found = [agent for agent in agents if agent.name.casefold() == name.strip().casefold()]
+    found = found or [agent for agent in agents if agent.nickname and _as_said(agent.nickname) == _as_said(name)]
+    if len(found) > 1:
+        raise ArenaError(f"{name!r} could be {' or '.join(agent.name for agent in found)}. Give one of those names.")
+    return found[0] if found else None
+
+
 def enter(arena: Arena, agent: Agent) -> None:
-    """Add a new agent to the live run."""
+    """Add a new agent to the live run. A retired one comes back only with the rules that made its record."""
+    check_forecaster(arena.conn, agent.forecaster)
     with arena.conn.transaction():
         arena.conn.execute("LOCK entrants IN EXCLUSIVE MODE")
         if any(agent.name.casefold() == other.name.casefold() for other in current_roster(arena)):
-            raise ArenaError(f"{agent.name} is playing already. Choose another name, or use `arena agents edit`.")
+            raise ArenaError(f"{agent.name} is playing already. Choose another name, or edit that agent.")
+        gone = next((old for old in retired_agents(arena) if old.name.casefold() == agent.name.casefold()), None)
+        if gone and gone.model_dump(exclude=LABELS) != agent.model_dump(exclude=LABELS):
+            raise ArenaError(
+                f"{gone.name} is retired, and that name keeps its record. Choose another name, or bring it back "
+                f"with `arena agents reinstate {gone.name}` and then edit it."
+            )
+        _check_unique(arena, agent, [agent.name, agent.nickname] if not gone else {agent.nickname} - {gone.nickname})
         _store(arena, agent)
         arena.conn.execute("UPDATE entrants SET entered_at = %s WHERE agent = %s", [arena.now(), agent.name])
+        resume = "UPDATE pauses SET resumed_at = %s WHERE agent = %s AND resumed_at IS NULL"
+        arena.conn.execute(resume, [arena.now(), agent.name])
+    if gone:
+        arena.reporter.say(f"{agent.name} was retired. It comes back with its record and its bankroll.")
 
 
 def edit(arena: Arena, name: str, changes: Mapping[str, Any]) -> Agent:
@@ -74,6 +122,8 @@ def edit(arena: Arena, name: str, changes: Mapping[str, Any]) -> Agent:
     edited = changed_agent(agent, changes)
     if edited.name != agent.name:
         raise ArenaError(f"An agent keeps its name. Use `arena agents add {edited.name} --like {agent.name}`.")
+    check_forecaster(arena.conn, edited.forecaster)
+    _check_unique(arena, edited, {edited.nickname} - {agent.nickname})
     _store(arena, edited)
     return edited
 
@@ -83,6 +133,20 @@ def retire(arena: Arena, name: str) -> Agent:
     agent = _not_a_control(find_agent(arena, name))
     _store(arena, agent, is_retired=True)
     return agent
+
+
+def _check_unique(arena: Arena, agent: Agent, new_names: Iterable[str]) -> None:
+    """No agent may go by another's name or nickname. A retired agent's stay in the standings, so they count."""
+    others = [other for other in (*current_roster(arena), *retired_agents(arena)) if other.name != agent.name]
+    taken = {_as_said(text): other for other in others for text in (other.nickname, other.name) if text}
+    for text in new_names:
+        if other := taken.get(_as_said(text)):
+            raise ArenaError(f"{other.name} goes by {text!r} already. Choose another name or nickname.")
+
+
+def _as_said(name: str) -> str:
+    """Big Jake, big_jake and BIG-JAKE are one name to a reader."""
+    return re.sub(r"[\s_.-]+", " ", name.casefold()).strip()
 
 
 def _not_a_control(agent: Agent) -> Agent:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.context import Arena
-from arena.roster.entrants import current_roster, find_agent
+from arena.roster.entrants import current_roster, find_agent, retired_agents
 
 
 def pause(arena: Arena, name: str | None = None) -> None:
@@ -35,6 +35,11 @@ def paused(arena: Arena, names: Sequence[str] | None = None) -> set[str]:
     among = {agent.name for agent in current_roster(arena)} if names is None else set(names)
     held = {agent for (agent,) in arena.conn.execute("SELECT agent FROM pauses WHERE resumed_at IS NULL")}
     return among if None in held else among & held
+
+
+def states(arena: Arena) -> dict[str, str]:
+    """`paused` or `retired`, for each agent of the live run that is making no bets."""
+    return dict.fromkeys(paused(arena), "paused") | {agent.name: "retired" for agent in retired_agents(arena)}
 
 
 def markets_played(arena: Arena) -> set[str]:

@@ -30,6 +30,7 @@ from dashboard.markup import (
     toned,
 )
 from dashboard.records import decision_address
+from dashboard.status import state_chips
 from dashboard.visit import Visit
 from memory.lessons.review import takes_lessons
 from memory.log import LIVE
@@ -53,7 +54,7 @@ def show(visit: Visit) -> None:
         return
     if said := st.session_state.pop("lab said", None):
         notice(said, "good")
-    lessons = lesson_log.lessons(visit.conn, run)
+    lessons = lesson_log.lessons(visit.arena, run)
     if lessons.empty:
         notice(lesson_log.NO_LESSONS)
     else:
@@ -65,28 +66,31 @@ def show(visit: Visit) -> None:
 
 
 def _stages(visit: Visit, run: str, lessons: pd.DataFrame) -> None:
-    figures(
-        *((stage.title(), int((lessons["stage"] == stage).sum()), note) for stage, note in lesson_log.STAGES.items())
-    )
+    counts, states = lessons["state"].value_counts(), state_chips(visit.arena, run)
+    stages = {stage: note for stage, note in lesson_log.STAGES.items() if stage in counts or stage != "unheeded"}
+    figures(*((stage.title(), counts.get(stage, 0), note) for stage, note in stages.items()))
     columns = [
         Column("Lesson", lambda row: f"{row.lesson}. {row.sentence}", "prose"),
-        Column("Agent", lambda row: visit.badge(row.agent)),
+        Column("Agent", lambda row: joined([visit.badge(row.agent), states.get(row.agent)])),
         Column(
             "From", lambda row: joined([_origin(visit, row), chip("forced", "warn") if row.is_forced else None], " ")
         ),
-        Column("Bets", lambda row: f"{row.bets:,}", "number", "Settled bets that it has touched since it was proposed"),
+        Column("Changed", lambda row: f"{row.changed:,}", "number", "Bets that it has stopped, resized or added"),
+        Column("Judged on", lambda row: f"{row.bets:,}", "number", "Settled bets that it fits, with a closing price"),
         Column("Their CLV", lambda row: rate(row.clv), "number wide"),
         Column("At random", lambda row: rate(row.usual_clv), "number wide", "As many of the agent's bets"),
         Column("Gain", _gain, "number", "CLV gained on each touched bet, against choosing as many at random"),
     ]
-    for stage, in_stage in lessons.groupby("stage", sort=False):
+    for stage, in_stage in lessons.groupby("state", sort=False):
         with st.expander("Retired", expanded=len(in_stage) == len(lessons)) if stage == "retired" else st.container():
             if stage != "retired":
                 heading(str(stage).title())
             table(in_stage, columns, lambda row: address("memory", run=run, lesson=row.lesson), css="stacked")
     small_print(
-        "Only games later than its proposal count for a lesson. Its bounds allow for a look every day, and for every "
-        "lesson tried before it; it leaves shadow when the lower one is above zero. Click a lesson for its history.",
+        "Changed counts the bets that a lesson has stopped, resized or added. It is judged on the bets that it fits "
+        "since its proposal, whether it changed them or not, once they are settled and the daily review has run.",
+        "Gain is how much better it chose than chance, and the brackets allow for luck: it leaves shadow when both "
+        "ends are above zero. The miner is the weekly search for bad habits. Click a lesson for its history.",
         terms.CLV,
     )
 
@@ -132,7 +136,7 @@ def _teachers(visit: Visit, lessons: pd.DataFrame) -> None:
         Column("Teacher", lambda row: visit.badge(row.teacher)),
         Column("Lesson", lambda row: row.sentence, "prose"),
         Column("Learner", lambda row: visit.badge(row.agent)),
-        Column("For the learner", lambda row: chip(row.stage, "good" if row.stage == "active" else "plain")),
+        Column("For the learner", lambda row: chip(row.state, "good" if row.state == "active" else "plain")),
     ]
     table(shared, columns, css="stacked")
 
@@ -142,8 +146,8 @@ def _propose(visit: Visit) -> None:
     names = [agent.name for agent in current_roster(visit.arena) if takes_lessons(agent)]
     with st.container(horizontal=True):
         typed = st.text_input("Your lesson", placeholder="Skip road underdogs with a tired bullpen", key="words_lesson")
-        agent = st.selectbox(
-            "For", [EVERYONE, *names], format_func=lambda a: visit.nickname(a) or "Agents with memory", width=220
+        agent = pickers.choose(
+            "For", "for", [EVERYONE, *names], lambda a: visit.nickname(a) or "Agents with memory", width=220
         )
     if not typed.strip():
         return

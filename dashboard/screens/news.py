@@ -1,38 +1,45 @@
 """The news filter: what it said, what that was worth, and what it cost."""
 
 from itertools import groupby
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from agents.explain.figures import dollars
-from arena.reports.activity import latest_signals
+from arena.reports.activity import latest_cuts, latest_signals, runs_with_news
 from arena.reports.news.judgements import JUDGES
 from arena.reports.news.spending import spending_by_day
-from arena.reports.news.summary import news_report
+from arena.reports.news.summary import Figure, news_report
 from arena.reports.standings.runs import Period
 from dashboard import charts, pickers
-from dashboard.markup import Column, faint, heading, joined, notice, table
-from dashboard.records import decision_address, news_chip
+from dashboard.markup import Column, Markup, address, chip, faint, heading, joined, notice, small_print, table
+from dashboard.records import bet_text, decision_address, news_chip, result
 from dashboard.visit import Visit, day_text
+
+GAME = Column("Game", lambda row: joined([f"{row.away} at {row.home} ", faint(day_text(row.game_date))]))
+NO_NEWS = (
+    "No news was judged on these days. Live slates read the feeds in ARENA_FEEDS; for a backtest, "
+    "load dated articles with `arena import` and run it again."
+)
 
 
 def show(visit: Visit) -> None:
     with st.container(horizontal=True):
-        run = pickers.choose_run(visit)
+        run = pickers.choose_run(visit, runs_with_news(visit.conn))
         period = run and pickers.choose_period(run)
-    if period and _worth(visit, period):
-        _signals(visit, period)
+    if period:
+        _, figures = visit.cached(lambda _, *asked: news_report(visit.arena, *asked), *vars(period).values())
+        if figures:
+            _signals(visit, period)
+            _cuts(visit, period)
+            _worth(figures)
+        else:
+            notice(NO_NEWS)
     _spend(visit)
 
 
-def _worth(visit: Visit, period: Period) -> bool:
-    _, figures = visit.cached(lambda _, *asked: news_report(visit.arena, *asked), *vars(period).values())
-    if not figures:
-        notice(
-            "No news was judged on these days. Live slates read the feeds in ARENA_FEEDS; for a backtest, "
-            "load dated articles with `arena import` and run it again."
-        )
-        return False
+def _worth(figures: list[Figure]) -> None:
     heading(
         "What the signals were worth",
         "News only trims or vetoes a bet. Most bets lose, so any trim saves something: the yardstick is random trims.",
@@ -45,22 +52,55 @@ def _worth(visit: Visit, period: Period) -> bool:
                 Column("", lambda figure: figure.shown, "number prose"),
             ]
             table(own, columns)
-    return True
+    small_print(
+        "It speaks when it trims or vetoes. By results is what the cut stakes would have lost; by the close is what "
+        "they could expect to lose at the books' last prices. If the news was right, the hurt club's chance falls "
+        "before first pitch, and it wins less often than its price said. Brackets hold what luck alone could give."
+    )
 
 
 def _signals(visit: Visit, period: Period) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        heading("The latest signals", "Click one for its articles and the judge's reply.")
+        heading("The latest signals", "A judge reads each game's news. Click a row for its articles and its reply.")
         which = pickers.choose("", "signals", ["Trims and vetoes", "All"], buttons=True)
     rows = latest_signals(visit.conn, period, spoken_only=which != "All")
     if rows.empty:
         notice("The judge trimmed and vetoed nothing on these days. These are its other judgements.")
         rows = latest_signals(visit.conn, period, spoken_only=False, limit=10)
     columns = [
-        Column("Game", lambda row: joined([f"{row.away} at {row.home} ", faint(day_text(row.game_date))])),
+        GAME,
         Column("Why", lambda row: row.reason, "prose"),
         Column("Judge", lambda row: faint(JUDGES[row.judge]), "wide"),
         Column("Signal", lambda row: news_chip(row.action, row.hurts, row.multiplier, row.home, row.away)),
+    ]
+    table(rows, columns, opens=_judgement_address, css="stacked")
+
+
+def _judgement_address(row: Any) -> str:
+    """A judgement is shown with a decision, and until there is one, on its game's card."""
+    return address("today", run=row.run, day=row.game_date.date()) if pd.isna(row.agent) else decision_address(row)
+
+
+def _cuts(visit: Visit, period: Period) -> None:
+    def cut(row: Any) -> Markup:
+        before = dollars(row.stake_before_news, 2)
+        return (
+            chip(f"trimmed {before} to {dollars(row.stake, 2)}", "warn")
+            if row.stake
+            else chip(f"vetoed {before}", "bad")
+        )
+
+    heading("The latest bets that it cut", "A trim cuts a stake, and a veto stops the bet.")
+    rows = visit.cached(latest_cuts, period)
+    if rows.empty:
+        notice("None. A signal touches only the bets that are made after it, on the club that it hurts or on a total.")
+        return
+    columns = [
+        GAME,
+        Column("Agent", lambda row: visit.badge(row.agent)),
+        Column("Bet", lambda row: bet_text(visit, row), "number"),
+        Column("Result", result, "number prose"),
+        Column("The news", cut),
     ]
     table(rows, columns, opens=decision_address, css="stacked")
 

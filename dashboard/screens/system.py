@@ -1,26 +1,32 @@
-"""Jobs, sources and credits, and the pause switches."""
+"""Jobs, sources and credits, and who is playing."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from agents.explain.figures import MISSING, percent
+from arena.errors import ArenaError
 from arena.ingest.sources.health import COVERAGE_DAYS, closing_coverage, odds_credits, source_states
 from arena.reports.activity import latest_failures, latest_of_each_job
 from arena.roster import pauses
-from arena.roster.entrants import current_roster
-from arena.run.day.alerts import alerts
+from arena.roster.entrants import current_roster, retire, retired_agents
+from arena.run.day.alerts import FAILURES_COUNT_FOR, open_errors
+from arena.run.day.jobs import JOB_WORDS, running_job
 from arena.run.day.tick import next_job
-from dashboard import access
+from arena.run.joiners import join
+from dashboard import access, pickers
 from dashboard.markup import (
     Column,
     Markup,
+    address,
     chip,
     faint,
     figures,
     heading,
     joined,
+    link,
     notice,
     paragraph,
     small_print,
@@ -29,13 +35,12 @@ from dashboard.markup import (
 )
 from dashboard.visit import Visit
 
+ALL = "*"  # no agent's name
+
 
 def show(visit: Visit) -> None:
-    if not visit.arena.settings.arena_demo:
-        for alert in alerts(visit.arena):
-            notice(alert.sentence, "bad")
     _overview(visit)
-    _pause(visit)
+    _roster(visit)
     _jobs(visit)
     _sources(visit)
     if visit.arena.settings.arena_password:
@@ -50,53 +55,79 @@ def _overview(visit: Visit) -> None:
     figures(
         ("Next job", MISSING, "none runs in the demo")
         if visit.arena.settings.arena_demo
-        else ("Next job", job, visit.moment(due)),
+        else ("Next job", job, f"{JOB_WORDS.get(job, job)}, {visit.moment(due)}"),
         ("The Odds API's credits", *left),
         (
-            f"Closes captured, last {COVERAGE_DAYS} days",
+            f"Closing prices captured, last {COVERAGE_DAYS} days",
             percent(closes.within_15_minutes / closes.games if closes.games else None, 0),
             closes.sentence,
         ),
     )
 
 
-def _pause(visit: Visit) -> None:
-    roster = {agent.name: agent.nickname or agent.name for agent in current_roster(visit.arena)}
-    held = pauses.paused(visit.arena, list(roster))
-    heading("Pause", "A paused agent skips every game, and its open bets are still settled.")
-    if held == set(roster):
-        paragraph(chip("paused", "warn"), " Everyone.")
-    elif held:
-        paragraph(chip("paused", "warn"), " ", ", ".join(roster[name] for name in sorted(held)))
-    else:
+def _roster(visit: Visit) -> None:
+    arena = visit.arena
+    retired = {agent.name: agent for agent in retired_agents(arena)}
+    agents = {agent.name: agent for agent in current_roster(arena)} | retired
+    states = pauses.states(arena)
+
+    def label(name: str) -> str:
+        state = f" ({states[name]})" if name in states else ""
+        return f"{agents[name].nickname or name}{state}" if name in agents else "Everyone"
+
+    def button(words: str, change: Callable[[], object]) -> None:
+        if st.button(words, key=f"{words} {chosen}"):  # the key ties a click to the agent that was on the screen
+            try:
+                change()
+            except ArenaError as error:
+                notice(str(error), "bad")
+            else:
+                st.rerun()
+
+    heading("Who plays", "A paused agent skips every game, and a retired one leaves. Open bets are still settled.")
+    if "paused" not in states.values():
         paragraph(chip("playing", "good"), " Nobody is paused.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        whom = st.selectbox("Whom", ["", *roster], format_func=lambda name: roster.get(name, "Everyone"), width=200)
-        for label, switch in (("Pause", pauses.pause), ("Resume", pauses.resume)):
-            if st.button(label):
-                switch(visit.arena, whom or None)
-                st.rerun()
+        chosen = pickers.choose("Whom", "whom", [ALL, *agents], label, width=260)
+        agent = agents.get(chosen)
+        if chosen in retired:
+            button("Bring it back, with its record", lambda: join(arena, [retired[chosen]]))
+            return
+        button("Pause", lambda: pauses.pause(arena, chosen if agent else None))
+        button("Resume", lambda: pauses.resume(arena, chosen if agent else None))
+        if agent and not agent.is_control:
+            with st.popover("Retire"):
+                paragraph(f"{agent.nickname or chosen} will make no more bets. Its record stays, and it can come back.")
+                button("Yes, retire it", lambda: retire(arena, chosen))
+    if agent and not agent.names_its_picks:
+        paragraph(link(address("workshop", build="An agent", clone=chosen), "Change its rules in the Workshop"))
 
 
 def _jobs(visit: Visit) -> None:
     def state(row: Any) -> Markup:
         if pd.notna(row.error):
-            return chip("error", "bad")
-        return chip("done", "good") if pd.notna(row.seconds) else chip("unfinished", "warn")
+            if row.job_run in mended:
+                return chip("source is back", "good")
+            return chip("failed", "bad") if row.has_failed else chip("went on without", "warn")
+        if pd.notna(row.seconds):
+            return chip("done", "good")
+        return chip("running") if running and running[0] == row.job else chip("cut short", "warn")
 
     def happened(row: Any) -> Markup:
-        lines = ((row.summary, ""), (row.error, "down"))
+        lines = ((row.summary, ""), (row.error, "faint" if row.job_run in mended else "down"))
         return joined(tag("div", text, css=css) for text, css in lines if pd.notna(text))
 
     columns = [
-        Column("Job", lambda row: row.job),
+        Column("Job", lambda row: joined([row.job, tag("div", faint(JOB_WORDS.get(row.job)))])),
         Column("Started", lambda row: visit.moment(row.started_at)),
         Column("Took", lambda row: "" if pd.isna(row.seconds) else f"{row.seconds:.1f} s", "number wide"),
         Column("What happened", happened, "prose"),
         Column("State", state),
     ]
     heading("Jobs", "The latest run of each. The view `job_log` has them all.")
-    latest = latest_of_each_job(visit.conn)
+    latest, running = latest_of_each_job(visit.conn), running_job(visit.arena)
+    is_recent = latest.started_at >= visit.arena.now() - FAILURES_COUNT_FOR
+    mended = set(latest.job_run[is_recent & ~latest.job.isin([failure.job for failure in open_errors(visit.arena)])])
     if latest.empty:
         notice("No job has run. `arena serve` runs them as they fall due, and `arena tick` once.")
         return

@@ -8,22 +8,18 @@ import streamlit as st
 
 from agents.explain import terms
 from agents.explain.figures import MISSING, dollars, percent
-from arena.reports.slate import Slate, has_games, read_slate, why_no_slate
+from arena.reports.slate import Slate, has_games, made_before_the_news, read_slate, why_no_slate
 from arena.reports.standings.runs import Run, played_runs
-from arena.run.day.tick import next_job
+from arena.reports.status import what_is_next
 from dashboard import pickers
 from dashboard.markup import Markup, chip, faint, heading, joined, link, notice, small_print, tag, write
 from dashboard.records import bet_text, decision_address, news_chip, result, weather_text, who, why_not
+from dashboard.status import state_chips
 from dashboard.visit import Visit, day_text
 from features.clubs import CLUBS
 from memory.log import LIVE
 
-JOB_WORDS = {
-    "morning": "the morning slate",
-    "late": "late decisions",
-    "close": "closing prices",
-    "settle": "results and the schedule",
-}
+EARLIEST = date(1871, 1, 1)
 
 
 def show(visit: Visit) -> None:
@@ -33,22 +29,28 @@ def show(visit: Visit) -> None:
         notice(why_no_slate(visit.arena))
     names = list(dict.fromkeys([LIVE] * is_game_day + list(runs)))
     if not names:
-        small_print(_next_job(visit), "Nothing has been played yet. `arena demo` shows a simulated league meanwhile.")
+        small_print("Nothing has been played yet. `arena demo` shows a simulated league meanwhile.")
         return
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         run = pickers.choose("Run", "run", names, clears=["day"])
         first, last = _days(runs.get(run), today if is_game_day and run == LIVE else None)
-        day = pickers.choose_day("Day", "day", last, first, last)
-    heading(f"{'The last slate: ' * (day == last != today)}{day:%A} {day_text(day)}", _next_job(visit))
+        day = pickers.choose_day("Day", "day", last, EARLIEST, date(today.year + 1, 12, 31))
+    coming = what_is_next(visit.arena, visit.moment) if run == LIVE else None
+    heading(f"{'The last slate: ' * (day == last != today)}{day:%A} {day_text(day)}", coming)
+    if not first <= day <= last:
+        notice(f"This run has no games on that day. Its days are {day_text(first)} to {day_text(last)}.")
+        return
     settings = visit.arena.settings
     slate = read_slate(visit.conn, run, day, visit.arena.now(), settings.arena_book, settings.books)
     if slate.games.empty:
         notice("There were no games on this day. Pick another.")
         return
-    write(tag("div", *(_card(visit, slate, game) for game in slate.games.itertuples()), css="cards"))
+    states = state_chips(visit.arena, run) if day == today else {}
+    write(tag("div", *(_card(visit, slate, game, states) for game in slate.games.itertuples()), css="cards"))
     small_print(
         "Model, market and best price are the latest before first pitch; a pick shows the price that it took. "
-        "Click a pick or a skip to see what the system saw.",
+        "Click a pick or a skip to see why.",
+        "Bad news for a club can trim a bet on it, which cuts the stake, or veto it, which stops the bet.",
         terms.THREE_VIEWS,
         terms.CONTROL,
     )
@@ -59,16 +61,11 @@ def _days(run: Run | None, today: date | None) -> tuple[date, date]:
     return min(days), max(days)
 
 
-def _next_job(visit: Visit) -> str:
-    if visit.arena.settings.arena_demo:
-        return "No job runs in the demo."
-    name, moment = next_job(visit.arena)
-    return f"Next job: {JOB_WORDS.get(name, name)}, {visit.moment(moment)}."
-
-
-def _card(visit: Visit, slate: Slate, game: Any) -> Markup:
+def _card(visit: Visit, slate: Slate, game: Any, states: dict[str, Markup]) -> Markup:
+    decisions = slate.decisions[slate.decisions.game_id == game.game_id]
     away, home = (CLUBS[club].nickname if club in CLUBS else club for club in (game.away, game.home))
-    title = tag("h3", f"{away} at {home}", faint(f" game {game.game_number}") if game.game_number > 1 else None)
+    is_one_of_two = (slate.games.home == game.home).sum() > 1
+    title = tag("h3", f"{away} at {home}", faint(f" game {game.game_number}") if is_one_of_two else None)
     start = f"{'about ' * game.start_is_estimate}{visit.time(game.starts_at)}"
     state = {
         "scheduled": faint(start),
@@ -80,8 +77,8 @@ def _card(visit: Visit, slate: Slate, game: Any) -> Markup:
         tag("header", title, state),
         faint(joined(setting, " · ")),
         _prices(visit, game, slate.best_prices[slate.best_prices.game_id == game.game_id]),
-        _news(game),
-        _picks(visit, slate.decisions[slate.decisions.game_id == game.game_id]),
+        _news(visit, game, decisions),
+        _picks(visit, decisions, states),
         css="card",
     )
 
@@ -108,26 +105,41 @@ def _prices(visit: Visit, game: Any, best: pd.DataFrame) -> Markup:
     return tag("table", tag("thead", head), tag("tbody", *lines))
 
 
-def _news(game: Any) -> Markup:
+def _news(visit: Visit, game: Any, decisions: pd.DataFrame) -> Markup:
     if pd.isna(game.news_action):
-        return faint("News: not judged")
-    signal = news_chip(game.news_action, game.news_hurts, game.news_multiplier, game.home, game.away)
-    return tag("div", faint("News "), signal, " ", faint(game.news_reason) if game.news_action != "silent" else None)
+        return faint("News: not read for this game")
+    if game.news_action not in ("reduce", "veto"):
+        return faint("News: nothing that changes a bet" if game.news_action == "silent" else "News: none could be read")
+    said = [faint("News"), news_chip(game.news_action, game.news_hurts, game.news_multiplier, game.home, game.away)]
+    said.append(faint(game.news_reason))
+    if count := made_before_the_news(game, decisions):
+        bets = (
+            "the bet that it would have cut, which stands"
+            if count == 1
+            else f"{count} bets that it would have cut, which stand"
+        )
+        said.append(tag("div", faint(f"It came at {visit.time(game.news_judged_at)}, after {bets}.")))
+    return tag("div", joined(said, " "))
 
 
-def _picks(visit: Visit, decisions: pd.DataFrame) -> Markup:
+def _picks(visit: Visit, decisions: pd.DataFrame, states: dict[str, Markup]) -> Markup:
     def line(row: Any) -> Markup:
         did = [why_not(row)]
         if row.decision == "pick":
             stake = tag("span", f" {dollars(row.stake, 2)} ", css="faint small stake")
             did = [joined([bet_text(visit, row), stake, None if pd.isna(row.outcome) else result(row)])]
-        return link(decision_address(row), tag("span", who(visit, row)), tag("span", *did), css="pick")
+            if row.stake < row.stake_before_news:
+                did += [Markup(" "), chip(f"trimmed from {dollars(row.stake_before_news, 2)}", "warn")]
+        elif row.stake_before_news > 0:
+            did = [tag("s", bet_text(visit, row)), Markup(" "), chip("vetoed", "bad")]
+        name = tag("span", who(visit, row), states.get(row.agent))
+        return link(decision_address(row), name, tag("span", *did), css="pick")
 
     if decisions.empty:
         return faint("Nobody has decided this game yet.")
-    rows = list(decisions.itertuples())
-    picks = [row for row in rows if row.decision == "pick" and not row.is_control]
-    others = [row for row in rows if row.decision == "skip" or row.is_control]
-    controls = sum(row.is_control for row in others)
-    rest = tag("details", tag("summary", f"{len(others) - controls} skips · {controls} controls"), *map(line, others))
-    return tag("div", *map(line, picks), None if picks else faint("No agent bet on it."), rest)
+    is_wanted = (decisions.stake_before_news > 0) & ~decisions.is_control
+    others = decisions[~is_wanted]
+    counts = f"{(~others.is_control).sum()} skips · {others.is_control.sum()} controls"
+    rest = tag("details", tag("summary", counts), *map(line, others.itertuples()))
+    bets = [*map(line, decisions[is_wanted].itertuples())] or [faint("No agent bet on it.")]
+    return tag("div", *bets, rest)

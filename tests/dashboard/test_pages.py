@@ -68,6 +68,8 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     follow(page, "./")
     row = page.get_by_role("row").filter(has_text="Steady Eddie").inner_text()
     assert all(figure in row for figure in (dollars(bankroll), rate(roi), rate(at_close)))
+    [(picks,)] = asked(backtested_url, "SELECT count(*) FROM decision_log WHERE agent = 'big_jake' AND stake > 0")
+    assert re.search(rf"Picks\s+{picks:,}\s", texts["workshop"])  # its lessons and recall included
     for name in ("leaderboard", "agent", "workshop", "memory"):
         assert "a what-if, and gets no verdict" in texts[name], name
         assert not re.search("beating the market|losing to|too early to tell", texts[name]), name
@@ -145,7 +147,7 @@ def test_the_owner_pauses_and_resumes_from_the_system_page(visit, conn, database
     page = visit(database_url, "system")
     held = "SELECT agent FROM pauses WHERE resumed_at IS NULL"
     page.get_by_role("button", name="Pause").click()
-    page.get_by_text("paused Everyone").wait_for()
+    page.get_by_text("The arena is paused").wait_for()
     assert conn.execute(held).fetchall() == [(None,)]
     drawn(page)
     page.get_by_role("button", name="Resume").click()

@@ -1,9 +1,9 @@
 import pytest
 
 from agents.explain.figures import gain
-from arena.roster.entrants import find_agent
+from arena.roster.entrants import edit, find_agent
 from arena.run.settlement import settle
-from tests.dashboard.site import PHONE, drawn
+from tests.dashboard.site import PHONE, drawn, follow
 from tests.league import at, play_morning
 
 pytestmark = pytest.mark.starts_from("three_days_url")
@@ -60,7 +60,7 @@ def test_a_clone_is_tuned_and_entered_and_its_earlier_days_are_those_that_the_tr
     assert shown(page) == ["0", "$0"]
     slide(page, "Trust in the model", "End")
     page.get_by_role("combobox", name="Sizing").click()
-    redrawn(page, page.get_by_role("option", name="flat").click)
+    redrawn(page, page.get_by_role("option", name="flat:").click)
     slide(page, "Picks a day", "Home")
     tried = shown(page)
     assert tried[0] == "3" != record(arena.conn, "big_jake")[0]
@@ -74,6 +74,30 @@ def test_a_clone_is_tuned_and_entered_and_its_earlier_days_are_those_that_the_tr
     assert marks.fetchall() == [(True, 18)]
     settle(at(arena, 3))
     assert record(arena.conn, "small_jake") == tried
+
+
+def test_a_design_of_home_underdogs_survives_another_page_and_is_saved_whole(visit, arena, database_url):
+    before = edit(arena, "big_jake", {"max_price": 6, "min_edge": 0.0123, "filter": "night or own_rating > -9"})
+    page = visit(database_url, "workshop", ARENA_NOW=NOW, viewport={"width": 1440, "height": 1700})
+    page.get_by_role("combobox", name="Sides").fill("home under")
+    redrawn(page, page.get_by_role("option", name="home underdogs").click)
+    follow(page, "./sql")
+    follow(page, "./workshop")
+    assert "plays by these rules" in redrawn(page, page.get_by_role("button", name="Save as its new rules").click)
+    changes = {"sides": "underdogs", "filter": "home and (night or own_rating > -9)"}
+    assert find_agent(arena, "big_jake") == before.model_copy(update=changes)
+
+    redrawn(page, page.get_by_text("List what a filter").click)
+    assert page.locator("tr:has(code:text-is('night')) td[data-label=High]").inner_text() == "1"
+    follow(page, "./workshop?build=A+system")
+    page.get_by_role("combobox", name="Bet on").fill("home")
+    page.get_by_role("option", name="home").click()
+    redrawn(page, page.get_by_role("button", name="Test it").click)
+    [(won, lost)] = arena.conn.execute(
+        """SELECT count(*) FILTER (WHERE outcome = 'won'), count(*) FILTER (WHERE outcome = 'lost')
+           FROM decision_log WHERE agent = 'home'"""
+    )
+    assert page.locator("td[data-label='Won–lost']").last.inner_text() == f"{won}-{lost}"
 
 
 def test_a_trial_follows_the_live_run_and_its_figures_stay_in_view_on_a_phone(visit, arena, database_url):

@@ -94,12 +94,9 @@ def _trims(arena: Arena, period: Period) -> list[Figure]:
         if worth := saving(bets, column):
             count = int((bets[column].notna() & (bets["cut"] > 0)).sum())
             low, high = worth.random_low, worth.random_high
-            verdict = (
-                "better than" if worth.saved > high else "worse than" if worth.saved < low else "no different from"
-            )
             spread = f"{gain(worth.random, 2)} ({gain(low, 2)} to {gain(high, 2)})"
             figures += [
-                Figure(topic, f"saved, {basis}", f"{gain(worth.saved, 2)}: {verdict} random", worth.saved, count),
+                Figure(topic, f"saved, {basis}", f"{gain(worth.saved, 2)}: {worth.verdict}", worth.saved, count),
                 Figure(topic, f"saved by random trims, {basis}", spread, worth.random, count, low, high),
             ]
     return figures

@@ -12,6 +12,7 @@ from models.markets.close import closes
 from models.markets.offers import offers
 
 DRAWS = 2000
+FEWEST_SIDES = 30
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,15 @@ class Saving:
     random: float
     random_low: float
     random_high: float
+    sides: int  # how many were cut: agents who back one side win and lose together
+
+    @property
+    def verdict(self) -> str:
+        if self.sides < FEWEST_SIDES:
+            return f"too few trims to tell from luck ({self.sides} of the {FEWEST_SIDES} needed)"
+        if self.random_low <= self.saved <= self.random_high:
+            return "no different from random"
+        return "better than random" if self.saved > self.random_high else "worse than random"
 
 
 def saving(bets: pd.DataFrame, gain: str) -> Saving | None:
@@ -42,7 +52,8 @@ def saving(bets: pd.DataFrame, gain: str) -> Saving | None:
     )
     draws = -np.random.default_rng(0).choice(per_dollar, (DRAWS, len(cuts)), p=weights) @ cuts
     low, high = np.quantile(draws, [0.025, 0.975])
-    return Saving(float(sides["saved"].sum()), float(-cuts.sum() * (per_dollar @ weights)), float(low), float(high))
+    at_random = float(-cuts.sum() * (per_dollar @ weights))
+    return Saving(float(sides["saved"].sum()), at_random, float(low), float(high), len(cuts))
 
 
 def with_aftermath(arena: Arena, signals: pd.DataFrame) -> pd.DataFrame:

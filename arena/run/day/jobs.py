@@ -1,22 +1,39 @@
-"""Each run of a job is recorded with its duration and whatever failed."""
+"""Each run of a job is recorded with its progress, its duration and whatever failed."""
 
 import logging
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ParamSpec
+from typing import ParamSpec, TypeVar
 
 import psycopg
 
-from arena.context import Arena
-from arena.db.locks import alone
+from arena.context import Arena, Reporter
+from arena.db.connection import connect
+from arena.db.locks import alone, is_held
 from arena.errors import ArenaError
 from arena.trouble import machine_trouble
 
 P = ParamSpec("P")
+T = TypeVar("T")
+
+PLAYING = "playing the day"
+PROGRESS_SECONDS = 1.0
+JOB_WORDS = {
+    "history": "loading past seasons",
+    "settle": "reading the schedule and scores",
+    "stats": "reading box scores",
+    "lab": "reviewing lessons",
+    "refit": "training the model",
+    "news": "reading the news",
+    "morning": "making the morning picks",
+    "latecomers": "making new agents' first picks",
+    "late": "making the late picks",
+    "close": "reading closing prices",
+}
 
 
 @dataclass
@@ -56,6 +73,38 @@ class Job:
         return " ".join(self.errors) or None
 
 
+@dataclass
+class _Progress(Reporter):
+    """Writes how far a job has come into its row, for other processes to show."""
+
+    told: Reporter
+    url: str
+    job_run: int
+    is_tracking: bool = False
+
+    def say(self, sentence: str) -> None:
+        self.told.say(sentence)
+
+    def track(self, items: Sequence[T], description: str) -> Iterable[T]:
+        tracked = self.told.track(items, description)
+        return tracked if self.is_tracking or len(items) < 2 else self._recorded(tracked, len(items), description)
+
+    def _recorded(self, items: Iterable[T], count: int, description: str) -> Iterator[T]:
+        update, written_at = "UPDATE jobs SET progress = %s WHERE job_run = %s", float("-inf")
+        # The job's own connection may be in a transaction, which nobody else could see into.
+        with connect(self.url) as conn:
+            self.is_tracking = True
+            try:
+                for number, item in enumerate(items, 1):
+                    if time.monotonic() - written_at >= PROGRESS_SECONDS:
+                        conn.execute(update, [f"{description}: {number:,} of {count:,}", self.job_run])
+                        written_at = time.monotonic()
+                    yield item
+            finally:
+                self.is_tracking = False
+            conn.execute(update, [None, self.job_run])
+
+
 @contextmanager
 def job(arena: Arena, name: str) -> Iterator[Job]:
     """Record a run. A failure ends this job alone, unless it is the database that has gone."""
@@ -63,6 +112,8 @@ def job(arena: Arena, name: str) -> Iterator[Job]:
     began = time.monotonic()
     insert = "INSERT INTO jobs (job, started_at) VALUES (%s, %s) RETURNING job_run"
     [(number,)] = arena.conn.execute(insert, [name, run.started_at])
+    reporter = arena.reporter
+    arena.reporter = _Progress(reporter, arena.url, number)
     try:
         yield run
     except psycopg.OperationalError:
@@ -75,11 +126,13 @@ def job(arena: Arena, name: str) -> Iterator[Job]:
         if not (cure := machine_trouble(error)):
             logging.getLogger(__name__).error(arena.settings.without_keys(traceback.format_exc()))
         run.errors.append(cure or f"{type(error).__name__}: {' '.join(str(error).split())[:300]}")
+    finally:
+        arena.reporter = reporter
     run.seconds = time.monotonic() - began
     run.errors = [arena.settings.without_keys(error) for error in run.errors]
     arena.conn.execute(
-        "UPDATE jobs SET seconds = %s, summary = %s, error = %s WHERE job_run = %s",
-        [run.seconds, run.summary, run.error, number],
+        "UPDATE jobs SET seconds = %s, summary = %s, error = %s, errors = %s, has_failed = %s WHERE job_run = %s",
+        [run.seconds, run.summary, run.error, run.errors, run.has_failed, number],
     )
 
 
@@ -93,6 +146,19 @@ def last_run(arena: Arena, name: str, *, clean: bool = False) -> datetime | None
     return moment
 
 
+def running_job(arena: Arena) -> tuple[str, str | None] | None:
+    """The name and progress of the job that is running. One whose process died has let go of the day, and is not."""
+    query = "SELECT job, progress FROM jobs WHERE job_run = (SELECT max(job_run) FROM jobs) AND seconds IS NULL"
+    running = arena.conn.execute(query).fetchone()
+    return running if running and is_held(arena, PLAYING) else None
+
+
+def latest_finished(arena: Arena) -> int | None:
+    """A number that changes whenever a job ends."""
+    [(number,)] = arena.conn.execute("SELECT max(job_run) FROM jobs WHERE seconds IS NOT NULL")
+    return number
+
+
 def the_day(arena: Arena) -> AbstractContextManager[None]:
     """One process at a time works on the live run."""
-    return alone(arena, "playing the day")
+    return alone(arena, PLAYING)

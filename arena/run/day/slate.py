@@ -5,7 +5,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.ingest.rehearsal import check_clock
 from arena.ingest.sources.off_days import why_no_games
-from arena.run.day import due, steps
+from arena.run.day import due, latecomers, steps
 from arena.run.day.jobs import Job, the_day
 from memory.frames import read_frame
 
@@ -21,6 +21,8 @@ def play_slate(arena: Arena, window: str) -> list[Job]:
         if len(waiting):
             decide = steps.morning_job if window == "morning" else steps.late_job
             jobs += [steps.lab_job(arena), steps.news_job(arena), decide(arena, on_request=True)]
+        if latecomers.are_due(arena, games):
+            jobs.append(latecomers.latecomers_job(arena, games))
         if due.close_is_due(arena, games):
             jobs.append(steps.close_job(arena))
     return jobs

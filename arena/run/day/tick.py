@@ -8,7 +8,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.ingest.feeds import poll_feeds
 from arena.ingest.rehearsal import check_clock
-from arena.run.day import due, steps
+from arena.run.day import due, latecomers, steps
 from arena.run.day.due import RETRY_AFTER
 from arena.run.day.jobs import Job, last_run, the_day
 from arena.run.day.notices import send_notices
@@ -49,6 +49,8 @@ def _run_what_is_due(arena: Arena) -> Iterator[Job]:
         yield steps.news_job(arena)
     if _morning_is_due(arena, games):
         yield steps.morning_job(arena, on_request=False)
+    if latecomers.are_due(arena, games):
+        yield latecomers.latecomers_job(arena, games)
     if _late_is_due(arena, games):
         yield steps.late_job(arena, on_request=False)
     if due.close_is_due(arena, games):

@@ -34,9 +34,12 @@ def read_proposal(arena: Arena, typed: str, agent: str | None = None) -> Draft:
     roster = current_roster(arena)
     words, condition = split_condition(typed)
     text, named = _without_name(tidy(words), roster)
-    given = find_agent(arena, agent) if agent else named
-    if named and given and named != given:
-        raise ArenaError(f"The sentence is about {named.name}, but the agent chosen is {given.name}. Name only one.")
+    names = " or ".join(one.name for one in named)
+    if len(named) > 1 and not agent:
+        raise ArenaError(f"The sentence could be about {names}. Choose the agent by its name.")
+    given = find_agent(arena, agent) if agent else next(iter(named), None)
+    if named and given and given not in named:
+        raise ArenaError(f"The sentence is about {names}, but the agent chosen is {given.name}. Name only one.")
     market = market_named(text)
     if given:
         if not takes_lessons(given):
@@ -100,9 +103,10 @@ def _market_meant(text: str, named: str | None, condition: str) -> str:
     return "moneyline"
 
 
-def _without_name(text: str, roster: Sequence[Agent]) -> tuple[str, Agent | None]:
-    names = {normal(name): agent for agent in roster for name in (agent.name, agent.nickname) if name}
-    for name in sorted(names, key=len, reverse=True):
+def _without_name(text: str, roster: Sequence[Agent]) -> tuple[str, list[Agent]]:
+    """The rest of the sentence, and the agents that go by the name with which it begins."""
+    names = {agent: {normal(name) for name in (agent.name, agent.nickname) if name} for agent in roster}
+    for name in sorted(set().union(*names.values()), key=len, reverse=True):
         if found := re.match(rf"(?:for |tell )?{re.escape(name)} (?:to )?", text):
-            return text[found.end() :], names[name]
-    return text, None
+            return text[found.end() :], [agent for agent in roster if name in names[agent]]
+    return text, []

@@ -76,4 +76,4 @@ def test_a_lesson_on_a_renamed_column_touches_no_bet_and_is_retired_by_name(aren
     )
     assert "lesson" not in set(play_morning(arena, 0).reason)
     assert review_live(arena) == "Lessons: 0 proposed, 0 promoted, 1 retired; 0 active."
-    assert lesson_log.lessons(arena.conn, "live")["why"].item().startswith("It names own_elo")
+    assert lesson_log.lessons(arena, "live")["why"].item().startswith("It names own_elo")

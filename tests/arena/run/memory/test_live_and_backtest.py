@@ -40,7 +40,7 @@ def test_live_days_and_a_backtest_recall_learn_and_decide_alike(played, query):
 
 
 def test_that_league_takes_a_lesson_through_every_stage_and_on_to_another_agent(played):
-    lessons = lesson_log.lessons(played.conn, "live")
+    lessons = lesson_log.lessons(played, "live")
     learned = lessons[lessons["proposer"] == "sharing"].iloc[0]
     history = lesson_log.lesson_history(played.conn, "live", int(learned["learned_from"]))
     assert history[["stage", "changed_by"]].values.tolist() == [
@@ -64,7 +64,7 @@ def test_a_shadow_changes_no_bet_a_canary_about_half_and_an_active_lesson_all(pl
 
 
 def test_a_lessons_evidence_is_what_plain_sql_makes_of_the_later_games(played):
-    lesson = lesson_log.lessons(played.conn, "backtest").query("sentence == 'Skip road teams.'").iloc[0]
+    lesson = lesson_log.lessons(played, "backtest").query("sentence == 'Skip road teams.'").iloc[0]
     [(bets, clv, usual)] = played.conn.execute(
         """SELECT count(clv) FILTER (WHERE side = 'away'), avg(clv) FILTER (WHERE side = 'away'), avg(clv)
            FROM decisions WHERE run = 'backtest' AND agent = %s AND sized_cents > 0 AND decided_at >= %s""",
@@ -94,7 +94,7 @@ def test_the_memories_stored_with_a_decision_give_the_figure_in_its_rationale(pl
 def test_an_agent_with_memory_off_recalls_and_learns_nothing(played):
     query = "SELECT count(*) FILTER (WHERE stake_cents <> sized_cents), count(*) FROM decisions WHERE agent = %s"
     assert played.conn.execute(query, [FORGETFUL.name]).fetchall() == [(0, 2 * 70 * 15)]
-    assert FORGETFUL.name not in set(lesson_log.lessons(played.conn, "live")["agent"])
+    assert FORGETFUL.name not in set(lesson_log.lessons(played, "live")["agent"])
 
 
 def test_pgvector_and_numpy_find_the_same_neighbours_in_the_same_order(played, league):
@@ -186,7 +186,7 @@ def test_two_labs_at_once_do_what_one_would(played, roster_file):
     changes = read_frame(played.conn, "SELECT lesson, stage FROM lesson_change_log WHERE run = 'live'")
     assert sum("0 proposed, 0 promoted, 0 retired" in one for one in said) >= 2
     assert not changes.duplicated().any()
-    assert (lesson_log.lessons(played.conn, "live")["proposer"] == "owner").sum() == 1
+    assert (lesson_log.lessons(played, "live")["proposer"] == "owner").sum() == 1
 
 
 def test_a_forced_lesson_acts_at_once_even_with_memory_off_and_only_from_then(played, league):

@@ -47,7 +47,7 @@ def claude(played):
 
 
 def proposed(arena):
-    return lesson_log.lessons(arena.conn, "live").query("proposer == 'strategist'")
+    return lesson_log.lessons(arena, "live").query("proposer == 'strategist'")
 
 
 def test_it_reads_standings_and_regrets_once_a_week_and_its_lesson_starts_in_shadow_with_no_evidence(played, claude):

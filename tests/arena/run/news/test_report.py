@@ -60,6 +60,7 @@ def test_the_report_says_how_often_it_spoke_and_what_followed(figures):
 
 def test_a_trim_is_set_beside_the_same_dollars_taken_off_at_random(figures):
     assert figures["Trims", "saved, by results"].value == 2
+    assert "too few trims to tell" in figures["Trims", "saved, by results"].shown
     # A random dollar is on the loser one time in four, and otherwise forgoes $1.50.
     random = figures["Trims", "saved by random trims, by results"]
     assert (random.value, random.low, random.high) == pytest.approx((2 * (0.25 - 0.75 * 1.5), -3, 2))

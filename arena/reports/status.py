@@ -19,6 +19,8 @@ from arena.run.day.tick import next_job
 
 Clock = Callable[[datetime], str]
 
+VITAL = [MLB, *(source.name for source in PRICE_SOURCES)]
+
 
 @dataclass(frozen=True)
 class Line:
@@ -48,13 +50,14 @@ def status(arena: Arena, clock: Clock = in_utc) -> list[Line]:
     if overdue:
         sentence = " ".join(["The arena is behind with its work.", *(alert.sentence for alert in overdue)])
         lines.append(Line("stopped", sentence, "Is `arena serve` running?"))
-    told = " ".join(line.cause for line in outages)
+    down = [source for source in VITAL if any(f"{source}: " in line.cause for line in outages)]
     for failure in open_errors(arena):
-        if untold := [error for error in failure.errors if not told or f"{error.partition(':')[0]}:" not in told]:
+        if untold := [error for error in failure.errors if not _names(error, down)]:
             ended = "failed" if failure.has_failed else "went on with something missing"
             sentence = f"{JOB_WORDS.get(failure.job, failure.job).capitalize()} {ended} on {clock(failure.at)}."
-            is_news = failure.has_failed and len(untold) == len(failure.errors)
-            lines.append(Line("stopped" if is_news else "without", sentence, " ".join(untold)))
+            # Whether a vital source stops anything now is for its own line to say.
+            is_stopped = failure.has_failed and not any(_names(error, VITAL) for error in failure.errors)
+            lines.append(Line("stopped" if is_stopped else "without", sentence, " ".join(untold)))
     return lines + _pauses(arena)
 
 
@@ -76,6 +79,10 @@ def what_is_next(arena: Arena, clock: Clock = in_utc) -> str:
     return f"Next: {JOB_WORDS.get(name, name)}, {clock(moment) if moment > arena.now() else 'due now'}."
 
 
+def _names(error: str, sources: list[str]) -> bool:
+    return any(f"{source}: " in error for source in sources)
+
+
 def _outages(arena: Arena, clock: Clock) -> list[Line]:
     """The sources without which no game is played. Any other shows in the errors of the job that asked it."""
     query = "SELECT source, error, failed_at FROM source_states WHERE error IS NOT NULL AND failed_at > %s"
@@ -87,11 +94,12 @@ def _outages(arena: Arena, clock: Clock) -> list[Line]:
 
     lines = []
     if MLB in failing:
-        so = "Games and scores may be out of date, and open bets wait for their results."
+        so = "Games and scores may be out of date, and open bets wait for their results. The arena keeps trying."
         lines.append(outage([MLB], "MLB's schedule and scores can't be read", so))
     books = [source.name for source in PRICE_SOURCES if source.name in failing and not source.is_exchange]
-    if books and every_source_is_failing(arena):
-        so = "Prices shown may be old, and no bet is made without a fresh one."
+    ahead = "SELECT FROM games WHERE game_date = %s AND status = 'scheduled' AND starts_at > %s LIMIT 1"
+    if books and every_source_is_failing(arena) and arena.conn.execute(ahead, [arena.today(), arena.now()]).rowcount:
+        so = "Prices shown may be old, and no bet is made without a fresh one. The arena keeps trying."
         lines.append(outage(books, "No source of prices is answering", so))
     return lines
 

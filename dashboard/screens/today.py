@@ -12,6 +12,7 @@ from arena.reports.slate import Slate, has_games, made_before_the_news, read_sla
 from arena.reports.standings.runs import Run, played_runs
 from arena.reports.status import what_is_next
 from dashboard import pickers
+from dashboard.bet_slip import bet_slip
 from dashboard.markup import Markup, chip, faint, heading, joined, link, notice, small_print, tag, write
 from dashboard.records import bet_text, decision_address, news_chip, result, weather_text, who, why_not
 from dashboard.status import state_chips
@@ -45,6 +46,8 @@ def show(visit: Visit) -> None:
     if slate.games.empty:
         notice("There were no games on this day. Pick another.")
         return
+    if run == LIVE and day == today:
+        bet_slip(visit)
     states = state_chips(visit.arena, run) if day == today else {}
     write(tag("div", *(_card(visit, slate, game, states) for game in slate.games.itertuples()), css="cards"))
     small_print(

@@ -19,7 +19,7 @@ from tests.league import log
 from tests.news.newsroom import open_newsroom, rss, says
 
 pytestmark = pytest.mark.starts_from("league_url")
-BOOKS = {"draftkings": (1.6, 2.45), "fanduel": (1.62, 2.4), "betmgm": (1.59, 2.5)}
+BOOKS = {"draftkings": (-165, 145), "fanduel": (-161, 140), "betmgm": (-170, 150)}
 ROSTER = """
 [[agent]]
 name = "early"

@@ -80,6 +80,24 @@ def add_outcomes(conn: psycopg.Connection[Any], settled: pd.DataFrame, now: date
     return added
 
 
+def replace_outcomes(conn: psycopg.Connection[Any], graded: pd.DataFrame, now: datetime) -> int:
+    """Give tracked bets these settlements, whatever they had, and say how many that changed."""
+    key = ["run", "agent", "game_id", "bet_number"]  # a bettor's bets are numbered across a game's subjects
+    old, new = (", ".join(f"{table}.{column}" for column in CORRECTED) for table in "dg")
+    with conn.transaction():
+        conn.execute(f"CREATE TEMP TABLE graded AS SELECT {', '.join(key + CORRECTED)} FROM decisions LIMIT 0")
+        copy_frame(conn, "graded", graded[key + CORRECTED])
+        changed = conn.execute(
+            f"""UPDATE decisions d SET (settled_at, {", ".join(CORRECTED)})
+                    = (CASE WHEN g.outcome IS NOT NULL THEN coalesce(settled_at, %s) END, {new})
+                FROM graded g WHERE {" AND ".join(f"d.{column} = g.{column}" for column in key)}
+                    AND ({old}) IS DISTINCT FROM ({new})""",
+            [now],
+        ).rowcount
+        conn.execute("DROP TABLE graded")
+    return changed
+
+
 def add_corrections(conn: psycopg.Connection[Any], corrected: pd.DataFrame, now: datetime) -> None:
     """Each row holds the whole settlement as it now stands, and its `cause`."""
     rows = corrected.filter([*KEY, "cause", *CORRECTED])

@@ -62,6 +62,7 @@ def import_(
     from arena.ingest.files.odds.header import parse_renames
     from arena.ingest.files.odds.reader import OddsOptions
     from arena.ingest.files.report import in_brief
+    from arena.run.settlement import regrade_tracked
     from models.markets.prices import book_key
 
     if as_json and as_csv:
@@ -71,6 +72,7 @@ def import_(
     options = OddsOptions(parse_renames(renames or []), dates.value if dates else None, book_key(book), changes)
     with opened_arena() as arena:
         reports = import_paths(arena, paths, options, dry_run, partial(fetch_results, arena))
+        regrade_tracked(arena)
     is_brief = len(reports) > MOST_FILES_LISTED and not (dry_run or as_json or as_csv)
     _print_reports(in_brief(reports) if is_brief else reports, dry_run, as_json, as_csv)
     if is_brief:
@@ -137,13 +139,16 @@ def undo(
     Example: arena imports undo 3
     """
     from arena.ingest.files.records import undo_import
+    from arena.run.settlement import regrade_tracked
 
     if as_json and as_csv:
         raise ArenaError("Choose one of --json and --csv.")
     with opened_arena() as arena:
         undone = undo_import(arena, number)
+        regrade_tracked(arena)
     print_table([undone], as_json, as_csv)
-    say(f"Import {number} is undone. A backtest that used it keeps its results until it is run again.")
+    backtests = " A backtest that used it keeps its results until it is run again." * (undone["holds"] != "bets")
+    say(f"Import {number} is undone.{backtests}")
 
 
 @commands.command()
@@ -160,9 +165,11 @@ def fetch(
     Example: arena fetch --seasons 2008-2019
     """
     from arena.ingest.downloads.history import fetch_history
+    from arena.run.settlement import regrade_tracked
     from arena.seasons import parse_seasons
 
     chosen = None if seasons is None else parse_seasons(seasons)
     with opened_arena() as arena:
         print(fetch_history(arena, chosen))
+        regrade_tracked(arena)
     say(RETROSHEET_NOTICE)

@@ -12,11 +12,11 @@ from arena.run.day.jobs import the_day
 from arena.run.turns import starter_at
 from features.facts import CALLED_OFF
 from memory.frames import read_frame
-from memory.log import LIVE, add_corrections, add_outcomes
+from memory.log import EXCHANGE, LIVE, add_corrections, add_outcomes, replace_outcomes
 from models.markets.close import closes
 
 OVER = ["final", *CALLED_OFF]
-SETTLED_RUNS = [LIVE]  # those whose games were still to be played; a backtest is logged with its outcomes
+SETTLED_RUNS = [LIVE, EXCHANGE]  # those whose games were still to be played; a backtest is logged with its outcomes
 GAMES_AT_ONCE = 2000  # it bounds the memory
 OPEN_OR_CHANGED = """
     SELECT game_id FROM decisions WHERE run = %(run)s AND settled_at IS NULL
@@ -28,6 +28,11 @@ BETS = """
            stake_cents, settled_at, outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv,
            correction_cause
     FROM ledger WHERE run = %s AND game_id = ANY(%s::text[])"""
+# A pitcher's id changes when Retrosheet's is joined to MLB's.
+TRACKED_BETS = """
+    SELECT run, agent, game_id, bet_number, market, side, line, book, price, stake_cents, outcome, profit_cents, clv,
+           coalesce((SELECT player FROM players WHERE retrosheet_id = subject), subject) AS subject, starts_at
+    FROM decisions JOIN games USING (game_id) WHERE run = 'tracked'"""
 
 
 def settle(arena: Arena) -> str:
@@ -43,6 +48,7 @@ def settle(arena: Arena) -> str:
                 look_again(arena.conn, "settle", sorted(set(games.loc[is_ahead, "game_id"]).intersection(changed)))
                 if not is_ahead.all():
                     done += _settle_games(arena, run, games[~is_ahead])
+        done += Counter(settled=regrade_tracked(arena, changed))
     if not done:
         return "Nothing to settle."
     told = f"Settled {done['settled']} decisions"
@@ -72,6 +78,22 @@ def _settle_games(arena: Arena, run: str, games: pd.DataFrame) -> Counter[str]:
         settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
         add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
     return Counter(settled=settled, changed=(is_corrected & ~was_late).sum(), voided=(is_corrected & was_late).sum())
+
+
+def regrade_tracked(arena: Arena, changed: list[str] | None = None) -> int:
+    """Grade self-reported bets by the scores and closes that are stored now, and say how many that changed.
+
+    With `changed`, only those that are open or on these games.
+    """
+    query = f"{TRACKED_BETS} AND (settled_at IS NULL OR %s OR game_id = ANY(%s::text[]))"
+    bets, now, count = read_frame(arena.conn, query, [changed is None, changed or []]), arena.now(), 0
+    for _, some in bets.groupby(bets["game_id"].factorize()[0] // GAMES_AT_ONCE):
+        games, quotes = (read(arena.conn, now, game_ids=some["game_id"].unique()) for read in (read_games, read_quotes))
+        # No time of betting can be checked, so each price counts as taken before the close.
+        taken_at = some["starts_at"] - pd.Timedelta(days=1)
+        graded = against_the_close(some.assign(decided_at=taken_at, price_known_at=taken_at), games, quotes)
+        count += replace_outcomes(arena.conn, some.assign(**graded.where(graded["outcome"].notna())), now)
+    return count
 
 
 def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:

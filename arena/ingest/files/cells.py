@@ -16,6 +16,7 @@ NOTHING = {"", "-", "--", "–", "—", "nl", "na", "n/a", "#n/a", "nan", "null"
 EVENS = {"even", "evens", "ev", "evs", "pk", "pick", "pickem", "pick'em"}
 NUMBER = re.compile(r"[+-]?(\d{1,15}(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?")
 PRICE_KINDS = ("American", "decimal", "fractional")
+LONGEST_DECIMAL = 26  # past it, a bare number is likelier an exchange's cents, or American odds that lost a digit
 SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "½": ".5", "¼": ".25", "¾": ".75", " ": "", "\xa0": "", "'": ""})
 
 
@@ -71,6 +72,21 @@ def price_pairs(first: pd.Series, second: pd.Series) -> pd.DataFrame:
         pairs.loc[fits, "first_price"], pairs.loc[fits, "second_price"] = one[fits], other[fits]
         pairs.loc[fits, "kind"] = kind
     return pairs
+
+
+def single_prices(cells: pd.Series) -> pd.Series:
+    """Prices that have no other side beside them, as decimals; null where there is none.
+
+    1.909 and 1,200 could be decimal or American, and are American only where every plain price in the column is.
+    """
+    american, fraction = (
+        each(cells, _american, float),
+        each(cells.where(cells.str.contains("/"), ""), _fractional, float),
+    )
+    decimal = each(cells.mask(cells.str.startswith("+"), ""), _decimal, float)
+    decimal = decimal.where((decimal > 1) & (decimal <= LONGEST_DECIMAL))
+    is_american = (american.notna() & decimal.isna()).any() and not (decimal.notna() & american.isna()).any()
+    return (american.fillna(decimal) if is_american else decimal.fillna(american)).fillna(fraction.where(fraction > 1))
 
 
 def _plain(text: str) -> str:

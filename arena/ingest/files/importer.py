@@ -8,6 +8,7 @@ from pathlib import Path
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.ingest.files import people, retrosheet_games, retrosheet_innings, retrosheet_lines
+from arena.ingest.files.bets.columns import holds_bets
 from arena.ingest.files.odds.reader import OddsOptions, import_odds, looks_like_odds
 from arena.ingest.files.odds.schedule import FetchGames, Schedule
 from arena.ingest.files.packing import File, is_clutter, unpack
@@ -141,6 +142,11 @@ def _sort_out(
         for sheet in sheets:
             if published := next(_published(arena, sheet), None):
                 readings.append(published)
+            elif sheet.find(holds_bets) is not None:
+                advice = "a record of bets, which `arena bets import FILE --as NAME` reads"
+                if is_named:
+                    raise ArenaError(f"{sheet.name} is {advice}.")
+                others.append(Report(sheet.name, "", notes=[f"passed over: {advice}"]))
             elif holds_props(sheet, options.renames):
                 readings.append(odds(sheet, import_props))
             elif sheet.find(_is_other_retrosheet_header) is None and looks_like_odds(sheet, options):

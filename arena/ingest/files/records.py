@@ -21,6 +21,7 @@ class Kind(NamedTuple):
 
 LISTED = ["number", "imported_at", "file", "holds", "added", "replaced", "undone_at"]
 ADDED = "game_id = ANY(%(added_keys)s)"
+TRACKED_BET = "concat_ws(' ', agent, game_id, bet_number)"
 # Each forecast draws on all the history that was stored when it was made.
 FORECAST_SINCE = {
     "live decisions have been made with it since": """
@@ -66,6 +67,11 @@ KINDS = {
                               AND (known_at <= decided_at OR closing_probability IS NOT NULL))"""
         },
         ["DELETE FROM quotes WHERE import_number = %(import_number)s"],
+    ),
+    "bets": Kind(
+        f"SELECT {TRACKED_BET}, 0 FROM decisions WHERE run = 'tracked'",
+        {},
+        [f"DELETE FROM decisions WHERE run = 'tracked' AND {TRACKED_BET} = ANY(%(added_keys)s)"],
     ),
     "games": GAMES,
     "pitching lines": _lines("pitching_lines", 1, "':' || split_part(box_digest, ':', 2)", "starters"),

@@ -34,7 +34,8 @@ STILL_TO_COME = """
     FROM quotes JOIN games USING (game_id) WHERE import_number IS NOT NULL AND status = 'scheduled' AND known_at > %s"""
 WITHDRAWN = """
     SELECT format('%s took %s at %s', concat_ws(' ', run, agent, game_id, subject), price, book) FROM decisions d
-    WHERE decision = 'pick' AND game_id IN (SELECT game_id FROM quotes WHERE stood_until IS NOT NULL) AND NOT EXISTS (
+    WHERE decision = 'pick' AND run NOT IN ('tracked', 'exchange')
+        AND game_id IN (SELECT game_id FROM quotes WHERE stood_until IS NOT NULL) AND NOT EXISTS (
         SELECT FROM price_log p
         WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
             AND p.subject IS NOT DISTINCT FROM d.subject

@@ -11,13 +11,17 @@ from arena.db.connection import Connection
 from arena.db.view_files import PROP_CLOSE_MINUTES
 from arena.reports.standings.runs import find_run
 from memory.frames import read_frame
-from memory.log import LIVE
+from memory.log import LIVE, TRACKED
 
 BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
 ORDERS = ("profit", "clv", "bankroll")
 WHAT_IF = (
     "This is a what-if, and gets no verdict: its bets got prices that were posted before the agents' facts were known, "
     "such as an archive's opening prices, and that may have been long gone."
+)
+SELF_REPORTED = (
+    "These bets are self-reported. The arena graded them, but did not see them before their games, and can't tell if "
+    "their prices were on offer or if any were left out. Stakes are held to no bankroll, so one can go below zero."
 )
 FOR_CLV = "To learn more, `arena import` odds that give the time of each price, from the morning to first pitch."
 
@@ -32,7 +36,8 @@ def standings(
     """The `standings` view's columns for some days of a run, best first. With no run: `live`, or the latest."""
     found = find_run(conn, run)
     query = """
-        SELECT run, s.*, on_archives FROM runs, standings_between(%(run)s, %(first)s, %(last)s) s WHERE run = %(run)s
+        SELECT run, s.*, on_archives, run = 'tracked' AS is_self_reported
+        FROM runs, standings_between(%(run)s, %(first)s, %(last)s) s WHERE run = %(run)s
     """
     table = read_frame(conn, query, {"run": found.name if found else LIVE, "first": first_day, "last": last_day})
     return ranked(table, order)
@@ -48,6 +53,8 @@ def is_what_if(table: pd.DataFrame) -> bool:
 
 def what_if_note(conn: Connection, run: str) -> str | None:
     """What must be said beside any figure of this run."""
+    if run == TRACKED:
+        return SELF_REPORTED
     return WHAT_IF if conn.execute("SELECT FROM runs WHERE run = %s AND on_archives", [run]).rowcount else None
 
 
@@ -66,11 +73,16 @@ def verdict_in_words(row: Mapping[str, Any], has_clv: bool = True) -> str:
 
 def role(row: Mapping[str, Any]) -> str:
     """What follows the name of one that is not counted among the agents."""
+    if row.get("run") == TRACKED:
+        return " (self-reported)"
     return " (control)" if row["is_control"] else " (challenger)" if row["is_challenger"] else ""
 
 
 def summary(table: pd.DataFrame) -> str:
     """What the race means so far: a sentence on the agents, and one apart on any challengers."""
+    if (table.run == TRACKED).any():
+        verdicts = "; ".join(f"{count} {verdict}" for verdict, count in table.verdict.value_counts().items())
+        return f"Self-reported records: {verdicts}. Only picks in the live run can be shown to beat the market."
     agents, challengers = table[~table.is_control & ~table.is_challenger], table[table.is_challenger]
     if challengers.empty or is_what_if(table):
         return _race(agents, is_what_if(table))
@@ -94,6 +106,8 @@ def price_note(table: pd.DataFrame) -> str | None:
     """What the run's prices can't show, if anything."""
     if is_what_if(table):
         return WHAT_IF
+    if (table.run == TRACKED).any():
+        return SELF_REPORTED + " No closing price is stored for them, so they are judged on returns." * lacks_clv(table)
     if not lacks_clv(table):
         return None
     note = "No bet here has a later closing price, so there is no closing line value, and all are judged on returns."

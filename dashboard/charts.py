@@ -118,12 +118,20 @@ def _spread_ends(curves: pd.DataFrame, low: float, high: float) -> pd.DataFrame:
 
 
 def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
-    """Each book's price on the decision's side and line, with the decision marked."""
+    """Each book's price on the decision's side and line, with the decision marked.
+
+    Prices at two lines can't be compared, so where its book moved off that line, the lines are drawn instead.
+    """
 
     def on_the_viewers_clock(moments: pd.Series) -> pd.Series:
         return moments.dt.tz_convert(visit.zone).dt.tz_localize(None).dt.tz_localize("UTC")
 
-    if not pd.isna(decision.line):
+    its_own = quotes[quotes.book == decision.book]
+    has_moved = pd.notna(decision.line) and not (its_own.line == decision.line).groupby(its_own.known_at).any().all()
+    if has_moved:
+        evenest_first = quotes.iloc[(quotes.price - 2).abs().argsort()]
+        quotes = evenest_first.drop_duplicates(["book", "known_at"]).sort_values("known_at")
+    elif pd.notna(decision.line):
         quotes = quotes[quotes.line == decision.line]
     if quotes.empty:
         return
@@ -133,13 +141,11 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
         shown=quotes.price.map(visit.price),
         whose=[visit.book(book) if book == decision.book else "other books" for book in quotes.book],
     )
-    taken = pd.DataFrame({"at": on_the_viewers_clock(pd.Series([decision.decided_at])), "price": decision.price})
-    american = "datum.value >= 2 ? '+' + round(100 * (datum.value - 1)) : '−' + round(100 / (datum.value - 1))"
-    ticks = {"format": ".2f"} if visit.odds == "Decimal" else {"labelExpr": american}
+    decided_at = on_the_viewers_clock(pd.Series([decision.decided_at]))
+    taken = pd.DataFrame({"at": decided_at, "price": decision.price, "line": decision.line})
     clock = {"format": "%H:%M", "tickCount": 5}
     x = {"field": "at", "type": "temporal", "title": None, "scale": {"type": "utc", "padding": 24}, "axis": clock}
-    span = [quotes.price.min() - 0.04, quotes.price.max() + 0.04]
-    y = number("price", scale={"domain": span}, axis=ticks | {"tickCount": 4, "tickMinStep": 0.02})
+    y = _line_axis(quotes) if has_moved else _price_axis(visit, quotes)
     whose = [visit.book(decision.book), "other books"]
     own = {"domain": whose, "range": [visit.colour(decision.agent), f"{CONTROL_GREY}88"]}
     colour = {"field": "whose", "type": "nominal", "scale": own, "legend": {} if quotes.book.nunique() > 1 else None}
@@ -148,4 +154,19 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     layers = [layer("quotes", steps, x=x, y=y, detail={"field": "book"}, color=colour, tooltip=tooltip)]
     for mark in ({"type": "point", "size": 220}, {"type": "text", "text": "decided", "dy": -16}):
         layers.append(layer("taken", {**mark, "color": visit.colour(decision.agent)}, x=x, y=y))
-    draw(layers, {"quotes": quotes, "taken": taken}, "The price of this bet at each book until first pitch", 240)
+    alt = f"The {'line' if has_moved else 'price'} of this bet at each book until first pitch"
+    draw(layers, {"quotes": quotes, "taken": taken}, alt, 240)
+
+
+def _price_axis(visit: Visit, quotes: pd.DataFrame) -> Spec:
+    american = "datum.value >= 2 ? '+' + round(100 * (datum.value - 1)) : '−' + round(100 / (datum.value - 1))"
+    ticks = {"format": ".2f"} if visit.odds == "Decimal" else {"labelExpr": american}
+    span = [quotes.price.min() - 0.04, quotes.price.max() + 0.04]
+    return number("price", scale={"domain": span}, axis=ticks | {"tickCount": 4, "tickMinStep": 0.02})
+
+
+def _line_axis(quotes: pd.DataFrame) -> Spec:
+    scale = {"domain": [quotes.line.min() - 0.5, quotes.line.max() + 0.5], "nice": False}
+    return number(
+        "line", "The line, which moved", scale=scale, axis={"values": sorted(set(quotes.line)), "format": "~g"}
+    )

@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 
 from agents.explain import terms
-from agents.explain.bets import bet_in_words, outcome_in_words
+from agents.explain.bets import bet_in_words, game_in_words, outcome_in_words
 from agents.explain.figures import dollars, margin, rate
+from agents.explain.skips import reason_in_words
 from arena.reports.curves import bankroll_curves, spans_seasons
 from arena.reports.standings.runs import Period
 from arena.reports.standings.table import BEATING, LOSING, role, verdict_in_words
@@ -55,7 +56,7 @@ def result(row: Any) -> Markup:
 
 def why_not(row: Any) -> Markup:
     """A skip's reason, after the pitcher or club that it was about."""
-    return faint(joined([None if pd.isna(row.subject_name) else row.subject_name, spaced(row.reason)], ": "))
+    return faint(joined([None if pd.isna(row.subject_name) else row.subject_name, reason_in_words(row.reason)], ": "))
 
 
 def news_chip(action: str, hurts: str | None, multiplier: float, home: str, away: str) -> Markup:
@@ -73,20 +74,18 @@ def decision_address(row: Any, run: str | None = None) -> str:
 
 
 def spaced(code: str) -> str:
-    """A reason, a market or a feature, as words."""
+    """A market or a field, as words."""
     return code.replace("_", " ")
 
 
 def decisions_table(visit: Visit, rows: pd.DataFrame) -> None:
     """Picks, or skips, from `decision_log`; each opens its Decision page."""
     columns = [
-        Column(
-            "Game", lambda row: joined([f"{row.away} at {row.home} ", faint(day_text(row.game_date)), back_mark(row)])
-        ),
+        Column("Game", lambda row: joined([game_in_words(row), " ", faint(day_text(row.game_date)), back_mark(row)])),
         Column("Bet", lambda row: bet_text(visit, row), "number"),
         Column("Stake", lambda row: dollars(row.stake, 2), "number")
         if rows.stake.any()
-        else Column("Why not", lambda row: spaced(row.reason), "number"),
+        else Column("Why not", lambda row: reason_in_words(row.reason), "number"),
         Column("Edge", lambda row: rate(row.edge), "number", terms.EDGE),
         *clv_column(rows),
         Column("Result", result, "number"),

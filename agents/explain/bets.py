@@ -24,6 +24,12 @@ def bet_in_words(row: Any, *, in_sentence: bool = False) -> str:
     return market.bet_in_words(named(row.home if row.side == "home" else row.away), row.line)
 
 
+def game_in_words(row: Any) -> str:
+    """Such as "NYY at TEX", or "NYY at TEX, game 2" for a row with a `doubleheader_game`."""
+    number = getattr(row, "doubleheader_game", None)
+    return f"{row.away} at {row.home}" + ("" if pd.isna(number) else f", game {number:.0f}")
+
+
 def outcome_in_words(row: Any) -> str:
     """Such as "won $16.00"; for a skip, what would have happened."""
     if row.decision == "skip":

@@ -2,11 +2,10 @@
 
 from agents.definition import Agent
 from agents.explain import terms
-from agents.explain.figures import dollars
+from agents.explain.figures import PriceText, american, as_set, dollars
 from agents.explain.filters import filter_in_words
 from models.forecaster import HOUSE, OTHER_BOOKS
 from models.markets.declared import MARKETS
-from models.markets.prices import american_text
 
 WINDOW_WORDS = {
     "morning": "in the morning, or just before first pitch where there was no price yet",
@@ -23,11 +22,6 @@ def money(cents: float) -> str:
     return dollars(cents / 100, 2).removesuffix(".00")
 
 
-def as_set(share: float) -> str:
-    """A setting as a percentage, with the digits that it was given."""
-    return f"{share * 100:.4g}%".replace("-", "−")
-
-
 def sizing_in_words(agent: Agent) -> str:
     """As a rationale names it."""
     return {
@@ -38,26 +32,26 @@ def sizing_in_words(agent: Agent) -> str:
     }[agent.sizing]
 
 
-def price_range_in_words(agent: Agent) -> str:
+def price_range_in_words(agent: Agent, price_text: PriceText = american) -> str:
     """Empty for an agent that takes any price."""
     ends = {"shorter": "min_price", "longer": "max_price"}
     return " and ".join(
-        f"no {word} than {american_text(getattr(agent, field)) or '1.00'}"
+        f"no {word} than {price_text(getattr(agent, field)) or '1.00'}"
         for word, field in ends.items()
         if getattr(agent, field) != Agent.model_fields[field].default
     )
 
 
-def rules_in_words(agent: Agent) -> list[str]:
+def rules_in_words(agent: Agent, price_text: PriceText = american) -> list[str]:
     """A sentence for each rule that it follows."""
     if agent.control:
         return [
             f"Bets {money(agent.stake * 100)} on {CONTROL_WORDS[agent.control]} in every game with a moneyline.",
-            "Is deaf to the model, the news and memory.",
+            "Ignores the model, the news and memory.",
         ]
     book = "the best price at any book" if agent.shopping else "one book's price"
     window = "whenever a pick arrives before first pitch" if agent.outside else WINDOW_WORDS[agent.window]
-    prices = price_range_in_words(agent)
+    prices = price_range_in_words(agent, price_text)
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
     rules = [
         f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
@@ -69,7 +63,7 @@ def rules_in_words(agent: Agent) -> list[str]:
         not agent.names_its_picks and f"Bets on an edge of {as_set(agent.min_edge)} or more.",
         agent.sides != "any" and f"Backs only {SIDE_WORDS.get(agent.sides, agent.sides)}.",
         prices and f"Takes prices {prices}.",
-        agent.filter and f"Bets only {filter_in_words(agent.filter)}.",
+        agent.filter and f"Bets only {filter_in_words(agent.filter, price_text)}.",
         has_limit and f"Makes at most {agent.picks_per_day} pick{'s' * (agent.picks_per_day > 1)} a day.",
         "Skips a game until both starters are announced."
         if agent.needs_starters

@@ -1,8 +1,13 @@
 """Figures as people read them, the same in the terminal and on a page. A missing one is a dash."""
 
 import math
+from collections.abc import Callable
+
+from models.markets.prices import american_text
 
 MISSING = "–"
+
+PriceText = Callable[[float], str]  # a decimal price as its reader likes it
 
 
 def _signed(value: float, digits: int, prefix: str = "", suffix: str = "") -> str:
@@ -28,6 +33,11 @@ def rate(value: float | None, digits: int = 1) -> str:
     return MISSING if value is None or math.isnan(value) else _signed(100 * value, digits, suffix="%")
 
 
+def as_set(share: float) -> str:
+    """A setting as a percentage, with the digits that it was given."""
+    return f"{share * 100:.4g}%".replace("-", "−")
+
+
 def points(value: float | None) -> str:
     """A change in a probability, in percentage points."""
     return rate(value).replace("%", " pt")
@@ -40,3 +50,11 @@ def margin(value: float | None, high: float | None) -> str:
 
 def record(won: int, lost: int, pushed: int) -> str:
     return f"{won}-{lost}-{pushed}" if pushed else f"{won}-{lost}"
+
+
+def american(price: float) -> str:
+    return str(american_text(price))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,39 +1,66 @@
-"""A decision in words: the bet, then what became of it."""
+"""A decision in words: the bet, then what became of it. What drove it is told apart, by `why`."""
 
-import json
+import re
 from typing import Any
+
+import pandas as pd
 
 from agents.definition import Agent
 from agents.engine.rails import STAKE_RAILS
 from agents.engine.reasons import REASONS
-from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, as_set, money, price_range_in_words, sizing_in_words
-from agents.explain.figures import rate
+from agents.explain.describe import CONTROL_WORDS, SIDE_WORDS, money, price_range_in_words, sizing_in_words
+from agents.explain.figures import PriceText, american, as_set, capital, rate
 from agents.explain.filters import filter_in_words
 from features.clubs import CLUBS
 from models.forecaster import OTHER_BOOKS
+from models.markets.books import book_name
 from models.markets.declared import MARKETS
+
+# Earlier releases logged the name of one input, whether or not the agent heeded the model.
+BEST_ARGUMENT = re.compile(r" Most in their favour: [^.]*\.")
 
 
 def rationale(agent: Agent, row: Any) -> str:
-    """`row` has a decision's columns, and those that `records` adds for wording."""
+    """As it is logged. `row` has a decision's columns, and those that `records` adds for wording."""
     if row.side is None:
         return f"{REASONS[row.reason]} {row.note}".rstrip()
-    bet = f"{_side(row)} at {row.american}" + (f" ({row.book})" if agent.shopping else "")
-    if agent.control:
-        opening = f"Control, on {CONTROL_WORDS[agent.control]}: {bet}"
-    elif row.reason in ("price_impossible", "price_in_play", "no_forecast") or not row.has_forecast:
-        opening = bet[0].upper() + bet[1:]
-    elif agent.forecaster == OTHER_BOOKS:
-        opening = f"The other books give {row.model_probability:.1%} to {bet}"
-    else:
-        opening = f"Own view {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
+    opening = _opening(agent, row, f"{_side(row)} at {row.american}", row.has_forecast)
+    opening += f" ({row.book})" if agent.shopping else ""
     sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
     if agent.window == "anticipate" and row.decision_window == "late":
         sentences.append("Decided at the late price.")
-    if row.sized_cents and agent.trust and not agent.names_its_picks and not MARKETS[row.market].is_over_under:
-        sentences.append(_best_argument(row))
     sentences += [row.note, *_trims(row)]
     return " ".join(filter(None, sentences))
+
+
+def retold(agent: Agent, row: Any, price_text: PriceText) -> str:
+    """A row of `decision_log` in today's words and its reader's odds.
+
+    The bet and the agent's rules are told afresh from their figures. What follows them, such as a note, a lesson or a
+    headline, is in no column, and stays as it was logged.
+    """
+    if pd.isna(row.side):
+        return str(row.rationale)
+    head, found, rest = row.rationale.partition(f" at {american(row.price)}")
+    if not found:
+        return str(row.rationale)
+    opening = _opening(agent, row, f"{_side(row)} at {price_text(row.price)}", "%" in head)
+    if agent.shopping:
+        opening, rest = f"{opening} ({book_name(row.book)})", rest.removeprefix(f" ({row.book})")
+    is_short_of_edge = row.reason == "no_edge" and row.edge < agent.min_edge
+    if not agent.names_its_picks and (is_short_of_edge or row.reason in ("wrong_side", "price_range", "filtered")):
+        rest = f". Passed: {_why(agent, row, price_text)}"
+    return opening + BEST_ARGUMENT.sub("", rest, 1)
+
+
+def _opening(agent: Agent, row: Any, bet: str, has_forecast: bool) -> str:
+    if agent.control:
+        return f"Control, on {CONTROL_WORDS[agent.control]}: {bet}"
+    if row.reason in ("price_impossible", "price_in_play", "no_forecast") or not has_forecast:
+        return capital(bet)
+    if agent.forecaster == OTHER_BOOKS:
+        return f"The other books give {row.model_probability:.1%} to {bet}"
+    return f"Own view {row.model_probability:.1%}, market {row.market_probability:.1%} on {bet}"
 
 
 def _club(abbreviation: str) -> str:
@@ -57,7 +84,7 @@ def _stake(agent: Agent, row: Any) -> str:
     return f"{sizing_in_words(agent)}, {money(row.sized_cents)}{held}"
 
 
-def _why(agent: Agent, row: Any) -> str:
+def _why(agent: Agent, row: Any, price_text: PriceText = american) -> str:
     edge = rate(row.edge)
     match row.reason:
         case "no_edge" if row.edge >= agent.min_edge:
@@ -73,25 +100,14 @@ def _why(agent: Agent, row: Any) -> str:
         case "wrong_side":
             return f"it backs only {SIDE_WORDS.get(agent.sides, agent.sides)}."
         case "price_range":
-            return f"it takes prices {price_range_in_words(agent)}."
+            return f"it takes prices {price_range_in_words(agent, price_text)}."
         case "filtered":
-            return f"it bets only {filter_in_words(agent.filter)}."
+            return f"it bets only {filter_in_words(agent.filter, price_text)}."
         case "pick_limit":
             return f"it has made its {agent.picks_per_day} for the day."
     meaning = REASONS[row.reason]
     asked = f" It asked for {money(row.asked_cents)}." if row.reason in STAKE_RAILS else ""
     return meaning[0].lower() + meaning[1:] + asked
-
-
-def _best_argument(row: Any) -> str:
-    """The input that pushed the model furthest toward this club."""
-    toward = 1 if row.side == "home" else -1
-    pushes = json.loads(row.contributions) if isinstance(row.contributions, str) else []
-    push, name = max(((push * toward, name) for name, push in pushes), default=(0, ""))
-    whose, _, rest = name.partition("_")
-    if whose in ("home", "away"):
-        name = f"their own {rest}" if whose == row.side else f"the other club's {rest}"
-    return f"Most in their favour: {name.replace('_', ' ')}." if push > 0 else ""
 
 
 def _trims(row: Any) -> list[str]:

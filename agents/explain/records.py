@@ -61,10 +61,9 @@ def decision_rows(
         "stake_cents": stake_cents,
         "turn": turn,
     }
-    contributions, has_forecast = np.empty(len(who), object), np.zeros(len(who), bool)
+    has_forecast = np.zeros(len(who), bool)
     for name in {agent.forecaster for agent in agents}:
         seen, its = seen_by(board, name), np.array([agent.forecaster == name for agent in agents])[who]
-        contributions[its] = seen.column("contributions")[turn[its]]
         has_forecast[its] = seen.offers.model_probability.reindex(decisions.offer[who, turn][its]).notna()
     prices, price_of = np.unique(logged["price"], return_inverse=True)
     wording = {name: values for name, values in logged.items() if isinstance(values, np.ndarray)} | {
@@ -72,7 +71,6 @@ def decision_rows(
         "subject_name": board.turns.get("subject_name", pd.Series("", board.turns.index)).fillna("").to_numpy()[turn],
         "american": american_text(prices)[price_of],
         "has_forecast": has_forecast,
-        "contributions": contributions,
         "asked_cents": decisions.asked_cents[who, turn],
         "size_cents": offers.reindex(columns=["size_cents"]).size_cents.to_numpy(float),
         "note": _looked_up(decisions.notes, who, turn),

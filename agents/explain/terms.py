@@ -6,6 +6,10 @@ CLV = (
     "right. With no skill it is minus the vig, the book's margin."
 )
 KELLY = "Full Kelly is the stake that grows a bankroll fastest if the agent is right: more on a larger edge."
+RETURN = "Return is profit for each dollar staked, and ± is how far luck alone could have moved it, in points."
+LINE_MOVE = "Line move is how far the market's chance went the agent's way after it bet, in percentage points (pt)."
+DRAWDOWN = "A drawdown is how far a bankroll fell from its peak."
+RECORD = "A record is bets won, lost and pushed; a push is a tie with the line, and returns the stake."
 CONTROL = "A control bets $1 on every game with no skill, to show what luck and the book's margin do alone."
 CHALLENGER = "A challenger does not use the shared model. It plays beside the agents, and is not counted among them."
 THREE_VIEWS = (

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from arena.db.connection import Connection
+from arena.facts.doubleheaders import DOUBLEHEADER_GAME
 from arena.reports.standings.runs import Period
 from memory.frames import read_frame
 
@@ -11,6 +12,16 @@ FLAT_RETURN = "CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 WHEN '
 # Where the price bands meet: −200, −125, evens, +125 and +200.
 PRICE_EDGES = [1.5, 1.8, 2.0, 2.25, 3.0]
 PAGE_ROWS = 15
+MONTHS_SHOWN = 8
+ORDERS = {
+    "newest": "game_id DESC",
+    "oldest": "game_id",
+    "biggest win": "profit DESC NULLS LAST",
+    "biggest loss": "profit NULLS LAST",
+    "biggest stake": "stake DESC",
+    "biggest edge": "edge DESC NULLS LAST",
+    "longest price": "price DESC NULLS LAST",
+}
 
 
 def splits(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
@@ -23,12 +34,18 @@ def splits(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
                       WHEN grouping(month) THEN 'month' ELSE 'season' END AS split,
                market, side, band, month, season, count(*) AS picks, sum(profit) AS profit,
                sum(profit) / sum(stake) AS roi, avg(clv) AS clv
-        FROM (SELECT *, width_bucket(price, %(edges)s::float8[]) AS band, date_part('month', game_date) AS month
+        FROM (SELECT *, width_bucket(price, %(edges)s::float8[]) AS band, date_trunc('month', game_date)::date AS month
               FROM decision_log
               WHERE {OWN} AND decision = 'pick' AND outcome <> 'void' AND NOT back_calculated) picks
         GROUP BY GROUPING SETS ((market, side), band, month, season) ORDER BY market, side, band, month, season
     """
     return read_frame(conn, query, vars(period) | {"agent": agent, "edges": PRICE_EDGES})
+
+
+def best_and_worst(months: pd.DataFrame) -> pd.DataFrame:
+    """As many of those rows of `splits` as are shown, best first."""
+    ranked = months.sort_values("profit", ascending=False, kind="stable")
+    return pd.concat([ranked.head(MONTHS_SHOWN // 2), ranked.tail(MONTHS_SHOWN // 2)])
 
 
 def skip_reasons(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
@@ -45,17 +62,20 @@ def skip_reasons(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
 def good_bets_passed(conn: Connection, period: Period, agent: str, limit: int = 8) -> pd.DataFrame:
     """The skips that beat the close by most. Good means a good price, not a win."""
     query = f"""
-        SELECT * FROM decision_log WHERE {OWN} AND decision = 'skip' AND clv > 0 AND NOT back_calculated
+        SELECT *, {DOUBLEHEADER_GAME} FROM decision_log d
+        WHERE {OWN} AND decision = 'skip' AND clv > 0 AND NOT back_calculated
         ORDER BY clv DESC, game_id, subject LIMIT %(limit)s
     """
     return read_frame(conn, query, vars(period) | {"agent": agent, "limit": limit})
 
 
-def latest_decisions(conn: Connection, period: Period, agent: str, kind: str, page: int) -> tuple[pd.DataFrame, bool]:
-    """A page, from 1, of its picks or its skips, newest first; and whether there are older ones."""
+def latest_decisions(
+    conn: Connection, period: Period, agent: str, kind: str, page: int, order: str = "newest"
+) -> tuple[pd.DataFrame, bool]:
+    """A page, from 1, of its picks or its skips, in one of ORDERS; and whether more follow."""
     query = f"""
-        SELECT * FROM decision_log WHERE {OWN} AND decision = %(kind)s
-        ORDER BY game_id DESC, subject LIMIT {PAGE_ROWS + 1} OFFSET %(before)s
+        SELECT *, {DOUBLEHEADER_GAME} FROM decision_log d WHERE {OWN} AND decision = %(kind)s
+        ORDER BY {ORDERS[order]}, game_id DESC, subject LIMIT {PAGE_ROWS + 1} OFFSET %(before)s
     """
     rows = read_frame(conn, query, vars(period) | {"agent": agent, "kind": kind, "before": (page - 1) * PAGE_ROWS})
     return rows.head(PAGE_ROWS), len(rows) > PAGE_ROWS

@@ -9,31 +9,24 @@ import pandas as pd
 from agents.definition import Agent
 from agents.engine.rails import OFFER_RAILS, STAKE_RAILS
 from agents.engine.reasons import REASONS
+from agents.explain.drivers import Driver
+from agents.explain.filters import name_in_words
+from agents.explain.why import measure_of, uses_its_model
 from arena.db.connection import Connection
+from arena.facts.doubleheaders import DOUBLEHEADER_GAME
+from arena.forecasts.reasons import drivers_of, rules_of
 from arena.reports.lesson_log import memories_used
 from arena.reports.news.judgements import judgements
 from arena.reports.slate import games_as_known
-from features.catalogue import FEATURES
 from memory.frames import read_frame
 from models.markets.declared import MARKETS
 
-MEANINGS = {feature.name: feature.meaning for feature in FEATURES}
 # These two can refuse where there is no price to look at.
 RAILS_WITHOUT_PRICE = ("paused", "game_started")
 LESSONS = """
     SELECT lesson, sentence, used.stage, acted FROM lesson_use_log used JOIN lesson_log USING (run, lesson)
     WHERE run = %s AND used.agent = %s AND game_id = %s AND coalesce(subject, '') = %s ORDER BY lesson
 """
-
-
-class Contribution(NamedTuple):
-    """One input's effect on the home club's log odds, and its size beside the largest one's."""
-
-    feature: str
-    meaning: str
-    value: float | None
-    log_odds: float
-    share: float
 
 
 class RailCheck(NamedTuple):
@@ -45,15 +38,13 @@ class RailCheck(NamedTuple):
 @dataclass(frozen=True)
 class DecisionDetail:
     decision: Any  # a row of decision_log
-    is_by_python: bool  # its agent runs the owner's own code
-    takes_any_look: bool  # its agent's window is `any`
-    forecaster: str
+    rules: Agent  # as they were when it decided
     others: pd.DataFrame  # the game's other rows
     game: Any  # a row of `games_as_known` at the decision's moment
     score: tuple[str, int | None, int | None]  # today's status, visitors' runs, home runs
     counted: float | None  # what its market is graded on, where that is not the final score
     trained_through: date | None
-    contributions: list[Contribution]
+    drivers: list[Driver]  # the largest first; none where no model played a part
     prices: pd.DataFrame  # rows of price_log for its market, subject and side, up to first pitch
     judgement: dict[str, Any] | None  # the one in force when it was decided
     rails: list[RailCheck]
@@ -65,7 +56,7 @@ def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject:
     """With no subject, the agent's largest bet on the game."""
     if "\0" in run + game_id + agent + subject:
         return None
-    query = """SELECT * FROM decision_log WHERE run = %s AND game_id = %s
+    query = f"""SELECT *, {DOUBLEHEADER_GAME} FROM decision_log d WHERE run = %s AND game_id = %s
                ORDER BY is_control, stake DESC, agent, subject"""
     everyone = read_frame(conn, query, [run, game_id])
     its = everyone[(everyone.agent == agent) & ((everyone.subject == subject) | (not subject))]
@@ -73,9 +64,7 @@ def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject:
     if decision is None:
         return None
     subject = "" if pd.isna(decision.subject) else decision.subject
-    query = "SELECT definition FROM agent_versions WHERE agent = %s AND version = %s"
-    stored = conn.execute(query, [agent, decision.agent_version]).fetchone()
-    rules = Agent.as_stored(stored[0] if stored else {})
+    [rules] = rules_of(conn, its.head(1))
     [game] = games_as_known(conn, run, [game_id], decision.decided_at, rules.forecaster).itertuples()
     [score] = conn.execute("SELECT status, away_runs, home_runs FROM games WHERE game_id = %s", [game_id])
     prices = read_frame(
@@ -88,14 +77,12 @@ def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject:
     judged = [found for found in judgements(conn, game_id, run) if found["judged_at"] <= decision.decided_at]
     return DecisionDetail(
         decision,
-        rules.strategy is not None,
-        rules.window == "any",
-        rules.forecaster,
+        rules,
         everyone.drop(decision.Index),
         game,
         score,
         _counted(conn, decision, subject),
-        *_forecast(conn, decision, rules.forecaster),
+        *_forecast(conn, its.head(1), rules),
         prices,
         judged[-1] if judged else None,
         rail_checks(decision.reason, has_price=not pd.isna(decision.price)),
@@ -112,23 +99,18 @@ def _counted(conn: Connection, decision: Any, subject: str) -> float | None:
     return conn.execute(query.encode(), [subject, decision.game_id]).fetchall()[0][0]
 
 
-def _forecast(conn: Connection, decision: Any, forecaster: str) -> tuple[date | None, list[Contribution]]:
-    found = conn.execute(
-        """SELECT f.trained_through, f.contributions, feature_names, inputs
-           FROM forecast_log f LEFT JOIN predictions USING (run, game_id, decision_window)
-           LEFT JOIN fits USING (fit_key)
-           WHERE run = %s AND game_id = %s AND decision_window = %s AND forecaster = %s""",
-        [decision.run, decision.game_id, decision.decision_window, forecaster],
-    ).fetchone()
-    if not found:
-        return None, []
-    trained_through, contributions, names, inputs = found
-    values = dict(zip(names or [], inputs or [], strict=False))
-    largest = max((abs(part) for _, part in contributions), default=0) or 1
-    return trained_through, [
-        Contribution(name, MEANINGS.get(name, name), values.get(name), part, abs(part) / largest)
-        for name, part in contributions
-    ]
+def _forecast(conn: Connection, row: pd.DataFrame, rules: Agent) -> tuple[date | None, list[Driver]]:
+    decision: Any = next(row.itertuples())
+    query = """SELECT trained_through, home_win_probability, contributions FROM forecast_log
+               WHERE run = %s AND game_id = %s AND decision_window = %s AND forecaster = %s"""
+    found = conn.execute(query, [decision.run, decision.game_id, decision.decision_window, rules.forecaster]).fetchone()
+    trained_through, win, contributions = found or (None, None, [])
+    [drivers] = drivers_of(conn, decision.run, row, [rules])
+    if drivers or not uses_its_model(rules, decision) or measure_of(decision.market) != "win":
+        return trained_through, drivers
+    # Any other forecaster can only be quoted. Near its forecast, a push in log odds is this much chance.
+    slope = (win or 0) * (1 - (win or 0)) * (1 if decision.side == "home" else -1)
+    return trained_through, [Driver(name, name_in_words(name), slope * push, False) for name, push in contributions]
 
 
 def rail_checks(reason: str, *, has_price: bool) -> list[RailCheck]:

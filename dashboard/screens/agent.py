@@ -1,6 +1,5 @@
 """One agent: its rules, its record, and what it passed on."""
 
-import calendar
 from collections.abc import Callable
 from itertools import cycle, pairwise
 from typing import Any
@@ -11,7 +10,8 @@ import streamlit as st
 from agents.engine.reasons import REASONS
 from agents.explain import terms
 from agents.explain.describe import rules_in_words
-from agents.explain.figures import dollars, gain, percent, points, rate, record
+from agents.explain.figures import capital, dollars, gain, percent, points, rate, record
+from agents.explain.skips import reason_in_words
 from arena.reports import agent as reports
 from arena.reports.entrants import Version, versions
 from arena.reports.standings.runs import Period
@@ -68,8 +68,8 @@ def show(visit: Visit) -> None:
         curves_with_luck(visit, period, agent, alone=True)
     if played:
         with rules:
-            heading("Its rules", f"Version {played.version} of `{agent}`.")
-            bullets(rules_in_words(played.agent))
+            heading("Its rules", f"Version {played.version}. {terms.EDGE}")
+            bullets(rules_in_words(played.agent, visit.price))
     _splits(visit, period, agent)
     _log(visit, period, agent)
     _skips(visit, period, agent)
@@ -89,7 +89,8 @@ def _standing(row: Any, has_clv: bool) -> None:
         ("Return", with_margin(row.roi, row.roi_high), at_close),
         *against_the_close * has_clv,
     )
-    notes = [terms.CLV] * has_clv + [terms.CONTROL] * row.is_control + [terms.CHALLENGER] * row.is_challenger
+    notes = [terms.RECORD, terms.RETURN, terms.DRAWDOWN, *[terms.CLV] * has_clv]
+    notes += [terms.CONTROL] * row.is_control + [terms.CHALLENGER] * row.is_challenger
     if pd.notna(row.close_age_minutes):
         notes.append(f"Its closing prices were on average {row.close_age_minutes:.0f} minutes old at first pitch.")
     small_print(*([] if row.on_archives else [_evidence(row, has_clv)]), " ".join(notes))
@@ -102,12 +103,13 @@ def _standing(row: Any, has_clv: bool) -> None:
 
 
 def _evidence(row: Any, has_clv: bool) -> str:
-    returns = f"returns at flat stakes{' (†: most were at or near the close, or have none)' * has_clv}"
+    returns = f"return at equal stakes{' (†: most were made at or near the closing price, or have none)' * has_clv}"
     bounds = (
-        "That is too few to bound it."
+        "That is too few to tell skill from luck."
         if pd.isna(row.evidence_low)
-        else f"Allowing for daily looks and {row.tried:,} agents and versions tried, the true figure lies between "
-        f"{rate(row.evidence_low)} and {rate(row.evidence_high)}."
+        else f"With luck taken out, the true figure lies between {rate(row.evidence_low)} and "
+        f"{rate(row.evidence_high)}. That allows for checking it daily, and for the {row.tried:,} agents and "
+        "versions tried."
     )
     basis = "CLV" if row.judged_on == "clv" else returns
     return f"The verdict rests on its {row.evidence_bets:,} bets' {basis}. {bounds}"
@@ -126,7 +128,7 @@ def _splits(visit: Visit, period: Period, agent: str) -> None:
     names: dict[str, Callable[[Any], str]] = {
         "market": lambda row: f"{spaced(row.market)}, {row.side}",
         "price": lambda row: bands[int(row.band)],
-        "month": lambda row: calendar.month_name[int(row.month)],
+        "month": lambda row: f"{row.month:%b %Y}",
         "season": lambda row: f"{row.season:.0f}",
     }
     measures = [
@@ -139,21 +141,28 @@ def _splits(visit: Visit, period: Period, agent: str) -> None:
     heading("Splits", f"Cut any record into enough pieces and one will shine.{guide}")
     for place, (split, name) in zip(cycle(st.columns(2, gap="large")), names.items()):
         with place:
-            table(rows[rows.split == split], [Column(split.title(), name), *measures], css="even")
+            its, title = rows[rows.split == split], split.title()
+            if split == "month" and len(its) > reports.MONTHS_SHOWN:
+                its, title = reports.best_and_worst(its), f"Best and worst of {len(its)} months"
+            table(its, [Column(title, name), *measures], css="even")
 
 
 def _log(visit: Visit, period: Period, agent: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         heading("Its decisions", "Click a row to see what the system saw.")
-        kind = pickers.choose("", "kind", ["pick", "skip"], lambda k: f"{k.title()}s", buttons=True, clears=["page"])
+        kind = pickers.choose(
+            "", "kind", ["pick", "skip"], lambda k: f"{k.title()}s", buttons=True, clears=["page", "order"]
+        )
+        orders = [order for order in reports.ORDERS if kind == "pick" or not order.endswith(("win", "loss", "stake"))]
+        order = pickers.choose("Sort by", "order", orders, capital, clears=["page"])
     page = pickers.page_number()
-    rows, has_more = visit.cached(reports.latest_decisions, period, agent, kind, page)
+    rows, has_more = visit.cached(reports.latest_decisions, period, agent, kind, page, order)
     if rows.empty:
         notice(f"No {kind}s here. Try other dates.")
     else:
         decisions_table(visit, rows)
     here = st.query_params.to_dict() | {"run": period.run, "agent": agent}
-    pages = {"← Newer": page > 1 and page - 1, "Older →": has_more and page + 1}
+    pages = {"← Previous": page > 1 and page - 1, "Next →": has_more and page + 1}
     paragraph(
         joined(
             (link(address("agent", **here | {"page": to}), text, css="in-place") for text, to in pages.items() if to),
@@ -166,9 +175,9 @@ def _skips(visit: Visit, period: Period, agent: str) -> None:
     reasons = visit.cached(reports.skip_reasons, period, agent)
     if reasons.empty:
         return
-    heading("Why it skips", "The rates are those of the bets that it passed on, at flat stakes.")
+    heading("Why it skips", "The return is what the bets that it passed on would have made, at equal stakes.")
     columns = [
-        Column("Reason", lambda row: spaced(row.reason)),
+        Column("Reason", lambda row: capital(reason_in_words(row.reason))),
         Column("Meaning", lambda row: faint(REASONS.get(row.reason, "")), "prose"),
         *clv_column(reasons),
         Column("Return", lambda row: rate(row.flat_return), "number"),
@@ -187,7 +196,11 @@ def _versions(visit: Visit, known: list[Version]) -> None:
         if not before:
             return "The first version."
         old, new = before.agent.model_dump(), version.agent.model_dump()
-        return "; ".join(f"{spaced(field)}: {old[field]} → {new[field]}" for field in new if new[field] != old[field])
+        was, now = (rules_in_words(its.agent, visit.price) for its in (before, version))
+        said = [f"Now: {rule}" for rule in now if rule not in was] + [
+            f"Before: {rule}" for rule in was if rule not in now
+        ]
+        return " ".join(said) or f"Its {' and '.join(spaced(field) for field in new if new[field] != old[field])}."
 
     def days(version: Version) -> str:
         first, last = version.first_day, version.last_day

@@ -7,9 +7,13 @@ import streamlit as st
 
 from agents.engine.reasons import REASONS
 from agents.explain import terms
-from agents.explain.bets import bet_in_words
-from agents.explain.figures import MISSING, dollars, gain, percent, rate
-from arena.reports.decision import Contribution, DecisionDetail, read_decision
+from agents.explain.bets import bet_in_words, game_in_words
+from agents.explain.drivers import Driver
+from agents.explain.figures import capital, dollars, gain, percent, points, rate
+from agents.explain.rationales import retold
+from agents.explain.skips import reason_in_words
+from agents.explain.why import LEAST, measure_of, uses_its_model, why
+from arena.reports.decision import DecisionDetail, read_decision
 from arena.reports.news.judgements import JUDGES, in_words
 from dashboard import charts
 from dashboard.markup import (
@@ -31,10 +35,15 @@ from dashboard.markup import (
     tag,
     write,
 )
-from dashboard.records import bet_text, decision_address, news_chip, result, spaced, weather_text, who, why_not
+from dashboard.records import bet_text, decision_address, news_chip, result, weather_text, who, why_not
 from dashboard.visit import Visit, day_text
+from memory.log import LIVE
 from models.forecaster import HOUSE, OTHER_BOOKS
+from models.markets.books import UNNAMED_BOOK
 from models.markets.declared import MARKETS
+
+WINDOWS = {"morning": "in the morning", "late": "just before first pitch"}
+DRIVERS_SHOWN = 6
 
 
 def show(visit: Visit) -> None:
@@ -57,103 +66,124 @@ def show(visit: Visit) -> None:
 
 
 def _verdict(visit: Visit, seen: DecisionDetail) -> None:
-    row = seen.decision
+    row, rules = seen.decision, seen.rules
     slate = link(address("today", run=row.run, day=f"{row.game_date:%Y-%m-%d}"), day_text(row.game_date))
-    game = f"{row.away} at {row.home}{', game 2' * (seen.game.game_number > 1)}"
     if pd.isna(row.side):
-        did = f"skipped {game if pd.isna(row.subject_name) else row.subject_name}"
+        did = f"skipped {game_in_words(row) if pd.isna(row.subject_name) else row.subject_name}"
     else:
         did = f"{'bet' if row.decision == 'pick' else 'passed'} on {bet_in_words(row, in_sentence=True)}"
-    window = "the first price good enough" if seen.takes_any_look and row.stake else f"{row.decision_window} window"
-    when = f" · {window}, {visit.moment(row.decided_at)} · run {row.run}, version {row.agent_version}"
+    window = "at the first price good enough" if rules.window == "any" and row.stake else WINDOWS[row.decision_window]
+    played = "played live" if row.run == LIVE else f"in the run “{row.run}”"
+    when = (
+        f" · decided {window}, {visit.moment(row.decided_at)} · {played}, by version {row.agent_version} of its rules"
+    )
     # Whatever its reason, a Python agent's skip may quote an exception, and so the owner's paths and hosts.
-    is_private = seen.is_by_python and row.decision == "skip" and not visit.is_owner
+    is_private = rules.strategy is not None and row.decision == "skip" and not visit.is_owner
+    account = REASONS[row.reason] if is_private else retold(rules, row, visit.price)
+    reason = why(rules, row, seen.drivers, visit.price)
     write(
         tag("h2", visit.agent_link(row.agent, row.run), f" {did}"),
-        tag("p", game, " · ", slate, when, css="faint"),
-        tag("p", REASONS[row.reason] if is_private else row.rationale, css="lead"),
+        tag("p", game_in_words(row), " · ", slate, when, css="faint"),
+        tag("p", tag("b", "Why: "), reason, css="lead why") if reason else None,
+        tag("p", account, css="lead" * (not reason)),
     )
     if row.back_calculated:
         notice(
             "Back-calculated: worked out after the fact for an agent that joined late. It is no part of its record.",
             "warn",
         )
-    no_close = "known at settlement" if pd.isna(row.settled_at) else "no later close"
-    trimmed = f"{dollars(row.stake_before_news, 2)} before the news" if row.stake_before_news > row.stake else None
-    figures(
-        (
-            "Bet" if row.decision == "pick" else "Bet passed on",
-            bet_text(visit, row),
-            None if pd.isna(row.book) else visit.book(row.book),
-        ),
-        ("Stake", dollars(row.stake, 2), trimmed or (spaced(row.reason) if row.decision == "skip" else None)),
-        ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
-        ("Edge", rate(row.edge), "the return that it expected"),
-        (
-            "CLV",
-            rate(row.clv),
-            no_close if pd.isna(row.clv) else f"the market closed at {percent(row.closing_probability)}",
-        ),
-    )
     if isinstance(row.void_reason, str):
         notice(f"This bet is void{', and its stake went back' * (row.decision == 'pick')}. {row.void_reason}", "warn")
+    if pd.notna(row.side):
+        _figures(visit, row)
     small_print(
         " ".join(
-            [terms.CLV]
-            + [terms.KELLY] * ("Kelly" in row.rationale)
+            [terms.EDGE] * pd.notna(row.edge)
+            + [terms.CLV] * _awaits_or_has_clv(row)
+            + [terms.KELLY] * ("Kelly" in account)
             + [terms.CONTROL] * row.is_control
             + [terms.CHALLENGER] * row.is_challenger
         )
     )
 
 
+def _awaits_or_has_clv(row: Any) -> bool:
+    return bool(pd.notna(row.side) and (pd.notna(row.clv) or pd.isna(row.settled_at)))
+
+
+def _figures(visit: Visit, row: Any) -> None:
+    is_pick = row.decision == "pick"
+    trimmed = f"{dollars(row.stake_before_news, 2)} before the news" if row.stake_before_news > row.stake else None
+    close = "known after the game" if pd.isna(row.clv) else f"the market closed at {percent(row.closing_probability)}"
+    figures(
+        ("Bet" if is_pick else "Bet passed on", bet_text(visit, row), _book(visit, row.book)),
+        ("Stake", dollars(row.stake, 2), trimmed or (None if is_pick else reason_in_words(row.reason))),
+        ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
+        ("Edge", rate(row.edge), "the return that it expected"),
+        *[("CLV", rate(row.clv), close)] * _awaits_or_has_clv(row),
+        *[("Result", result(row))] * is_pick,
+    )
+
+
+def _book(visit: Visit, book: Any) -> str | None:
+    return None if pd.isna(book) else "from an archive of odds" if book == UNNAMED_BOOK else visit.book(book)
+
+
 def _forecast(seen: DecisionDetail) -> None:
-    game, market = seen.game, MARKETS[seen.decision.market]
-    whose = "The shared forecast" if seen.forecaster == HOUSE else f"Its model is the forecaster `{seen.forecaster}`"
-    if seen.forecaster == OTHER_BOOKS:
+    game, row, rules = seen.game, seen.decision, seen.rules
+    whose = "The shared forecast" if rules.forecaster == HOUSE else f"Its model is the forecaster `{rules.forecaster}`"
+    if rules.forecaster == OTHER_BOOKS:
         heading("The game", "This agent uses no model. Its own view is the other books' prices without their margin.")
-    else:
+    elif pd.isna(row.model_probability) or uses_its_model(rules, row):
         heading("The model", f"{whose}. {terms.THREE_VIEWS}")
+    else:
+        picked = "This agent names its own picks" if rules.names_its_picks else "This agent gave it no weight here"
+        heading("The model", f"{whose}. {picked}.")
+    home = game.home_win_probability
     said = [
-        None if pd.isna(game.home_win_probability) else f"{game.home} wins {percent(game.home_win_probability)}",
-        None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs",
+        None if pd.isna(home) else f"{game.away} {percent(1 - home)}, {game.home} {percent(home)} to win",
+        None if pd.isna(game.expected_total) else f"{game.expected_total:.1f} runs in the game",
     ]
     strikeouts = f"{game.away}'s starter {game.away_strikeouts:.1f}, {game.home}'s {game.home_strikeouts:.1f}"
     starters = (
         f"{'unannounced' if pd.isna(name) else name} ({club})"
         for name, club in ((game.away_starter, game.away), (game.home_starter, game.home))
     )
+    is_on_strikeouts = measure_of(row.market) == "strikeouts" and pd.notna(game.home_strikeouts)
     facts(
         {
-            "Forecast": None if seen.forecaster == OTHER_BOOKS else "; ".join(filter(None, said)) or "none",
-            "Strikeouts expected": strikeouts
-            if market.subject == "pitcher" and pd.notna(game.home_strikeouts)
-            else None,
-            "Trained through": seen.trained_through and day_text(seen.trained_through),
+            "Forecast": None if rules.forecaster == OTHER_BOOKS else "; ".join(filter(None, said)) or "none",
+            "Strikeouts expected": strikeouts if is_on_strikeouts else None,
+            "Learned from": seen.trained_through and f"games up to {day_text(seen.trained_through)}",
             "Starters": ", ".join(starters),
             "Park": joined([game.park_name or None, weather_text(game)], ", ") or None,
         }
     )
+    _drivers(seen)
 
-    def what(part: Contribution) -> Markup:
-        side, _, name = part.feature.partition("_")
-        club = {"home": game.home, "away": game.away}.get(side)
-        return joined([spaced(f"{club} {name}" if club else part.feature), tag("div", faint(part.meaning))])
 
-    def effect(part: Contribution) -> Markup:
-        bar = tag("span", css="bar", style=f"width:{3 * part.share:.2f}rem")
-        return joined([game.home if part.log_odds > 0 else game.away, faint(f"{abs(part.log_odds):.2f}"), bar], " ")
+def _drivers(seen: DecisionDetail) -> None:
+    row, measure = seen.decision, measure_of(seen.decision.market)
+    drivers = [driver for driver in seen.drivers if abs(driver.effect) >= LEAST[measure]][:DRIVERS_SHOWN]
+    if not drivers:
+        return
+    toward, largest = -1 if row.side == "under" else 1, max(abs(driver.effect) for driver in drivers)
 
-    # They explain who wins, which says nothing of an over or an under.
-    if seen.contributions and not market.is_over_under:
-        columns = [
-            Column("What moved the win chance most", what, "prose"),
-            Column(
-                "Value", lambda part: MISSING if part.value is None else f"{part.value:.3f}".replace("-", "−"), "number"
-            ),
-            Column("Favours", effect, meaning="In log odds"),
-        ]
-        table(seen.contributions, columns)
+    def effect(driver: Driver) -> Markup:
+        tone = "good" if toward * driver.effect > 0 else "bad"
+        size = points(driver.effect) if measure == "win" else f"{driver.effect:+.1f}".replace("-", "−")
+        width = f"width:{2.5 * abs(driver.effect) / largest:.2f}rem"
+        return joined([size, tag("span", tag("span", css=f"bar {tone}", style=width), css="track")], " ")
+
+    backed = row.home if row.side == "home" else row.away
+    what, on = ("win chance", f"{backed}'s chance") if measure == "win" else (measure, measure.title())
+    columns = [
+        Column(f"What moved the {what}", lambda driver: capital(driver.words), "prose"),
+        Column(on, effect, "number"),
+    ]
+    table(drivers, columns)
+    unit = ", in percentage points (pt)" * (measure == "win")
+    small_print(f"Each is what it adds beside an average one{unit}. Green helps this bet, and red hurts it.")
 
 
 def _prices(visit: Visit, seen: DecisionDetail) -> None:
@@ -164,14 +194,17 @@ def _prices(visit: Visit, seen: DecisionDetail) -> None:
             "It had no price to look at when it decided." if is_unpriced else "No price is stored before first pitch."
         )
         return
-    charts.prices_over_time(visit, seen.prices, seen.decision)
+    if seen.prices.known_at.nunique() > 1:
+        charts.prices_over_time(visit, seen.prices, seen.decision)
+    else:
+        paragraph(faint("Prices were seen only once before first pitch, so there is no move to show."))
     columns = [
         Column("Known at", lambda quote: visit.moment(quote.known_at)),
         Column("Book", lambda quote: visit.book(quote.book)),
-        Column("Line", lambda quote: "" if pd.isna(quote.line) else f"{quote.line:g}", "number"),
+        *[Column("Line", lambda quote: f"{quote.line:g}", "number")] * bool(seen.prices.line.notna().any()),
         Column("Price", lambda quote: visit.price(quote.price), "number"),
     ]
-    with st.expander(f"All {len(seen.prices)} quotes"):
+    with st.expander(f"Every price seen ({len(seen.prices)})"):
         table(seen.prices, columns)
 
 
@@ -205,11 +238,11 @@ def _news(visit: Visit, seen: DecisionDetail) -> None:
 
 
 def _article(visit: Visit, item: dict[str, Any], is_cited: bool) -> Markup:
-    source = item["source"] if visit.is_owner else None  # it may be a private feed's host, or an imported file
+    source = item["source"] if visit.is_owner else None  # it, and the link, may name a private feed or a file
     seen = f"known {visit.moment(pd.Timestamp(item['known_at']))}"
     return tag(
         "li",
-        outside_link(item["url"], item["title"]),
+        outside_link(item["url"], item["title"]) if visit.is_owner else item["title"],
         joined([" ", chip("cited", "warn")]) if is_cited else None,
         tag("div", faint(joined([item["summary"] or None, source, seen], " · "))),
     )
@@ -242,7 +275,7 @@ def _rails(seen: DecisionDetail) -> None:
     ending = REASONS.get(reason, reason)
     facts(
         {
-            "Passed": f"{results.count('passed')} of {len(results)}",
+            "Cleared": f"{results.count('passed')} of {len(results)}",
             "Refused" if "refused" in results else "In the end": tag(
                 "span", ending, css="down" * ("refused" in results)
             ),
@@ -251,7 +284,7 @@ def _rails(seen: DecisionDetail) -> None:
     with st.expander("Each check"):
         columns = [
             Column("A bet is refused if", lambda check: check.meaning, "prose"),
-            Column("This one", lambda check: check.result),
+            Column("This one", lambda check: check.result.replace("passed", "cleared")),
         ]
         table(seen.rails, columns)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from agents.explain import terms
 from agents.explain.figures import dollars, gain, percent, points, rate, record
 from arena.reports.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, role, standings, summary
 from dashboard import pickers
@@ -57,7 +58,9 @@ def show(visit: Visit) -> None:
         chosen = pickers.choose("Show the luck band of", "agent", agents, visit.nickname, width=220)
     curves_with_luck(visit, period, chosen)
     heading("How to read this")
-    small_print(*footnotes(rows, visit.nickname))
+    columns = [terms.RECORD, terms.RETURN, "Flat $10 is the profit at $10 on every pick.", terms.DRAWDOWN]
+    columns += [terms.LINE_MOVE, "Closes is the share of picks that have a closing price."] * has_clv
+    small_print(" ".join(columns), *footnotes(rows, visit.nickname))
 
 
 def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> list[Column]:
@@ -72,9 +75,14 @@ def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> li
         "CLV", lambda row: with_margin(row.clv, row.clv_high), "number", "Closing line value, with its 95% interval"
     )
     against_the_close = [
-        Column("Line move", lambda row: points(row.line_move), "number wide", "How far the market moved its way"),
         Column(
-            "Closes", lambda row: percent(row.closing_coverage, 0), "number wide", "Picks that have a closing price"
+            "Line move", lambda row: points(row.line_move), "number wide widest", "How far the market moved its way"
+        ),
+        Column(
+            "Closes",
+            lambda row: percent(row.closing_coverage, 0),
+            "number wide widest",
+            "Picks that have a closing price",
         ),
     ]
     return [
@@ -82,7 +90,9 @@ def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> li
         Column("Profit", lambda row: toned(gain(row.profit)), "number", "Over all the days shown"),
         Column(bankroll, lambda row: dollars(row.bankroll), "number wide", "$1,000 plus the season's profit"),
         Column("Record", lambda row: record(row.won, row.lost, row.pushed), "number wide", "Won, lost, pushed"),
-        Column("Picks / skips", lambda row: joined([f"{row.picks:,}", faint(f" / {row.skips:,}")]), "number wide"),
+        Column(
+            "Picks / skips", lambda row: joined([f"{row.picks:,}", faint(f" / {row.skips:,}")]), "number wide widest"
+        ),
         Column("Return", lambda row: with_margin(row.roi, row.roi_high), "number", "On stakes, with its 95% interval"),
         *[at_close] * is_what_if,
         *[clv] * has_clv,

@@ -1,16 +1,15 @@
 """Kinds of bet, as a bettor names them. The miner tries them, the owner speaks them, and memories are told in them.
 
-Each is a condition that makes one comparison, with a fixed cut-off. Most mark off about a fifth of the
-games of 2012-19.
+Each is a condition that makes one comparison, with a fixed cut-off. A word of degree, such as "strong" or "tired",
+marks off about a fifth of the games of 2015-19. Weather, streaks and trips keep their everyday meaning, and are rarer.
+A stored lesson holds its own cut-off, so a change here does not change what it does.
 """
 
-import calendar
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.conditions import as_comparison
-from features.clubs import CLUBS
+from agents.explain.filters import filter_in_words
 from memory.lessons.rule import Rule
 from models.markets.declared import MARKETS
 
@@ -55,14 +54,14 @@ SIDED_SEGMENTS = [
     Segment("heavy favourites", "win_chance >= 0.6", "(?:heavy|big) (?:favou?rites?|favs?|chalk)", "noun"),
     Segment("long shots", "win_chance <= 0.4", "long ?shots?|(?:heavy|big) (?:under)?dogs?", "noun"),
     *_club_segments("starter <= 0.05", "a strong starter", f"{GOOD} {STARTER}|aces?"),
-    *_club_segments("starter >= 0.85", "a weak starter", f"{BAD} {STARTER}"),
+    *_club_segments("starter >= 0.95", "a weak starter", f"{BAD} {STARTER}"),
     *_club_segments("starter_rest >= 7", "a well-rested starter", f"(?:well )?rested {STARTER}"),
-    *_club_segments("bullpen_tired >= 0.6", "a tired bullpen", f"{TIRED} {BULLPEN}"),
-    *_club_segments("bullpen_tired <= 0.2", "a fresh bullpen", f"(?:fresh|(?:well )?rested) {BULLPEN}"),
-    *_club_segments("bullpen <= -0.1", "a strong bullpen", f"{GOOD} {BULLPEN}"),
-    *_club_segments("bullpen >= 0.2", "a weak bullpen", f"{BAD} {BULLPEN}"),
+    *_club_segments("bullpen_tired >= 0.28", "a tired bullpen", f"{TIRED} {BULLPEN}"),
+    *_club_segments("bullpen_tired <= 0.015", "a fresh bullpen", f"(?:fresh|(?:well )?rested) {BULLPEN}"),
+    *_club_segments("bullpen <= -0.05", "a strong bullpen", f"{GOOD} {BULLPEN}"),
+    *_club_segments("bullpen >= 0.3", "a weak bullpen", f"{BAD} {BULLPEN}"),
     *_club_segments("lineup >= 0.2", "a strong lineup", f"{GOOD} {LINEUP}"),
-    *_club_segments("lineup <= -0.35", "a weak lineup", f"{BAD} {LINEUP}"),
+    *_club_segments("lineup <= -0.45", "a weak lineup", f"{BAD} {LINEUP}"),
     Segment("with a high rating", "own_rating >= 0.4", f"{GOOD} {TEAM}"),
     Segment("with a low rating", "own_rating <= -0.4", f"{BAD} {TEAM}"),
     Segment("against a good team", "opp_rating >= 0.4", f"against (?:a )?{GOOD} {TEAM}"),
@@ -78,11 +77,11 @@ SIDED_SEGMENTS = [
 TOTAL_SEGMENTS = [
     Segment("overs", "over = 1", "over", "noun"),
     Segment("unders", "over = 0", "under", "noun"),
-    Segment("with strong starters", "starters <= 0.15", f"(?:with )?(?:two )?(?:{GOOD} starters|aces)"),
-    Segment("with weak starters", "starters >= 0.75", f"(?:with )?(?:two )?{BAD} starters"),
-    Segment("with tired bullpens", "bullpens_tired >= 0.55", f"(?:with )?(?:two )?{TIRED} bullpens"),
+    Segment("with strong starters", "starters <= 0.2", f"(?:with )?(?:two )?(?:{GOOD} starters|aces)"),
+    Segment("with weak starters", "starters >= 0.85", f"(?:with )?(?:two )?{BAD} starters"),
+    Segment("with tired bullpens", "bullpens_tired >= 0.25", f"(?:with )?(?:two )?{TIRED} bullpens"),
     Segment("with strong lineups", "lineups >= 0.1", f"(?:with )?(?:two )?{GOOD} (?:lineups|offen[cs]es)"),
-    Segment("with weak lineups", "lineups <= -0.3", f"(?:with )?(?:two )?{BAD} (?:lineups|offen[cs]es)"),
+    Segment("with weak lineups", "lineups <= -0.35", f"(?:with )?(?:two )?{BAD} (?:lineups|offen[cs]es)"),
 ]
 COMMON_SEGMENTS = [
     Segment("with a high total", "total_line >= 9.5", "(?:with )?(?:a )?high totals?"),
@@ -103,15 +102,6 @@ COMMON_SEGMENTS = [
 ]
 SEGMENTS = {segment.condition: segment for segment in (*SIDED_SEGMENTS, *TOTAL_SEGMENTS, *COMMON_SEGMENTS)}
 
-CLUB_NAMES = {float(club.mlb_id): club.nickname for club in CLUBS.values()}
-COMPARISON_WORDS = {"<": "below", "<=": "of at most", "=": "of exactly", ">=": "of at least", ">": "above"}
-MEASURES = {
-    "price": "a price {} {:.4g}",
-    "total_line": "a total {} {:g}",
-    "temperature": "a temperature {} {:.3g}°C",
-    "edge": "an edge {} {:.1%}",
-}
-
 
 def segments_of(market: str) -> list[Segment]:
     return [*(TOTAL_SEGMENTS if MARKETS[market].is_over_under else SIDED_SEGMENTS), *COMMON_SEGMENTS]
@@ -127,7 +117,7 @@ def describe(condition: Sequence[str]) -> str:
     adjectives, nouns, tails = (
         [k.words for k in segments if k.place == place] for place in ("adjective", "noun", "tail")
     )
-    tails += [_in_words(part) for part in condition if part not in SEGMENTS]
+    tails += [filter_in_words(part) for part in condition if part not in SEGMENTS]
     # Where two nouns hold, the later is the narrower: every long shot is an underdog.
     head = " ".join([*adjectives, nouns[-1] if nouns else "teams" if adjectives else "bets"])
     return f"{head} {', '.join(tails)}".strip()
@@ -139,14 +129,3 @@ def sentence_of(rule: Rule) -> str:
         unit = "point" if points == "1" else "points"
         return f"{'Lower' if rule.takes_more else 'Raise'} the threshold by {points} {unit} for {bets}."
     return f"Skip {bets}." if rule.action == "skip" else f"Trim {bets} by {points}%."
-
-
-def _in_words(condition: str) -> str:
-    if not (part := as_comparison(condition)):
-        return f"where {condition}"
-    if part.comparison == "=" and part.column == "month" and part.value in range(1, 13):
-        return f"in {calendar.month_name[int(part.value)]}"
-    if part.comparison == "=" and part.column.endswith("_club") and part.value in CLUB_NAMES:
-        return f"{'on' if part.column == 'own_club' else 'against'} the {CLUB_NAMES[part.value]}"
-    measure = MEASURES.get(part.column, part.column + " {} {:g}")
-    return f"with {measure.format(COMPARISON_WORDS[part.comparison], part.value)}"

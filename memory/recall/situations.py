@@ -22,7 +22,7 @@ TRAITS += ("home_move", "total_move")
 TRAITS_SQL = ", ".join(f"traits[{place}] AS {name}" for place, name in enumerate(TRAITS, 1))
 
 # Each coordinate's centre, and the distance that counts as one step. The price and the model's quarrel with it have
-# the shortest steps, and so the most weight.
+# the shortest steps, and so the most weight. A change needs a migration of the stored vectors.
 SCALES = {
     "market_home": (0.54, 0.06),
     "model_over_market": (0.0, 0.025),
@@ -30,8 +30,8 @@ SCALES = {
     "total_over_line": (0.45, 0.5),
     "home_starter": (0.45, 0.6),
     "away_starter": (0.45, 0.6),
-    "home_bullpen_tired": (0.4, 0.3),
-    "away_bullpen_tired": (0.4, 0.3),
+    "home_bullpen_tired": (0.15, 0.2),
+    "away_bullpen_tired": (0.15, 0.2),
     "home_lineup": (-0.1, 0.45),
     "away_lineup": (-0.1, 0.45),
     "form_gap": (0.0, 1.0),

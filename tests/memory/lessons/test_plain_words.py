@@ -13,7 +13,7 @@ from memory.lessons.segments import describe, segments_of, sentence_of
 
 ROAD, HOME = ("at_home", "=", 0), ("at_home", "=", 1)
 DOG, FAVOURITE = ("win_chance", "<", 0.5), ("win_chance", ">", 0.5)
-TIRED, NIGHT = ("own_bullpen_tired", ">=", 0.6), ("night", "=", 1)
+TIRED, NIGHT = ("own_bullpen_tired", ">=", 0.28), ("night", "=", 1)
 
 
 def parts(clauses):
@@ -30,7 +30,7 @@ def parts(clauses):
         ("no more long shots", "skip", 0, {("win_chance", "<=", 0.4)}),
         ("stop betting against the Red Sox in April", "skip", 0, {("opp_club", "=", 111), ("month", "=", 4)}),
         ("skip the New York Mets facing an ace", "skip", 0, {("own_club", "=", 121), ("opp_starter", "<=", 0.05)}),
-        ("skip teams with a tired bullpen and a weak starter", "skip", 0, {TIRED, ("own_starter", ">=", 0.85)}),
+        ("skip teams with a tired bullpen and a weak starter", "skip", 0, {TIRED, ("own_starter", ">=", 0.95)}),
         ("skip underdogs longer than +150", "skip", 0, {DOG, ("price", ">", 2.5)}),
         ("skip favourites shorter than −200", "skip", 0, {FAVOURITE, ("price", "<", 1.5)}),
         ("skip moneyline bets at odds of 2.75 or more", "skip", 0, {("price", ">=", 2.75)}),
@@ -58,7 +58,7 @@ def test_ordinary_phrasings_are_read_with_no_key(sentence, action, amount, claus
         ("skip the over when the total is over 9", {("over", "=", 1), ("total_line", ">", 9)}),
         ("skip totals under 7.5", {("total_line", "<", 7.5)}),
         ("avoid overs with the wind blowing in over 10 mph", {("over", "=", 1), ("wind_out", "<", -16.1)}),
-        ("skip unders with tired bullpens", {("over", "=", 0), ("bullpens_tired", ">=", 0.55)}),
+        ("skip unders with tired bullpens", {("over", "=", 0), ("bullpens_tired", ">=", 0.25)}),
     ],
 )
 def test_over_and_under_are_told_from_comparisons(sentence, clauses):
@@ -146,7 +146,10 @@ def test_a_condition_may_follow_an_if_in_a_lesson_and_in_a_search():
     words, condition = split_condition(f"skip {typed}")
     rule = read_rule(words, "moneyline", condition)
     assert list(rule.condition) == meant == segments_asked(typed)[1]
-    assert sentence_of(rule) == "Skip road teams with opp_bullpen_tired above 0.5, where price > 2.5 or move < -0.02."
+    assert sentence_of(rule) == (
+        "Skip road teams where the opponent's share of tired relievers is above 50%, either where the price is longer "
+        "than +150 or where the rise in its side's chance since the first price is below −2%."
+    )
     assert segments_asked("underdogs if it rains")[1] == ["win_chance < 0.5"]
     with pytest.raises(UnclearRule, match="a total backs no club"):
         read_rule("skip", "total", "own_form < 0")

@@ -29,7 +29,7 @@ from memory.log import add_decisions, add_outcomes
 from models.markets.offers import offers
 
 ROAD, UNDERDOG = "at_home = 0", "win_chance < 0.5"
-TIRED_BULLPEN = "own_bullpen_tired >= 0.6"
+TIRED_BULLPEN = "own_bullpen_tired >= 0.28"
 GAMES_A_DAY = 15
 # Means and spreads as in 2012-19.
 CLUB_FEATURES = {
@@ -39,7 +39,7 @@ CLUB_FEATURES = {
     "starter_runs": (0.45, 0.48),
     "starter_rest_days": (6, 1.5),
     "bullpen_runs": (0.06, 0.19),
-    "bullpen_tired_share": (0.4, 0.23),
+    "bullpen_tired_share": (0.147, 0.153),
     "lineup_runs": (-0.09, 0.31),
     "travel_km": (400, 700),
 }

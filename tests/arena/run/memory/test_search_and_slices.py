@@ -36,7 +36,7 @@ def test_the_segments_that_a_search_names_are_held_to_exactly_and_skips_are_memo
     games = league.board.turns.join(league.board.features)
     opening = league.quotes.query("stamp == 'fetched' and second_price > first_price")["game_id"]
     leaned = played.conn.execute("SELECT game_id FROM ledger WHERE (run, agent, side) = ('backtest', 'bold', 'away')")
-    meant = set(games.loc[games["away_bullpen_tired_share"] >= 0.6, "game_id"]) & set(opening)
+    meant = set(games.loc[games["away_bullpen_tired_share"] >= 0.28, "game_id"]) & set(opening)
     assert set(found.memories["game_id"]) == meant & {game_id for (game_id,) in leaned}
     assert set(found.memories["decision"]) == {"pick", "skip"}
     assert found.memories["memory"].str.contains("with a tired bullpen").all()

@@ -66,7 +66,7 @@ FLAGS = {
     "designated_hitter": ("with a designated hitter", "where pitchers bat"),
 }
 SHARES = ("win_chance", "move", "edge", "bullpen_tired", "bullpens_tired", "win_rate", "season_win_rate")
-NICKNAMES = {club.mlb_id: club.nickname for club in CLUBS.values()}
+NICKNAMES = {key: club.nickname for name, club in CLUBS.items() for key in (name, club.mlb_id)}
 
 
 @lru_cache(maxsize=256)

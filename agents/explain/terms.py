@@ -11,7 +11,10 @@ LINE_MOVE = "Line move is how far the market's chance went the agent's way after
 DRAWDOWN = "A drawdown is how far a bankroll fell from its peak."
 RECORD = "A record is bets won, lost and pushed; a push is a tie with the line, and returns the stake."
 CONTROL = "A control bets $1 on every game with no skill, to show what luck and the book's margin do alone."
-CHALLENGER = "A challenger does not use the shared model. It plays beside the agents, and is not counted among them."
+CHALLENGER = (
+    "A challenger bets from a forecast of its own, not the one that the agents share. It plays beside them, and is not "
+    "counted among them."
+)
 THREE_VIEWS = (
     "The model's chance is the forecast alone. The market's is the books' prices without their margin. "
     "An agent's own view lies between the two, as far toward the model as it trusts it."

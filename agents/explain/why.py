@@ -34,7 +34,7 @@ def uses_its_model(agent: Agent, row: Any) -> bool:
 
 def why(agent: Agent, row: Any, drivers: Sequence[Driver] = (), price_text: PriceText = american) -> str:
     """Empty for a skip, and for an agent that names its own picks: their rationales say all that is known."""
-    if row.decision != "pick" or agent.names_its_picks or pd.isna(row.model_probability):
+    if row.decision != "pick" or agent.names_its_picks or pd.isna(row.model_probability - row.market_probability):
         return ""
     fair = row.model_probability if agent.forecaster == OTHER_BOOKS else row.market_probability
     sentences = []

@@ -1,11 +1,17 @@
 """`arena demo`."""
 
 import os
-from typing import Annotated
+import textwrap
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.terminal import opened_arena, say
+from agents.explain.figures import gain, record
+from arena.cli.terminal import Row, opened_arena, print_table, say
+from arena.plain_text import printable
+
+if TYPE_CHECKING:
+    from arena.demo.story import Story
 
 commands = typer.Typer()
 
@@ -18,10 +24,9 @@ def demo(
 
     Example: arena demo --no-dashboard
     """
-    from arena.cli.day import print_slate
-    from arena.cli.standings import print_standings
     from arena.db.connection import demo_database, server_address
     from arena.demo.play import demo_league, play_demo
+    from arena.demo.story import tell
     from arena.settings import load_settings
 
     os.environ["ARENA_DEMO"] = "1"
@@ -30,10 +35,20 @@ def demo(
         demo_database(url, afresh=True)
         with opened_arena() as arena:
             play_demo(arena, demo_league())
-            print_slate(arena)
-            print_standings(arena, "backtest")
-        say("All of that was simulated. Look again with `arena --demo standings` or `arena --demo serve`.")
+            _print_story(tell(arena))
+        serving = "`arena --demo serve` opens" if no_dashboard else "The dashboard opens on"
+        say(f"{serving} these standings. Choose the run `backtest` there for two whole seasons.")
         if not no_dashboard:
             from arena.service.serve import serve
 
             serve(settings, scheduler=False)
+
+
+def _print_story(story: "Story") -> None:
+    def won_and_lost(row: Row) -> str:
+        return record(row["won"], row["lost"], 0)
+
+    shown = {"Agent": lambda row: row["nickname"], "Profit": lambda row: gain(row["profit"]), "Won-lost": won_and_lost}
+    print(f"\n{textwrap.fill(story.opening, 80)}")
+    print_table(story.table, shown=shown)
+    print(*(f"{textwrap.fill(printable(sentence), 80)}\n" for sentence in story.sentences), sep="\n")

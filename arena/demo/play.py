@@ -47,7 +47,7 @@ def play_demo(arena: Arena, league: League, settled_days: int = SETTLED_DAYS) ->
 
     eve = _at(arena, days[0]["morning_at"].min())
     priced = sorted(set(games.loc[games["game_id"].isin(league.quotes["game_id"]), "season"]))
-    arena.reporter.say(run_backtest(eve, priced, "backtest", current_roster(arena)))
+    run_backtest(eve, priced, "backtest", current_roster(arena))
     propose(eve, read_proposal(eve, LESSON))
     for day in arena.reporter.track(days, "Playing the last days live"):
         _play_day(arena, day, is_today=day is days[-1])

@@ -9,6 +9,7 @@ from pydantic import Field
 from agents.explain.describe import rules_in_words
 from arena.context import Arena
 from arena.db.reader import run_query, view_columns
+from arena.forecasts.reasons import reasons
 from arena.mcp.answers import Answer, answer
 from arena.reports.standings import table as board
 from arena.reports.standings.runs import NOTHING_YET, find_run
@@ -25,7 +26,7 @@ Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]
 DECISIONS = """
     SELECT agent, game_id, game_date, decision_window, decided_at, decision, reason, rationale, market, side, line,
            book, price, model_probability, market_probability, edge, news_action, stake, outcome, profit, clv,
-           back_calculated, subject, subject_name, void_reason, is_challenger
+           back_calculated, subject, subject_name, void_reason, is_challenger, agent_version
     FROM decision_log
     WHERE run = %(run)s AND coalesce(lower(agent) = lower(%(agent)s), true) AND coalesce(game_id = %(game_id)s, true)
         AND coalesce(game_date = %(day)s, true) AND coalesce(decision = %(decision)s, true)
@@ -67,13 +68,15 @@ def decisions(
 ) -> Answer:
     """Logged picks and skips with their rationales and outcomes, newest first. Each argument narrows them.
 
-    `model_probability` is the agent's own view, after its trust in the model against the market.
+    `model_probability` is the agent's own view, after its trust in the model against the market. `why` says what
+    drove a pick.
     """
     find_run(arena.conn, run)
     chosen = {"run": run, "agent": agent, "game_id": game_id, "day": day, "decision": decision, "limit": limit + 1}
     rows = read_frame(arena.conn, DECISIONS, chosen)
     more = f"There are more than these {limit}." if len(rows) > limit else None
-    return answer(rows.head(limit), more, board.what_if_note(arena.conn, run))
+    rows = rows.head(limit)
+    return answer(rows.assign(why=reasons(arena.conn, run, rows)), more, board.what_if_note(arena.conn, run))
 
 
 def recall(arena: Arena, words: Name, run: Name = LIVE, agent: Name | None = None, limit: Limit = 10) -> Answer:

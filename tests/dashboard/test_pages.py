@@ -5,7 +5,7 @@ import re
 import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from agents.explain.figures import dollars, rate
+from agents.explain.figures import dollars, gain, rate
 from arena.db.connection import connect
 from dashboard.frame import SCREENS
 from tests.arena.reports.standings.logged import add_decision
@@ -29,6 +29,8 @@ def tour(page, run):
         assert page.locator(".notice.bad").all_inner_texts() == [], screen
         assert page.evaluate(SPILLS) == [], screen
         assert not re.search(r"\b(nan|None|NaT)\b", texts[screen.name]), screen
+        if screen.name in ("leaderboard", "agent", "decision"):
+            assert not re.findall(r"[a-z]+_[a-z_]+", texts[screen.name]), "a name from the code shows"
         assert "Paper money only" in texts[screen.name] and "Retrosheet" in texts[screen.name]
     return texts
 
@@ -76,6 +78,30 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     assert re.search(r"log loss\s+0\.66\d\d.*closing market's\s+0\.66\d\d", texts["model"], re.DOTALL)
     assert "The last slate: Sunday 29 Sep 2019" in texts["today"]
 
+    mine = "FROM decision_log WHERE agent = 'weatherman' AND decision = 'pick'"
+    [(worst_month,)] = asked(
+        backtested_url, f"SELECT sum(profit)::float8 {mine} GROUP BY date_trunc('month', game_date) ORDER BY 1 LIMIT 1"
+    )
+    follow(page, "./agent?agent=weatherman&order=biggest+loss&odds=Decimal")
+    assert gain(worst_month) in page.locator("table:has(th:has-text('months')) tr").last.inner_text()
+    assert set(page.locator("td[data-label=Result]").all_inner_texts()[:15]) == {"lost $10.00"}
+    for width in (1150, 700):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate(SPILLS) == [], width
+        follow(page, "./" if width == 1150 else "./agent?agent=chalk_charlie")
+        assert page.evaluate(SPILLS) == [], width
+
+    [(moved,)] = asked(
+        backtested_url,
+        f"""SELECT min(game_id) {mine} AND game_id LIKE '%-1' AND EXISTS (
+                SELECT FROM games WHERE game_id = left(decision_log.game_id, -1) || '2') AND EXISTS (
+                SELECT FROM price_log p WHERE (p.game_id, p.market) = (decision_log.game_id, 'total')
+                AND p.line <> decision_log.line)""",
+    )
+    text = follow(page, f"./decision?run=backtest&game={moved}&agent=weatherman&odds=Decimal")
+    assert all(part in text for part in (", game 1 ·", "Why: ", "What moved the runs", "The line, which moved"))
+    assert "win chance" not in text and not re.search(r"[+−]\d{3}\b", text)
+
 
 def test_a_run_at_the_close_has_no_clv_to_show_and_is_ranked_by_profit(visit, conn, database_url):
     add_decision(conn, "2018-06-01", run="past", agent="steady", stake=50)
@@ -109,6 +135,9 @@ def test_a_row_leads_to_its_agent_in_the_same_colour_and_on_to_a_decision_and_ba
     row = page.get_by_role("row").filter(has_text="Big Jake")
     colour = row.locator(".dot").get_attribute("style").removeprefix("background:")
     assert page.locator(f'.marks path[stroke="{colour}"]').count() > 0
+    for width in (700, 1150, 1200, 1440):  # with every column, and the verdict last
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate(SPILLS) == [], width
     assert len({dot.get_attribute("style") for dot in page.locator(".standings .dot").all()}) == 12 + 1
     row.click()
     page.get_by_role("heading", name="Its rules").wait_for()

@@ -9,10 +9,12 @@ from agents.explain.figures import dollars, gain
 from arena.context import Arena
 from arena.db.visitors import as_visitor
 from arena.errors import ArenaError, SourceError
+from arena.forecasts.reasons import reasons
 from arena.ingest.sources.replies import note_answer, note_failure
 from arena.run.day.alerts import alerts
 from arena.run.day.notifier import MOST_CHARACTERS, Notifier, notifiers
 from arena.run.day.picks import agents_in_words, distinct_bets
+from memory.log import LIVE
 from models.markets.books import book_name
 from models.markets.prices import american_text
 
@@ -85,11 +87,13 @@ def _send_once(arena: Arena, source: str, notifier: Notifier, title: str, notice
 def _picks(arena: Arena) -> list[Notice]:
     """One for each distinct open bet, until first pitch. An agent who makes the same bet later adds none."""
     notices = []
-    for bet in distinct_bets(arena, arena.today()).query("settled_at.isna()").itertuples():
+    bets = distinct_bets(arena, arena.today()).query("settled_at.isna()")
+    for bet, why in zip(bets.itertuples(), reasons(arena.conn, LIVE, bets), strict=True):
         if bet.starts_at > arena.now():
             text = f"{bet.game}, {bet.starts_at:%H:%M} UTC: {bet.bet} at {american_text(bet.price)}"
             text += f" ({book_name(bet.book)}), no worse than {american_text(bet.limit_price)}; "
             text += f"{dollars(bet.stake_cents / 100, 2)} from {agents_in_words(bet.agents)}"
+            text += f". Why: {why}" if why else ""
             key = f"pick {bet.game_id} {bet.market} {bet.subject} {bet.side} {bet.line}"
             notices.append(Notice(key, f"Picks of {arena.today()}", text))
     return notices

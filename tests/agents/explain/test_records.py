@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 
@@ -27,11 +25,6 @@ ON_THE_CUBS = "Own view 55.0%, market 47.4% on the Cubs at +100"
         ),
         (agent(sizing="kelly", kelly=1), turn(), f"{ON_THE_CUBS}; full Kelly, $50 (held by its caps from $100)."),
         (agent(), turn(**TRIM), f"{ON_THE_CUBS}; flat stake, $10. News trimmed it to $8: Happ is out."),
-        (
-            agent(),
-            turn(contributions=json.dumps([["home_rating", -0.3], ["away_starter_runs", 0.2], ["park_runs", 0.1]])),
-            f"{ON_THE_CUBS}; flat stake, $10. Most in their favour: the other club's starter runs.",
-        ),
         (agent(min_edge=0.15), turn(), f"{ON_THE_CUBS}. Passed: an edge of +10.0% is under the 15% that it wants."),
         (agent(min_edge=0.1002), turn(), f"{ON_THE_CUBS}. Passed: its edge is just under the 10.02% that it wants."),
         (agent(min_price=2.5), turn(), f"{ON_THE_CUBS}. Passed: it takes prices no shorter than +150."),

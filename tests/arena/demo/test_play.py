@@ -10,9 +10,11 @@ from arena.context import open_arena
 from arena.db.connection import connect
 from arena.demo.league import simulate_league
 from arena.demo.play import play_demo
+from arena.demo.story import tell
 from arena.errors import SourceError
 from arena.forecasts.beliefs import update_beliefs
 from arena.ingest.sources.schedule import sync_schedule
+from arena.reports.standings.table import standings
 from arena.research.closing import calibration, closing_errors, scored_beliefs, waiting_gains
 from arena.roster.entrants import find_agent
 from arena.run.backtest import load_board
@@ -55,6 +57,13 @@ def test_the_demo_leaves_a_backtest_a_settled_day_and_an_open_slate(demo):
     assert today[:3] == ("live", "2099-06-29", "2099-06-29")
     for table in ("signal_log", "lesson_log", "belief_log", "job_log", "article_log"):
         assert demo.conn.execute(f"SELECT count(*) > 0 FROM {table}").fetchone() == (True,), table
+
+
+def test_the_story_is_of_the_run_that_the_dashboard_opens_and_gives_a_bet_with_its_reason(demo):
+    story, opened = tell(demo), standings(demo.conn).query("not is_control")
+    assert story.table[["agent", "profit"]].equals(opened[["agent", "profit"]])
+    assert story.sentences[0].startswith(f"{find_agent(demo, opened['agent'].iloc[0]).nickname} leads")
+    assert "Why: " in story.sentences[1]
 
 
 def test_the_judge_acts_on_true_absences_and_on_none_of_the_noise(demo):

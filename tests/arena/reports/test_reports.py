@@ -61,7 +61,7 @@ def test_splits_put_each_graded_pick_in_one_row_of_each_kind(conn):
     splits = dict(list(agent.splits(conn, Period("live"), "ace").groupby("split")))
     assert splits["market"].set_index("side").profit.to_dict() == {"away": -30, "home": 4}
     assert splits["price"].set_index("band").profit.to_dict() == {0: 4, 3: -30}
-    assert splits["month"].set_index("month").roi.to_dict() == {5: 0.4, 6: -1}
+    assert splits["month"].roi.tolist() == [0.4, -1]
     assert splits["season"][["picks", "roi", "clv"]].iloc[0].tolist() == pytest.approx([2, -26 / 40, 0.03])
 
 
@@ -106,7 +106,7 @@ def test_a_card_shows_the_best_price_before_first_pitch(conn):
 
 
 def test_a_decision_shows_only_what_was_known_when_it_was_made(conn):
-    game_id = add_decision(conn, "2025-06-01")
+    game_id = add_decision(conn, "2025-06-01", model_probability=0.54)
     add_forecast(conn, game_id, 0.6)
     add_forecast(conn, game_id, 0.4, "late", "22:50")
     for player, known_at in (("Early Wynn", "12:00"), ("Late Change", "20:00")):
@@ -114,7 +114,7 @@ def test_a_decision_shows_only_what_was_known_when_it_was_made(conn):
         insert(conn, "starters", game_id=game_id, is_home=True, player=player, known_at=moment, stamp="fetched")
     seen = read_decision(conn, "live", game_id, "ace")
     assert (seen.game.home_starter, seen.game.home_win_probability) == ("Early Wynn", 0.6)
-    assert [(part.feature, part.share) for part in seen.contributions] == [("home_rating", 1), ("park_runs", 0.5)]
+    assert {it.part: it.effect for it in seen.drivers} == pytest.approx({"home_rating": 0.048, "park_runs": -0.024})
     assert seen.score == ("final", 3, 5)
     assert read_decision(conn, "live", game_id, "nobody") is None
 

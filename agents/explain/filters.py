@@ -161,7 +161,7 @@ def _number(node: Any, is_inner: bool = False) -> str:
     if isinstance(node, ast.Name):
         return name_in_words(node.id)
     if isinstance(node, ast.Constant):
-        return f"{node.value:g}"
+        return format(node.value, "g")
     if isinstance(node, ast.UnaryOp):
         return "minus " * isinstance(node.op, ast.USub) + _number(node.operand, True)
     said = f"{_number(node.left, True)} {ARITHMETIC[type(node.op)]} {_number(node.right, True)}"

@@ -35,6 +35,7 @@ from dashboard.markup import (
     write,
 )
 from dashboard.records import clv_column, curves_with_luck, decisions_table, spaced, verdict_chip, with_margin
+from dashboard.status import state_chips
 from dashboard.visit import Visit, day_text
 
 
@@ -57,7 +58,8 @@ def show(visit: Visit) -> None:
     played = next((version for version in known if version.version == row.version), None)
 
     has_clv = not lacks_clv(rows)
-    title = tag("h2", visit.badge(agent), faint(role(row._asdict())), " ", verdict_chip(row, has_clv))
+    state = state_chips(visit.arena, run.name).get(agent)
+    title = tag("h2", visit.badge(agent), faint(role(row._asdict())), state, " ", verdict_chip(row, has_clv))
     write(title, played and tag("p", played.agent.style, css="faint"))
     _standing(row, has_clv)
     if note := price_note(rows):

@@ -6,6 +6,7 @@ import streamlit as st
 
 from agents.explain import terms
 from agents.explain.figures import dollars, gain, percent, points, rate, record
+from arena.reports.standings.runs import Run
 from arena.reports.standings.table import ORDERS, footnotes, lacks_clv, price_note, ranked, role, standings, summary
 from dashboard import pickers
 from dashboard.markup import (
@@ -23,6 +24,7 @@ from dashboard.markup import (
     write,
 )
 from dashboard.records import curves_with_luck, verdict_chip, with_margin
+from dashboard.status import state_chips
 from dashboard.visit import Visit
 
 
@@ -47,7 +49,7 @@ def show(visit: Visit) -> None:
     bankroll = f"Bankroll {rows.season.max()}" if len(run.seasons) > 1 else "Bankroll"
     table(
         rows,
-        _columns(visit, bankroll, run.is_what_if, has_clv),
+        _columns(visit, bankroll, run, has_clv),
         opens=lambda row: address("agent", run=run.name, agent=row.agent, **dates),
         css="standings stacked",
         row_css=lambda row: "muted" * row.is_control,
@@ -63,9 +65,11 @@ def show(visit: Visit) -> None:
     small_print(" ".join(columns), *footnotes(rows, visit.nickname))
 
 
-def _columns(visit: Visit, bankroll: str, is_what_if: bool, has_clv: bool) -> list[Column]:
+def _columns(visit: Visit, bankroll: str, run: Run, has_clv: bool) -> list[Column]:
+    is_what_if, states = run.is_what_if, state_chips(visit.arena, run.name)
+
     def name(row: Any) -> Markup:
-        marks = ["*" * (row.back_calculated_picks > 0), faint(role(row._asdict()))]
+        marks = ["*" * (row.back_calculated_picks > 0), faint(role(row._asdict())), states.get(row.agent)]
         return joined([tag("span", row.Index + 1, css="rank"), visit.badge(row.agent), *marks])
 
     at_close = Column(

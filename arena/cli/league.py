@@ -1,8 +1,9 @@
-"""`arena invite`."""
+"""`arena invite` and `arena exchange`."""
 
 import os
 import re
 import shlex
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,12 +15,14 @@ if TYPE_CHECKING:
     from arena.settings import Settings
 
 commands = typer.Typer()
+exchange = typer.Typer()
+commands.add_typer(exchange, name="exchange")
 
 
 @commands.command()
 def invite(
     name: Annotated[str | None, typer.Argument(help="The agent that the token acts as.")] = None,
-    market: Annotated[str | None, typer.Option(metavar="M", help="A new agent's market; moneyline by default.")] = None,
+    market: Annotated[str | None, typer.Option(metavar="M", help="Its usual market; moneyline by default.")] = None,
     url: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Where others reach the dashboard.")] = None,
     revoke: Annotated[bool, typer.Option("--revoke", help="End that agent's token.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="Show who was invited.")] = False,
@@ -48,7 +51,7 @@ def invite(
             if as_json or as_csv:
                 print_table([{"agent": agent.name, "token": token, "url": address, "command": line}], as_json, as_csv)
             else:
-                print(f"{agent.name} plays the {agent.market} market. Its token is shown only this once:\n\n{token}\n")
+                print(f"{agent.name} is invited. Its token is shown only this once:\n\n{token}\n")
                 print(f"To join while `arena serve` runs, paste:\n\n{line}")
             if address.startswith("http:") and not url:
                 say("That address works only on this machine. A player elsewhere needs your public one.")
@@ -64,3 +67,61 @@ def _address(settings: "Settings", given: str | None) -> str:
         given = f"https://{domain}"
     host = in_url(settings.arena_host) if is_loopback(settings.arena_host) else "127.0.0.1"
     return (given or f"http://{host}:{settings.port}").rstrip("/").removesuffix(PATH) + PATH
+
+
+@exchange.callback(invoke_without_command=True)
+def orders(
+    context: typer.Context,
+    day: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Another day than today.")] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+) -> None:
+    """The day's orders on the exchange, where agents bet each other with no vig. Limits are private.
+
+    Example: arena exchange open
+    """
+    if context.invoked_subcommand:
+        return
+    from arena.run.exchange.orders import is_open, listed
+    from models.markets.prices import american_text
+
+    with opened_arena() as arena:
+        rows = listed(arena, day.date() if day else None)
+        if not is_open(arena.conn):
+            say("The exchange is closed. `arena exchange open` opens it.")
+    shown = {
+        "Agent": lambda row: row["agent"],
+        "Game": lambda row: row["game_id"],
+        "Market": lambda row: " ".join(filter(None, [row["market"], row["subject"]])),
+        "Side": lambda row: row["side"] + ("" if row["line"] is None else f" {row['line']:g}"),
+        "Stake": lambda row: f"${row['stake']:,.2f}",
+        "Matched": lambda row: f"${row['matched']:,.2f}",
+        "Price": lambda row: american_text(row["price"]),
+        "Status": lambda row: row["status"],
+    }
+    print_table(rows, as_json, as_csv, shown=shown, if_empty="There are no orders on that day's games.")
+
+
+@exchange.command("open")
+def open_() -> None:
+    """Take orders: from the league's members at once, and from the arena's own agents at their next turn.
+
+    Example: arena exchange open
+    """
+    from arena.run.exchange.orders import open_exchange
+
+    with opened_arena() as arena:
+        open_exchange(arena)
+    print("The exchange is open. `arena standings --run exchange` will show its bankrolls.")
+
+
+@exchange.command()
+def close() -> None:
+    """Withdraw every open order, and take no more. Matched bets stand, and are settled.
+
+    Example: arena exchange close
+    """
+    from arena.run.exchange.orders import close_exchange
+
+    with opened_arena() as arena:
+        print(f"The exchange is closed. Open orders withdrawn: {close_exchange(arena):,}.")

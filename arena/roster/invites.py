@@ -37,10 +37,10 @@ def _outside_agent(arena: Arena, name: str, market: str | None) -> Agent:
     if agent and not agent.outside:
         raise ArenaError(f"{agent.name} makes its own picks, so it can't have a token. Choose another name.")
     if agent and market and market != agent.market:
-        raise ArenaError(f"{agent.name} plays the {agent.market} market. Change that with `arena agents edit`.")
+        raise ArenaError(f"{agent.name}'s usual market is {agent.market}. Change that with `arena agents edit`.")
     if not agent:
-        fields = {"name": name, "market": market or "moneyline", "outside": True, "needs_starters": False}
-        agent = checked_agent(fields, "invite")
+        fields = {"name": name, "outside": True, "needs_starters": False, "trust": 0.0}
+        agent = checked_agent(fields | {"market": market or "moneyline"}, "invite")
         if arena.conn.execute("SELECT FROM decisions WHERE run = 'live' AND agent = %s LIMIT 1", [name]).rowcount:
             raise ArenaError(f"{name} is a retired agent with a record. Choose another name.")
         enter(arena, agent)

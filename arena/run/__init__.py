@@ -1,5 +1,5 @@
 """Playing games into the log: the live day and the backtest, and the steps that they share.
 
-Public names: `day`, `backtest.run_backtest`, `backtest.load_board`, `turns.make_board`, `settlement.settle`,
-`joiners.join`, `snapshot.Snapshot`.
+Public names: `day`, `exchange`, `backtest.run_backtest`, `backtest.load_board`, `turns.make_board`,
+`settlement.settle`, `joiners.join`, `snapshot.Snapshot`.
 """

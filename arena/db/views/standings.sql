@@ -74,7 +74,7 @@ WITH logged AS (
     -- A live bet is made before its result can be known, so there only the versions that played had a try.
     SELECT max(season) AS season, (SELECT NOT on_archives FROM runs WHERE run = of_run) AS is_judged,
            greatest(count(DISTINCT (agent, agent_version)),
-                    CASE WHEN of_run <> 'live' THEN tried_on(array_agg(DISTINCT season)) END) AS tried
+                    CASE WHEN of_run NOT IN ('live', 'exchange') THEN tried_on(array_agg(DISTINCT season)) END) AS tried
     FROM logged
 ), entrants AS (
     SELECT agent, bool_or(is_control) AS is_control, max(agent_version) AS version,

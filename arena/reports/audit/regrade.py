@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from arena.db.connection import Connection
+from arena.reports.audit.exchange import EXCHANGE_CHECKS
 from models.markets.declared import MARKETS
 
 SHOWN = 5
@@ -65,7 +66,8 @@ CHECKS = {
         WHERE bankroll <> coalesce(due, 1000)""",
     "No pick came after first pitch": f"""
         SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM ledger JOIN games USING (game_id)
-        WHERE decision = 'pick' AND decided_at >= starts_at AND (run <> 'live' OR outcome IS DISTINCT FROM 'void')""",
+        WHERE decision = 'pick' AND decided_at >= starts_at
+            AND (run NOT IN ('live', 'exchange') OR outcome IS DISTINCT FROM 'void')""",
     "Games logged as called off were called off": f"""
         SELECT format('%s is %s, yet is logged as called off', game_id, status) FROM ({WRONGLY_CALLED_OFF}) w
         UNION SELECT format('%s was cancelled by a schedule that listed no games at all', game_id)
@@ -74,7 +76,7 @@ CHECKS = {
         SELECT DISTINCT format('%s was logged as missed before it began', game_id) FROM ({WRONGLY_MISSED}) w""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
-        WHERE decision = 'pick' AND NOT EXISTS (
+        WHERE decision = 'pick' AND run <> 'exchange' AND NOT EXISTS (
             SELECT FROM price_log p
             WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
                 AND p.known_at <= d.decided_at AND (p.line, p.subject) IS NOT DISTINCT FROM (
@@ -100,4 +102,5 @@ def audit_log(conn: Connection) -> list[Finding]:
     """Every run's decisions, as of one snapshot."""
     with conn.transaction():
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        return [Finding.of(check, [wrong for (wrong,) in conn.execute(query)]) for check, query in CHECKS.items()]
+        checks = CHECKS | (EXCHANGE_CHECKS if conn.execute("SELECT FROM runs WHERE run = 'exchange'").rowcount else {})
+        return [Finding.of(check, [wrong for (wrong,) in conn.execute(query)]) for check, query in checks.items()]

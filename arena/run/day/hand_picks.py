@@ -124,7 +124,7 @@ def place_picks(arena: Arena, player: Agent, picks: Sequence[HandPick], *, is_ne
         _check(arena, player, picks, games)
         # The news is judged outside the transaction, so that what Claude cost is never rolled back.
         seen = [
-            _forecast(arena, its.index.tolist(), window)
+            forecast_turns(arena, its.index.tolist(), window)
             for window, its in games[games.index.isin([pick.game_id for pick in picks])].groupby("window")
         ]
         with arena.conn.transaction():
@@ -168,7 +168,7 @@ def _check(arena: Arena, player: Agent, picks: Sequence[HandPick], games: pd.Dat
             raise Refused(pick, trouble)
 
 
-def _forecast(arena: Arena, game_ids: list[str], window: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+def forecast_turns(arena: Arena, game_ids: list[str], window: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The games' turns, forecasts and news."""
     now = arena.now()
     games = read_games(arena.conn, now, game_ids=game_ids).sort_values("game_id", ignore_index=True)

@@ -1,22 +1,26 @@
 """`arena features` and `arena model`."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
+from datetime import date, datetime
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.closing import closing
-from arena.cli.terminal import AsCsv, AsJson, Row, Seasons, Window, opened_arena, print_table, say
+from arena.cli.terminal import AsCsv, AsJson, Window, opened_arena, print_table, say
 from arena.errors import ArenaError
+from arena.plain_text import printable
 from arena.seasons import name_seasons, parse_seasons
+
+if TYPE_CHECKING:
+    from arena.research.scoring import Evaluation
 
 commands = typer.Typer()
 model = typer.Typer(
-    help="Judge the shared model.\n\nExample: arena model eval --seasons 2012-2019", no_args_is_help=True
+    help="Judge the shared model, or your own.\n\nExample: arena model eval --seasons 2012-2019", no_args_is_help=True
 )
 commands.add_typer(model, name="model")
 
@@ -69,73 +73,73 @@ def features(
 
 @model.command("eval")
 def evaluate_model(
-    seasons: Seasons,
-    against: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Somebody else's forecasts: date, home, away, home_win_probability."),
+    seasons: Annotated[str | None, typer.Option(metavar="S", help="2019, 2012-2019 or 2019,2021.")] = None,
+    forecaster: Annotated[
+        str | None, typer.Option(metavar="NAME", help="An imported or built-in one, or module:name for Python.")
     ] = None,
+    against: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A file of forecasts, to score without importing it.")
+    ] = None,
+    run: Annotated[str | None, typer.Option("--run", metavar="RUN", help="Score what this run logged.")] = None,
+    first: Annotated[datetime | None, typer.Option("--from", formats=["%Y-%m-%d"], metavar="DAY")] = None,
+    last: Annotated[datetime | None, typer.Option("--to", formats=["%Y-%m-%d"], metavar="DAY")] = None,
     window: InWindow = Window.morning,
     bands: Annotated[bool, typer.Option("--bands", help="Show calibration band by band instead.")] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """Score the walk-forward forecasts beside a constant, the open and the close, on the same games.
+    """Score walk-forward forecasts beside the market, and say what they add to it.
 
-    Example: arena model eval --seasons 2016-2019 --against fivethirtyeight.csv
+    Without --seasons or --run, it scores all of an imported forecaster's seasons, or else the run that the Model page
+    opens with.
+
+    Example: arena model eval --seasons 2016-2019 --forecaster mine
     """
-    from arena.ingest.files.forecasts import read_peer
-    from arena.research.scoring import evaluate
+    from arena.ingest.files.forecasts import read_forecasts
+    from arena.reports.forecasts import beside
+    from arena.research.scoring import chosen_games, evaluate
+    from models.forecaster import HOUSE
 
-    chosen = parse_seasons(seasons)
+    if forecaster and against:
+        raise ArenaError("Give one of --forecaster and --against.")
+    name, years = forecaster or HOUSE, parse_seasons(seasons) if seasons else []
+    days = first.date() if first else date.min, last.date() if last else date.max
     with opened_arena() as arena:
-        peer = read_peer(arena.conn, against, chosen) if against else None
-        if peer:
-            say(peer.summary)
-        evaluation = evaluate(arena, chosen, window.value, peer.forecasts if peer else None)
-    say(evaluation.summary)
+        games = chosen_games(arena, name, window.value, years, run, *days)
+        if against:
+            file = read_forecasts(arena.conn, against, games["season"].unique().tolist())
+            say(file.summary)
+            name, games = f"file {file.name}", beside(games, file.forecasts)
+        evaluation = evaluate(arena, games, name)
     if bands:
         columns = ["question", "band", "games", "forecast", "happened", "error"]
         print_table(evaluation.bands[columns], as_json, as_csv)
-        return
-    rows = [asdict(score) for score in evaluation.scores]
+    elif as_json or as_csv:
+        print_table(evaluation.rows(), as_json, as_csv)
+    else:
+        _print_scores(evaluation)
     if as_json or as_csv:
-        print_table(rows, as_json, as_csv)
-        return
-    for question, group in groupby(rows, lambda row: row["question"]):
-        scores = list(group)
-        shown = SHOWN_FOR_CHANCES if scores[0]["rmse"] is None else SHOWN_FOR_RUNS
-        print_table(scores, shown=shown, title=f"{question.capitalize()}: {scores[0]['games']:,} games")
-    say("A gap is the model's figure minus the row's, ± one standard error. A slope under 1 is too sure.")
+        for line in str(evaluation).splitlines():
+            say(line)
+    else:
+        print(printable(f"\n{evaluation}"))
 
 
 model.command()(closing)
 
 
-def _figure(name: str, style: str) -> Callable[[Row], str]:
-    """A cell that shows the figure, and its standard error where it has one."""
+def _print_scores(evaluation: "Evaluation") -> None:
+    """For another forecaster than the house, people see only the questions that it answers."""
+    from arena.reports.forecast_words import CELLS_FOR_CHANCES, CELLS_FOR_RUNS, HOW_A_BLEND_WORKS, HOW_TO_READ
 
-    def cell(row: Row) -> str:
-        error = row.get(f"{name}_error")
-        spread = "" if error is None else f" ±{error:{style.lstrip('+')}}"
-        return "" if row[name] is None else f"{row[name]:{style}}{spread}"
-
-    return cell
-
-
-SHOWN_FOR_CHANCES = {
-    "": lambda row: row["forecaster"],
-    "Log loss": _figure("log_loss", ".4f"),
-    "Log loss gap": _figure("log_loss_gap", "+.4f"),
-    "Brier": _figure("brier", ".4f"),
-    "Brier gap": _figure("brier_gap", "+.4f"),
-    "Accuracy": _figure("accuracy", ".1%"),
-    "Accuracy gap": _figure("accuracy_gap", "+.1%"),
-    "Slope": _figure("slope", ".2f"),
-    "Bias": _figure("bias", "+.1%"),
-}
-SHOWN_FOR_RUNS = {
-    "": lambda row: row["forecaster"],
-    "RMSE": _figure("rmse", ".3f"),
-    "RMSE gap": _figure("rmse_gap", "+.3f"),
-    "Bias": _figure("bias", "+.2f"),
-}
+    for question, group in groupby(evaluation.rows(), lambda row: str(row["question"])):
+        rows = list(group)
+        if evaluation.cards[0].own not in [row["forecaster"] for row in rows]:
+            continue
+        for row in rows:
+            if row["games"] != rows[0]["games"]:
+                row["forecaster"] = f"{row['forecaster']} ({row['games']:,} games)"
+        cells = CELLS_FOR_CHANCES if rows[0]["rmse"] is None else CELLS_FOR_RUNS
+        title = f"{question.capitalize()}: {rows[0]['games']:,} games"
+        print_table(rows, shown={"": lambda row: row["forecaster"], **cells}, title=title)
+    print(HOW_TO_READ, HOW_A_BLEND_WORKS)

@@ -23,6 +23,11 @@ def imported_names(conn: Connection) -> list[str]:
     return [name for (name,) in conn.execute("SELECT DISTINCT forecaster FROM imported_forecasts ORDER BY 1")]
 
 
+def imported_seasons(conn: Connection, name: str) -> list[int]:
+    query = "SELECT DISTINCT season FROM imported_forecasts JOIN games USING (game_id) WHERE forecaster = %s ORDER BY 1"
+    return [season for (season,) in conn.execute(query, [name])]
+
+
 def check_forecaster(conn: Connection, name: str) -> None:
     """Refuse a name that is neither built in, imported, nor Python that loads."""
     if is_python(name):

@@ -13,6 +13,7 @@ from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.context import Arena
 from arena.errors import ArenaError
+from arena.facts.imported_forecasts import read_imported
 from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.beliefs import log_beliefs
@@ -114,7 +115,7 @@ def run_backtest(
     versions = agent_versions(arena.conn, agents)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
         # Playing needs no database, so Postgres works meanwhile.
-        begun = aside.submit(_begin_run, arena, name, history)
+        begun = aside.submit(_begin_run, arena, name, history, agents)
         rows, adviser = _played(history, agents)
         begun.result()
         rows = _settled(arena, history, rows)
@@ -139,13 +140,13 @@ def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
     return int((~priced["game_id"].isin(priced.loc[priced["window"] == "late", "game_id"])).sum())
 
 
-def _begin_run(arena: Arena, name: str, history: History) -> None:
-    """Replace the run with all of it that is the same for any agents."""
+def _begin_run(arena: Arena, name: str, history: History, agents: Sequence[Agent]) -> None:
+    """Replace the run with all of it but the agents' decisions."""
     arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext('run ' || %s))", [name])
     arena.conn.execute("DELETE FROM runs WHERE run = %s", [name])
     arena.conn.execute(
-        "INSERT INTO runs (run, seasons, on_archives) VALUES (%s, %s, %s)",
-        [name, history.seasons, history.at_open],
+        "INSERT INTO runs (run, seasons, on_archives, self_reported_agents) VALUES (%s, %s, %s, %s)",
+        [name, history.seasons, history.at_open, _self_reported(arena, history, agents)],
     )
     add_predictions(arena.conn, name, history.forecasts)
     board = history.board.of_games()
@@ -153,6 +154,13 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
     store_backtest_signals(arena.conn, name, board.turns, history.signals)
     log_beliefs(arena, name, board.turns, history.quotes)
     keep_board(arena.conn, name, board)
+
+
+def _self_reported(arena: Arena, history: History, agents: Sequence[Agent]) -> list[str]:
+    """The agents that are given forecasts which were imported after first pitch."""
+    forecasters = {agent.forecaster for agent in agents}
+    late = [f for f in forecasters if not read_imported(arena.conn, f, arena.now(), history.seasons)["in_time"].all()]
+    return [agent.name for agent in agents if agent.forecaster in late]
 
 
 def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:

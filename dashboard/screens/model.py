@@ -1,21 +1,22 @@
-"""The shared model's calibration, and its log loss against the market's."""
+"""A forecaster's scorecards: what it adds to the market, whether it is calibrated, and its log loss."""
 
-import math
+import shlex
+from dataclasses import asdict
+from operator import itemgetter
 
 import streamlit as st
 
-from agents.explain.figures import MISSING
-from arena.reports.forecasts import Scorecard, scorecard
+from arena.reports import forecast_words as words
+from arena.reports.forecasts import CLOSE, HOME_WINS, Scorecard, run_scorecards, scorable_forecasters
 from dashboard import charts, pickers
 from dashboard.charts import MARKET_COLOUR, MODEL_COLOUR, Spec, layer, number
-from dashboard.markup import Column, figures, heading, notice, small_print, table
-from dashboard.visit import CONTROL_GREY, Visit
+from dashboard.markup import Column, Tone, figures, heading, notice, paragraph, small_print, table
+from dashboard.visit import COLOURS, CONTROL_GREY, Visit
+from models.evaluation import MODEL
+from models.forecaster import HOUSE
 
-WHO = {
-    "field": "who",
-    "type": "nominal",
-    "scale": {"domain": ["model", "market"], "range": [MODEL_COLOUR, MARKET_COLOUR]},
-}
+TONES: dict[str, Tone] = {"too good to be true": "bad", "adds": "good"}
+ON_A_PHONE = ("Log loss", "Log loss gap")
 
 
 def show(visit: Visit) -> None:
@@ -23,55 +24,71 @@ def show(visit: Visit) -> None:
         run = pickers.choose_run(visit)
         if not run:
             return
+        name = pickers.choose("Forecaster", "forecaster", visit.cached(scorable_forecasters, run.name))
         period = pickers.choose_period(run)
-    card = visit.cached(scorecard, period)
-    if not card:
+    cards = visit.cached(run_scorecards, period, "morning", name)
+    if not cards and name == HOUSE:
         notice("No forecast game of these days is final yet. Come back after `arena settle`, or run `arena backtest`.")
-        return
-    gap = card.losses["model"] - card.losses["market"]
-    figures(
-        ("The model's log loss", _loss(card.losses["model"]), "in the morning; lower is better"),
-        ("The closing market's", _loss(card.losses["market"]), "with the vig taken out"),
-        ("The gap", _loss(gap, "+"), _gap_in_words(gap, card.gap_margin)),
-        ("A constant's", _loss(card.losses["constant"]), "the home clubs' win rate"),
-        ("Games scored", f"{card.scored_games:,}", f"of {card.forecast_games:,} forecast and final"),
-    )
+    elif not cards:
+        notice(
+            f"{name} forecasts no finished game of these days. Choose another run, or backtest seasons that it covers."
+        )
+    for card in cards:
+        _scorecard(card)
+    if cards:
+        command = ["arena", "model", "eval", "--run", run.name, *["--forecaster", name] * (name != HOUSE)]
+        if (period.first_day, period.last_day) != (run.first_day, run.last_day):
+            command += ["--from", str(period.first_day), "--to", str(period.last_day)]
+        small_print(f"The house model sees no price. In a terminal, `{shlex.join(command)}` gives these figures.")
+
+
+def _scorecard(card: Scorecard) -> None:
+    heading("Who wins" if card.question == HOME_WINS else card.question.capitalize(), words.games_in_words(card))
+    notice(words.verdict_in_words(card), TONES.get(card.contribution.verdict if card.contribution else "", "plain"))
+    for caveat in words.caveats(card):
+        notice(caveat, "warn")
+    if card.contribution:
+        figures(*words.blend_figures(card).items())
+        small_print(words.HOW_A_BLEND_WORKS)
+    columns = [
+        Column(title, cell, "number" if title in ON_A_PHONE else "number wide")
+        for title, cell in words.CELLS_FOR_CHANCES.items()
+    ]
+    table(map(asdict, card.scores.values()), [Column("Forecast", lambda row: _named(row["forecaster"])), *columns])
+    small_print(words.HOW_TO_READ)
     left, right = st.columns([2, 3], gap="large")
     with left:
         _calibration(card)
     with right:
         _rolling(card)
-    heading("By season")
-    columns = [
-        Column("Season", lambda row: row.season),
-        Column("Games", lambda row: f"{row.games:,}", "number"),
-        Column("Model", lambda row: _loss(row.model), "number"),
-        Column("Market", lambda row: _loss(row.market), "number"),
-        Column("Gap", lambda row: _loss(row.model - row.market, "+"), "number"),
-    ]
-    table(card.seasons, columns, css="narrow")
-    small_print("The model sees no price. Where games have a close, only those are scored, so both sit the same exam.")
+    heading("Log loss by season")
+    games, titles = card.days.dt.year.value_counts(), ["Season", "Games", *map(_named, card.forecasts)]
+    table(
+        ([year, f"{games[year]:,}", *map("{:.4f}".format, losses)] for year, losses in card.by_season().iterrows()),
+        [Column(title, itemgetter(place), "number" * bool(place)) for place, title in enumerate(titles)],
+        css="narrow",
+    )
 
 
-def _loss(value: float, sign: str = "") -> str:
-    return MISSING if math.isnan(value) else f"{value:{sign}.4f}".replace("-", "−")
+def _named(who: str) -> str:
+    return "The same chance in every game" if who == "constant" else words.named(who, True)
 
 
-def _gap_in_words(gap: float, margin: float) -> str:
-    if math.isnan(margin):
-        return "too few closing prices to compare"
-    reading = "the market is better" if gap > margin else "the model is better" if gap < -margin else "within chance"
-    return f"±{margin:.4f}: {reading}"
+def _who(card: Scorecard) -> Spec:
+    colours = [{MODEL: MODEL_COLOUR, CLOSE: MARKET_COLOUR}.get(who, COLOURS[2]) for who in card.forecasts]
+    return {"field": "who", "type": "nominal", "scale": {"domain": [*map(_named, card.forecasts)], "range": colours}}
 
 
 def _calibration(card: Scorecard) -> None:
-    heading("Calibration", "Right forecasts land in the band 95 times in 100.")
+    heading("Calibration")
+    paragraph(words.calibration_in_words(card))
+    what, did = ("Home win", "Home club won") if card.question == HOME_WINS else ("Over", "Went over")
     axis: Spec = {"scale": {"zero": False, "nice": False, "padding": 12}, "axis": {"format": "%", "tickCount": 5}}
-    x, y = number("forecast", "Home win forecast", **axis), number("happened", "Home club won", **axis)
+    x, y = number("forecast", f"{what} forecast", **axis), number("happened", did, **axis)
     tooltip = [
         {"field": "who"},
         number("forecast", "forecast", ".1%"),
-        number("happened", "won", ".1%"),
+        number("happened", "happened", ".1%"),
         number("games", "games"),
     ]
     band = {"type": "area", "color": CONTROL_GREY, "opacity": 0.15}
@@ -79,19 +96,19 @@ def _calibration(card: Scorecard) -> None:
     layers = [
         layer("bins", band, x=x, y=y | {"field": "low"}, y2={"field": "high"}),
         layer("bins", diagonal, x=x, y=y | {"field": "forecast"}),
-        layer("bins", {"type": "circle", "size": 70, "opacity": 0.9}, x=x, y=y, color=WHO, tooltip=tooltip),
+        layer("bins", {"type": "circle", "size": 70, "opacity": 0.9}, x=x, y=y, color=_who(card), tooltip=tooltip),
     ]
-    charts.draw(layers, {"bins": card.calibration}, "How often the home club won, against its forecast chance", 360)
+    bins = card.calibration()
+    charts.draw(layers, {"bins": bins.assign(who=bins.who.map(_named))}, "What happened, against its forecast", 360)
+    small_print("Each dot is a group of games. Calibrated forecasts land in the grey band 95 times in 100.")
 
 
 def _rolling(card: Scorecard) -> None:
-    heading(
-        "Rolling log loss",
-        f"The mean over the last {card.window:,} games. Both rise and fall with the games' luck; the gap is the skill.",
-    )
-    x = charts.played_days_axis(card.rolling)
+    heading("Rolling log loss")
+    paragraph(f"The mean over the last {card.window:,} games. All rise and fall with luck; the gaps are the skill.")
+    rolling = card.rolling()
+    x = charts.played_days_axis(rolling)
     y = number("loss", "Log loss", scale={"zero": False}, axis={"format": ".3f", "tickCount": 5})
     tooltip = [{"field": "who"}, number("loss", "log loss", ".4f")]
-    line = layer("rolling", {"type": "line", "strokeWidth": 1.8}, x=x, y=y, color=WHO, tooltip=tooltip)
-    line["transform"] = [{"fold": ["model", "market"], "as": ["who", "loss"]}]
-    charts.draw([line], {"rolling": card.rolling}, "The model's and the market's rolling log loss", 360)
+    line = layer("rolling", {"type": "line", "strokeWidth": 1.8}, x=x, y=y, color=_who(card), tooltip=tooltip)
+    charts.draw([line], {"rolling": rolling.assign(who=rolling.who.map(_named))}, "Each one's rolling log loss", 360)

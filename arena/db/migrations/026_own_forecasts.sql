@@ -13,3 +13,6 @@ CREATE TABLE imported_forecasts (
 
 -- The forecaster; null where that was not recorded.
 ALTER TABLE fits ADD made_by text;
+
+-- A backtest's agents that were given forecasts which had not been read in time.
+ALTER TABLE runs ADD self_reported_agents text[] NOT NULL DEFAULT '{}';

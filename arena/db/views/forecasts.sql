@@ -63,3 +63,15 @@ COMMENT ON COLUMN belief_calibration_log.band IS 'The lower edge of a band that 
 COMMENT ON COLUMN belief_calibration_log.beliefs IS 'How many beliefs fell in it.';
 COMMENT ON COLUMN belief_calibration_log.believed IS 'Their mean chance of a move toward the home side.';
 COMMENT ON COLUMN belief_calibration_log.happened IS 'The share of them in which the line did move that way.';
+
+CREATE VIEW imported_forecast_log AS
+SELECT forecaster, game_id, read_at, NOT in_time AS self_reported, home_win_probability, expected_total, file
+FROM imported_forecasts;
+COMMENT ON VIEW imported_forecast_log IS 'One row for a forecast that you imported, and one for each change in time.';
+COMMENT ON COLUMN imported_forecast_log.forecaster IS 'The name that it was imported under.';
+COMMENT ON COLUMN imported_forecast_log.game_id IS 'The game.';
+COMMENT ON COLUMN imported_forecast_log.read_at IS 'When it was imported.';
+COMMENT ON COLUMN imported_forecast_log.self_reported IS 'It was read after first pitch, so it never plays live.';
+COMMENT ON COLUMN imported_forecast_log.home_win_probability IS 'Its chance of a home win; null if it gives none.';
+COMMENT ON COLUMN imported_forecast_log.expected_total IS 'Its mean of both clubs'' runs; null if it gives none.';
+COMMENT ON COLUMN imported_forecast_log.file IS 'The file that it came from.';

@@ -8,7 +8,7 @@ from arena.reports import agent
 from arena.reports.curves import bankroll_curves
 from arena.reports.decision import rail_checks, read_decision
 from arena.reports.entrants import entrants
-from arena.reports.forecasts import scorecard
+from arena.reports.forecasts import run_scorecards
 from arena.reports.slate import read_slate, why_no_slate
 from arena.reports.standings.runs import Period, played_runs
 from tests.arena.reports.standings.logged import add_decision, add_forecast, add_game, add_quote, insert
@@ -89,11 +89,11 @@ def test_model_and_market_are_scored_on_the_same_games(conn):
     add_quote(conn, won, "22:55", 1.9, 1.9)
     add_quote(conn, won, "23:30", 1.1, 8.0)
     add_quote(conn, lost, "22:55", 2.4, 1.6)
-    card = scorecard(conn, JUNE)
-    assert (card.forecast_games, card.scored_games) == (3, 2)
-    expected = {"model": -math.log(0.6 * 0.3) / 2, "market": -math.log(0.5 * 0.6) / 2, "constant": math.log(2)}
-    assert card.losses == pytest.approx(expected)
-    assert card.calibration[["forecast", "happened"]].to_numpy().ravel() == pytest.approx([0.65, 0.5, 0.45, 0.5])
+    [card] = run_scorecards(conn, JUNE)
+    assert (card.forecast_games, len(card.outcomes)) == (3, 2)
+    expected = {"model": -math.log(0.6 * 0.3) / 2, "close": -math.log(0.5 * 0.6) / 2, "constant": math.log(2)}
+    assert {who: score.log_loss for who, score in card.scores.items()} == pytest.approx(expected)
+    assert card.calibration()[["forecast", "happened"]].to_numpy().ravel() == pytest.approx([0.65, 0.5, 0.45, 0.5])
 
 
 def test_a_card_shows_the_best_price_before_first_pitch(conn):

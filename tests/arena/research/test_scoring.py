@@ -17,7 +17,8 @@ from arena.errors import ArenaError
 from arena.forecasts.export import feature_table
 from arena.forecasts.inputs import season_features
 from arena.forecasts.walk_forward import season_forecasts
-from arena.research.scoring import evaluate
+from arena.reports.forecasts import beside
+from arena.research.scoring import evaluate, forecast_games
 from arena.settings import Settings
 from features.catalogue import FEATURE_NAMES
 
@@ -47,7 +48,7 @@ def games(played, league):
 
 
 def test_the_model_the_open_and_the_close_are_scored_as_scikit_learn_scores_them(played, league, games):
-    scores = {(s.question, s.forecaster): s for s in evaluate(played, [2024], "morning").scores}
+    scores = {(s.question, s.forecaster): s for s in evaluate(played, forecast_games(played, [2024], "morning")).scores}
     quotes = league.quotes.query("market == 'moneyline'").sort_values("known_at")
     quotes["chance"] = (1 / quotes["first_price"]) / (1 / quotes["first_price"] + 1 / quotes["second_price"])
     by_book = quotes.groupby(["game_id", "book"])["chance"]
@@ -87,7 +88,7 @@ def test_somebody_elses_forecasts_narrow_everybodys_games(played, games, cli, tm
     )
     ours, oracle = (log_loss(some["home_won"], some[name]) for name in ("home_win_probability", "true_home_win"))
     assert rows["file oracle.csv"]["log_loss_gap"] == pytest.approx(ours - oracle)
-    assert f"100 of {len(games)} finished games" in done.stderr
+    assert "100 of 100 finished games" in done.stderr and rows["file oracle.csv"]["verdict"] == "too few games"
 
 
 def test_people_see_each_gap_with_its_error(played, cli):
@@ -98,18 +99,19 @@ def test_people_see_each_gap_with_its_error(played, cli):
 def test_a_season_with_no_prices_is_scored_against_the_constant(played):
     with played.conn.transaction(force_rollback=True):
         played.conn.execute("DELETE FROM quotes")
-        evaluation = evaluate(played, [2024], "late")
+        evaluation = evaluate(played, forecast_games(played, [2024], "late"))
     assert {score.forecaster for score in evaluation.scores} == {"model", "constant"}
     assert evaluation.bands.groupby("question")["games"].sum().nunique() == 1
 
 
 def test_what_cannot_be_scored_says_why(played):
     with pytest.raises(ArenaError, match=r"No finished game of 2019 is loaded. Run `arena fetch --seasons 2019`"):
-        evaluate(played, [2019], "morning")
+        forecast_games(played, [2019], "morning")
     with pytest.raises(ArenaError, match="no forecast in 2023: it needs 300 earlier games"):
-        evaluate(played, [2023], "morning")
-    with pytest.raises(ArenaError, match=r"old.csv forecasts no game"):
-        evaluate(played, [2024], "morning", pd.Series({"2019-04-01-BOS-NYY-1": 0.5}, name="old.csv"))
+        forecast_games(played, [2023], "morning")
+    old = pd.DataFrame({"home_win_probability": {"2019-04-01-BOS-NYY-1": 0.5}})
+    with pytest.raises(ArenaError, match=r"old forecasts no finished game"):
+        evaluate(played, beside(forecast_games(played, [2024], "morning"), old), "old")
 
 
 def test_features_are_exported_a_row_a_game_and_read_back_exactly(played, games, cli):

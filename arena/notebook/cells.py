@@ -1,0 +1,48 @@
+"""A function or an estimator from a cell, given a `module:name` for as long as one call takes.
+
+It is pickled, with the variables that it uses, into a module of its own. So it plays through the same code as one from
+a file, a strategy's process can import it, and its name changes whenever it does.
+"""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import invalidate_caches
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cloudpickle
+
+from arena.context import Arena
+from arena.errors import ArenaError
+
+SOURCE = """import pathlib, pickle
+mine = pickle.loads(pathlib.Path(__file__).with_suffix(".pickle").read_bytes())
+"""
+
+
+@contextmanager
+def by_name(arena: Arena, own: object) -> Iterator[str]:
+    """A name stands for itself. What was stored for anything else is deleted afterwards, as nothing can use it."""
+    if isinstance(own, str):
+        yield own
+        return
+    try:
+        pickled = cloudpickle.dumps(own)
+    except Exception as error:
+        raise ArenaError(f"Can't copy {own!r:.60} with the variables that it uses: {error}.") from error
+    module = f"cell_{hashlib.sha256(pickled).hexdigest()[:12]}"
+    name = f"{module}:mine"
+    with TemporaryDirectory() as folder:
+        Path(folder, f"{module}.pickle").write_bytes(pickled)
+        Path(folder, f"{module}.py").write_text(SOURCE)
+        sys.path.append(folder)
+        invalidate_caches()
+        try:
+            yield name
+        finally:
+            sys.path.remove(folder)
+            sys.modules.pop(module, None)
+            arena.conn.execute("DELETE FROM fits WHERE made_by = %s", [name])
+            arena.conn.execute("DELETE FROM cache WHERE strpos(name, %s) > 0", [name])

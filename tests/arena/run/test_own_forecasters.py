@@ -1,0 +1,167 @@
+"""The user's own forecasts, from a file, from Python and from a notebook, on the simulated league."""
+
+import json
+import re
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import Ridge
+from sklearn.tree import DecisionTreeClassifier
+from typer.testing import CliRunner
+
+from agents.definition import Agent
+from arena import notebook
+from arena.cli.app import app
+from arena.errors import ArenaError
+from arena.ingest.files.forecasts import read_forecasts
+from arena.ingest.files.own_forecasts import store_forecasts
+from arena.mcp import direct
+from arena.reports import forecast_words as words
+from arena.reports.forecasts import run_scorecards
+from arena.reports.standings.runs import Period
+from arena.roster.entrants import enter
+from arena.run.backtest import run_backtest
+from arena.run.joiners import join
+from features.catalogue import FEATURE_NAMES
+from models.forecaster import Past, forecaster_named
+from tests.league import at, log, play_morning, todays_games
+from tests.shared import ROOT
+
+in_the_league = pytest.mark.starts_from("league_url")
+
+
+def agent(name, **fields):
+    return Agent(name=name, forecaster="mine", trust=1, min_edge=-1, max_edge=1, **fields)
+
+
+def home_chances(bets):
+    return bets["model_probability"].where(bets["side"] == "home", 1 - bets["model_probability"]).round(6).tolist()
+
+
+@pytest.fixture
+def store(arena, tmp_path):
+    def stored(game_ids, **columns):
+        pd.DataFrame({"game_id": game_ids, **columns}).to_csv(tmp_path / "mine.csv", index=False)
+        return store_forecasts(arena, "mine", read_forecasts(arena.conn, tmp_path / "mine.csv"))
+
+    return stored
+
+
+@pytest.fixture
+def command(database_url, monkeypatch):
+    """It also points notebooks at the test's database."""
+    monkeypatch.setenv("DATABASE_URL", database_url)
+    monkeypatch.setenv("ARENA_NOW", "2025-12-01T00:00Z")
+    return lambda *arguments: CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@in_the_league
+def test_only_what_was_read_in_time_plays_live_and_it_stands_once_its_game_begins(arena, store):
+    games = todays_games(at(arena, 0, hours=-1))
+    assert store(games[:2], home_win_probability=0.6).in_time == 2
+    assert store(games[:3], expected_total=11.0).in_time == 3
+    for each in (agent("wins"), agent("totals", market="total")):
+        enter(arena, each)
+    play_morning(arena, 0)
+    assert home_chances(log(arena, "agent = 'wins' AND reason IS DISTINCT FROM 'no_forecast'")) == [0.6, 0.6]
+    assert log(arena, "agent = 'totals' AND reason IS DISTINCT FROM 'no_forecast'")["side"].tolist() == ["over"] * 3
+
+    at(arena, 1)
+    again = store(games, home_win_probability=[0.6, *[0.45] * 5])
+    assert (again.unchanged, again.too_late_to_change, again.self_reported) == (1, 2, 3)
+    join(arena, [agent("joiner")])
+    assert (log(arena, "agent = 'joiner'")["reason"] == "no_forecast").tolist() == [False] * 2 + [True] * 4
+    run_backtest(arena, [2025], "again", [agent("wins")])
+    assert home_chances(log(arena, "reason IS DISTINCT FROM 'no_forecast'", "again")) == [0.6, 0.6, 0.45, 0.45, 0.45]
+    marks = "SELECT count(*) FROM imported_forecast_log WHERE self_reported"
+    assert arena.conn.execute(marks).fetchall() == [(3,)]
+
+
+@in_the_league
+def test_the_command_and_the_page_agree_and_call_a_file_of_results_a_leak(arena, command, tmp_path):
+    games = notebook.games(2025).query("status == 'final'")
+    results = {"probability": (games.home_runs > games.away_runs) * 1, "total": games.home_runs + games.away_runs}
+    games[["game_id"]].assign(**results).to_csv(tmp_path / "cheat.csv", index=False)
+    assert "self-reported" in command("forecasts", "import", tmp_path / "cheat.csv", "--as", "cheat").stdout
+    run_backtest(at(arena, 200), [2025], "past", [Agent(name="a", forecaster="cheat")])
+
+    printed = command("model", "eval", "--seasons", 2025, "--forecaster", "cheat").stdout
+    cards = run_scorecards(arena.conn, Period("past"), "morning", "cheat")
+    assert [card.contribution.verdict for card in cards] == ["too good to be true"] * 2
+    for card in cards:
+        sentences = [words.games_in_words(card), words.verdict_in_words(card), *words.caveats(card)]
+        figures = [cell(vars(score)) for score in card.scores.values() for cell in words.CELLS_FOR_CHANCES.values()]
+        assert [
+            text for text in [*sentences, *figures, *words.blend_figures(card).values()] if text not in printed
+        ] == []
+    assert "leak" in printed.splitlines()[-1]
+
+    assert set(notebook.log("past")["agent"]) == set(notebook.standings("past")["agent"]) == {"a"}
+    assert json.loads(command("forecasts", "list", "--json").stdout)[0]["games"] == len(games)
+    with pytest.raises(ArenaError, match="uses the name 'House' itself"):
+        command("forecasts", "import", tmp_path / "cheat.csv", "--as", "House")
+    command("forecasts", "delete", "cheat")
+    with pytest.raises(ArenaError, match="no forecaster 'cheat'"):
+        command("model", "eval", "--seasons", 2025, "--forecaster", "cheat")
+
+
+@in_the_league
+def test_the_example_notebook_runs_and_leaves_nothing_of_its_models_behind(arena, command):
+    seen = {"__name__": "__main__"}
+    for cell in json.loads((ROOT / "docs/examples/your_model.ipynb").read_text())["cells"]:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), seen)
+    by_hand = seen["by_rating"](seen["features"].set_index("game_id"))
+    assert seen["said"]["home_win_probability"].tolist() == pytest.approx(by_hand[seen["said"]["game_id"]].tolist())
+    assert "Pipeline() adds nothing" in str(seen["evaluation"])
+    mine = seen["log"].query("agent == 'mine' and decision == 'pick'")
+    assert len(mine) > 20 and mine["profit"].notna().all()
+    left = "SELECT made_by FROM fits UNION SELECT name FROM cache"
+    assert [name for (name,) in arena.conn.execute(left) if "cell_" in name] == []
+
+
+@pytest.fixture
+def module(tmp_path, monkeypatch):
+    """The manual's example, with room for more."""
+    [source] = re.findall(r"`my_models.py`:\n\n```python\n(.+?)```", (ROOT / "docs/your-model.md").read_text(), re.S)
+    (tmp_path / "my_models.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield __import__("my_models")
+    del sys.modules["my_models"]
+
+
+def examples(games=400):
+    """Home clubs with a rating above 0 win 6-2, and the others lose 1-2."""
+    rows = pd.DataFrame(0.0, range(games), FEATURE_NAMES).assign(innings_scheduled=9, scheduled_innings=9, away_runs=2)
+    rows["home_rating"] = np.resize([1.0, 1.0, -1.0, -1.0], games)
+    days = pd.date_range("2024-04-01", periods=games)
+    rows = rows.assign(game_id=days.astype(str), game_date=days, moment=days, home_runs=3.5 + 2.5 * rows.home_rating)
+    return pd.concat([rows.assign(window="morning"), rows.assign(window="late")], ignore_index=True)
+
+
+def test_a_classifier_learns_who_wins_and_a_regressor_the_total_from_each_game_once(module):
+    module.tree, module.runs = DecisionTreeClassifier(), Ridge(alpha=400)
+    turns = examples().drop(columns=["home_runs", "away_runs"]).iloc[[0, 2]]
+
+    def said(name):
+        forecaster = forecaster_named(f"my_models:{name}")
+        return forecaster.answer(forecaster.fit(examples()), turns, Past(None, None))
+
+    assert said("tree")["home_win_probability"].tolist() == [0.999, 0.001]
+    # A penalty as large as the number of games halves the slope of 2.5.
+    assert said("runs")["expected_total"].tolist() == pytest.approx([6.75, 4.25])
+    assert said("logistic")["home_win_probability"].is_monotonic_decreasing
+    assert not hasattr(module.tree, "tree_")
+
+
+def test_what_is_no_forecaster_says_why_and_a_client_cannot_name_code(module):
+    module.number = 3
+    for name, cause in {"number": "must be a function", "absent": "has no attribute 'absent'"}.items():
+        with pytest.raises(ValueError, match=cause):
+            forecaster_named(f"my_models:{name}")
+    with pytest.raises(ValueError, match="PYTHONPATH"):
+        forecaster_named("no_such_module:mine")
+    with pytest.raises(ArenaError, match="can't be set over MCP"):
+        direct.backtest(None, "2025", agents=[{"name": "a", "forecaster": "my_models:logistic"}])

@@ -70,6 +70,8 @@ def add(
 ) -> None:
     """Enter an agent. It lives in the database, and its earlier days are back-calculated and marked.
 
+    On a long log that is left to the scheduler or `arena settle`, and the agent plays meanwhile.
+
     Example: arena agents add dog_days --like steady_eddie sides=underdogs min_edge=0.03
     """
     from arena.roster.entrants import changed_agent, checked_agent, find_agent, read_roster

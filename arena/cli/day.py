@@ -62,6 +62,7 @@ def slate(
             say(f"Went on without: {error}")
         if sentence := what_is_left(arena, window.value):
             say(sentence)
+        _back_calculate(arena, every_season=False)
 
 
 @commands.command()
@@ -75,6 +76,7 @@ def settle() -> None:
     _refuse_the_demo()
     with opened_arena() as arena:
         results, stats = play_settle(arena)
+        _back_calculate(arena, every_season=True)
     if results.summary:
         print(f"{results.summary}.")
     if stats.error:
@@ -123,6 +125,16 @@ def status(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
         for sentence in [line.in_full for line in lines] or ["Nothing is wrong, and no job is running."]:
             print(printable(sentence))
         print(what_is_next(arena))
+
+
+def _back_calculate(arena: "Arena", every_season: bool) -> None:
+    from arena.run.day.steps import back_calculation_job
+    from arena.run.joiners import is_back_calculating
+
+    if is_back_calculating(arena):
+        done = back_calculation_job(arena, lambda: every_season)
+        if said := done.error or " ".join(done.notes):
+            say(said)
 
 
 def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> int:

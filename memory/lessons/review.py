@@ -82,6 +82,10 @@ class LessonBook:
         self.changes.append(Change(lesson.number, now, stage, by, why))
         return self.lessons[lesson.number]
 
+    def reads_every_record(self, now: datetime) -> bool:
+        """Whether today's review may mine or share a lesson. If not, it concerns only the agents that have one."""
+        return is_due(self.mined_at, now) or any(it.stage in ("canary", "active") for it in self.lessons.values())
+
     def review(self, agents: Sequence[Agent], settled: Mapping[str, Bets], now: datetime) -> None:
         """The lab's day. `settled` holds each agent's bets and near misses that were settled by now with a close."""
         for agent in agents:

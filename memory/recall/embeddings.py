@@ -1,5 +1,6 @@
 """Memories in words, and their embeddings. Agents that took or passed on the same side share one."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -18,25 +19,55 @@ from news.retrieval.vectors import as_vector
 
 KEY = ["game_id", "decision_window", "market", "side", "subject"]
 
-SETTLED = """
+OF_THE_GAMES = "(game_id = ANY(%(games)s::text[]) OR %(games)s::text[] IS NULL)"
+IS_REMEMBERED = """d.run = %(run)s AND d.settled_at <= %(moment)s AND NOT d.back_calculated
+    AND (d.agent = %(agent)s OR %(agent)s::text IS NULL)"""
+SETTLED = f"""
     SELECT d.agent, d.game_id, d.decision_window, d.market, coalesce(d.side, '') AS side, d.line, d.price, d.edge,
            d.sized_cents > 0 AS is_bet, d.decided_at, coalesce(d.subject, '') AS subject, d.subject_name
-    FROM ledger d
-    WHERE d.run = %(run)s AND d.settled_at <= %(moment)s AND NOT d.back_calculated
-      AND (d.agent = %(agent)s OR %(agent)s::text IS NULL)"""
+    FROM ledger d WHERE {IS_REMEMBERED} AND {OF_THE_GAMES}"""
 GAMES = f"""
     SELECT s.game_id, s.decision_window, g.home, g.away, news.reason AS news, {TRAITS_SQL}
     FROM situations s JOIN games g USING (game_id)
     LEFT JOIN (SELECT DISTINCT ON (game_id) game_id, reason FROM signals
-               WHERE run = %(run)s AND action IN ('reduce', 'veto') AND judged_at <= %(moment)s
+               WHERE run = %(run)s AND action IN ('reduce', 'veto') AND judged_at <= %(moment)s AND {OF_THE_GAMES}
                ORDER BY game_id, judged_at DESC) news USING (game_id)
-    WHERE s.run = %(run)s"""
+    WHERE s.run = %(run)s AND s.decision_window IN ('morning', 'late') AND {OF_THE_GAMES}"""
+UNEMBEDDED_LIVE = """
+    SELECT game_id FROM decisions d
+    WHERE run = 'live' AND settled_at BETWEEN coalesce(%(since)s::timestamptz, '-infinity') AND %(moment)s
+        AND NOT back_calculated
+        AND EXISTS (SELECT FROM situations s
+                    WHERE (s.run, s.decision_window, s.game_id) = (d.run, d.decision_window, d.game_id))
+        AND NOT EXISTS (SELECT FROM bet_embeddings e WHERE embedding_model = %(model)s
+            AND (e.run, e.game_id, e.decision_window, e.market, e.side, e.subject)
+              = (d.run, d.game_id, d.decision_window, d.market, coalesce(d.side, ''), coalesce(d.subject, '')))
+    ORDER BY settled_at DESC LIMIT %(most)s"""
 
 
-def read_memories(conn: psycopg.Connection[Any], run: str, moment: datetime, agent: str | None) -> pd.DataFrame:
+def read_memories(
+    conn: psycopg.Connection[Any], run: str, moment: datetime, agent: str | None, games: Sequence[str] | None = None
+) -> pd.DataFrame:
     """The decisions that the run had settled by the moment, skips too, each with its game's traits and news."""
-    asked = {"run": run, "moment": moment, "agent": agent}
+    asked = {"run": run, "moment": moment, "agent": agent, "games": games}
     return read_frame(conn, SETTLED, asked).merge(read_frame(conn, GAMES, asked))
+
+
+def latest_games(
+    conn: psycopg.Connection[Any], run: str, moment: datetime, agent: str | None, most: int | None
+) -> list[str]:
+    """The last games of which there are such decisions."""
+    query = f"SELECT DISTINCT game_id FROM decisions d WHERE {IS_REMEMBERED} ORDER BY game_id DESC LIMIT %(most)s"
+    asked = {"run": run, "moment": moment, "agent": agent, "most": most}
+    return [game_id for (game_id,) in conn.execute(query, asked, prepare=False)]
+
+
+def unembedded_live_games(
+    conn: psycopg.Connection[Any], model: str, since: datetime | None, moment: datetime, most: int
+) -> list[str]:
+    """The game of each live decision settled between the two moments that has no embedding, the latest first."""
+    asked = {"model": model, "since": since, "moment": moment, "most": most}
+    return [game_id for (game_id,) in conn.execute(UNEMBEDDED_LIVE, asked, prepare=False)]
 
 
 def memory_texts(memories: pd.DataFrame) -> list[str]:
@@ -61,8 +92,10 @@ def memory_texts(memories: pd.DataFrame) -> list[str]:
 
 def unembedded(conn: psycopg.Connection[Any], run: str, model: str, memories: pd.DataFrame) -> pd.DataFrame:
     """One of these memories for each meaning that the model has not embedded, the latest first."""
-    query = f"SELECT {', '.join(KEY)}, 1 AS done FROM bet_embeddings WHERE run = %s AND embedding_model = %s"
-    distinct = memories.drop_duplicates(KEY).merge(read_frame(conn, query, [run, model]), how="left")
+    query = f"""SELECT {", ".join(KEY)}, 1 AS done FROM bet_embeddings
+                WHERE run = %s AND embedding_model = %s AND game_id = ANY(%s::text[])"""
+    done = read_frame(conn, query, [run, model, memories["game_id"].unique().tolist()])
+    distinct = memories.drop_duplicates(KEY).merge(done, how="left")
     return distinct[distinct["done"].isna()].sort_values("decided_at", ascending=False, kind="stable")
 
 
@@ -76,11 +109,17 @@ def embed(conn: psycopg.Connection[Any], run: str, embedder: Embedder, memories:
         )
 
 
-def likeness(conn: psycopg.Connection[Any], run: str, embedder: Embedder, text: str) -> pd.DataFrame:
-    """KEY and `likeness`, the cosine between the text and each of the run's embeddings: an exact scan."""
-    query = f"""SELECT {", ".join(KEY)}, 1 - (embedding <=> %s::vector) AS likeness
-                FROM bet_embeddings WHERE run = %s AND embedding_model = %s"""
-    return read_frame(conn, query, [as_vector(embedder.embed([text])[0]), run, embedder.name])
+def likeness(
+    conn: psycopg.Connection[Any], run: str, vector: str | None, games: Sequence[str] | None, most: int | None = None
+) -> pd.DataFrame:
+    """KEY and `likeness`, the cosine between the vector and the run's embeddings, nearest first: an exact scan.
+
+    With no vector there are no rows.
+    """
+    query = f"""SELECT {", ".join(KEY)}, 1 - (embedding <=> %(vector)s::vector) AS likeness FROM bet_embeddings
+                WHERE run = %(run)s AND %(vector)s::vector IS NOT NULL AND {OF_THE_GAMES}
+                ORDER BY likeness DESC LIMIT %(most)s"""
+    return read_frame(conn, query, {"vector": vector, "run": run, "games": games, "most": most})
 
 
 def has_embeddings(conn: psycopg.Connection[Any], run: str, model: str) -> bool:

@@ -19,16 +19,19 @@ from memory.bets import KEY_SQL, NOT_LIVE_AT_AN_OPEN, Bets
 from memory.recall.verdict import MOST_SIMILAR, Recollection, Tally, recollect, similar_count
 
 SIMILAR_BETS = f"""
-    SELECT key, clv, count(*) FILTER (WHERE side = %(side)s) OVER (),
-           count(*) OVER (), sum(clv) OVER (), sum(clv * clv) OVER ()
-    FROM (SELECT {KEY_SQL} AS key, clv, side, decided_at,
-                 situation <-> %(situation)s::real[]::vector AS distance
-          FROM ledger JOIN situations USING (run, game_id, decision_window)
-          WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
-            AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
-            AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN}) own
-    ORDER BY side <> %(side)s, distance, decided_at DESC, key COLLATE "C" DESC
-    LIMIT %(most)s"""
+    WITH own AS MATERIALIZED (
+        SELECT {KEY_SQL} AS key, clv, side, decided_at, situation
+        FROM ledger JOIN situations USING (run, game_id, decision_window)
+        WHERE run = %(run)s AND agent = %(agent)s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated
+          AND market = %(market)s AND decision_window = %(window)s AND settled_at <= %(moment)s
+          AND clv IS NOT NULL AND {NOT_LIVE_AT_AN_OPEN})
+    SELECT position, ARRAY(
+               SELECT ARRAY[key, clv::text] FROM own WHERE side = asked.side
+               ORDER BY situation <-> asked.situation, decided_at DESC, key COLLATE "C" DESC LIMIT %(most)s),
+           (SELECT count(*) FROM own WHERE side = asked.side), everything.*
+    FROM unnest(%(positions)s::int[], %(sides)s::text[], %(situations)s::text[]::vector[])
+             asked (position, side, situation),
+         (SELECT count(*), sum(clv), sum(clv * clv) FROM own) everything"""
 
 
 class Recalled(NamedTuple):
@@ -42,24 +45,24 @@ def recall_stored(
     conn: psycopg.Connection[Any], run: str, agent: Agent, moment: datetime, asked: Bets
 ) -> Iterator[tuple[int, Recalled]]:
     """For each of the asked bets, by its position: recall from what the run had settled by the moment."""
-    for position, (side, is_late, situation) in enumerate(
-        zip(asked["side"], asked["late"], asked["situation"], strict=True)
-    ):
+    for is_late in set(asked["late"].tolist()):
+        positions = np.flatnonzero(asked["late"] == is_late)
         question = {
             "run": run,
             "agent": agent.name,
             "market": agent.market,
             "window": "late" if is_late else "morning",
-            "side": SIDE_NAMES[side],
-            "situation": situation.tolist(),
+            "positions": positions.tolist(),
+            "sides": [SIDE_NAMES[side] for side in asked["side"][positions]],
+            "situations": [str(situation) for situation in asked["situation"][positions].tolist()],
             "moment": moment,
             "most": MOST_SIMILAR,
         }
         # Never prepared: a plan made when the run was short would be kept as it grew.
-        found = conn.execute(SIMILAR_BETS, question, prepare=False).fetchall()
-        if found and (similar := found[: similar_count(found[0][2])]):
-            verdict = recollect(len(similar), sum(row[1] for row in similar), Tally(*found[0][3:]))
-            yield position, Recalled([row[0] for row in similar], verdict)
+        for position, found, alike, *everything in conn.execute(SIMILAR_BETS, question, prepare=False).fetchall():
+            if similar := found[: similar_count(alike)]:
+                verdict = recollect(len(similar), sum(float(clv) for _, clv in similar), Tally(*everything))
+                yield position, Recalled([key for key, _ in similar], verdict)
 
 
 def recall_in_memory(settled: Bets, asked: Bets) -> Iterator[tuple[int, Recalled]]:

@@ -63,3 +63,4 @@ ALTER TABLE decision_rounds ADD is_for_some boolean NOT NULL DEFAULT false,
     ADD is_roster_turn boolean GENERATED ALWAYS AS (NOT is_outside AND NOT is_for_some) STORED;
 CREATE INDEX ON decision_rounds (game_date);
 CREATE INDEX live_games_by_agent ON decisions (agent, game_id) WHERE run = 'live';
+CREATE INDEX live_by_settlement ON decisions (settled_at) WHERE run = 'live';

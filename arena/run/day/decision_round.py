@@ -2,20 +2,20 @@
 
 1. Forecast the games and judge their news. That can take a while, and is harmless to repeat.
 2. Ask each other forecaster and each Python strategy, once. That can take a while too.
-3. Read the clock again, so that a game that began meanwhile counts as started and its price as in play.
+3. Read the clock again. After a while, or if a game began meanwhile, lay the board anew as of that moment.
 4. In one transaction, decide whatever is still undecided and log it with its forecasts and inputs.
 """
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from agents.custom import Answer, Pick
+from agents.custom import Answer
 from agents.definition import Agent
 from agents.engine.bankroll import Bankrolls
 from agents.engine.board import Board
@@ -30,6 +30,7 @@ from arena.roster.entrants import current_roster
 from arena.roster.pauses import paused
 from arena.run.day.due import LAST_CALL
 from arena.run.day.jobs import the_day
+from arena.run.exchange.house import post_house_orders
 from arena.run.forecasters import ASKED, log_other_forecasts, with_forecasters
 from arena.run.memory.steps import live_advice, record_live
 from arena.run.news.signals import latest_signals, live_signals
@@ -39,8 +40,8 @@ from arena.run.turns import make_board, make_turns
 from features.catalogue import FEATURE_NAMES
 from memory.frames import read_frame
 from memory.log import LIVE, add_decisions, add_predictions, agent_versions
-from models.forecaster import HOUSE, OTHER_BOOKS
 
+A_WHILE = timedelta(seconds=5)
 Named = dict[tuple[int, tuple[str, str | None]], Answer]  # by agent, and by game and subject
 
 
@@ -48,21 +49,18 @@ def decide_round(
     arena: Arena,
     game_ids: Sequence[str],
     window: str,
-    outside: tuple[Agent, Mapping[Any, Pick]] | None = None,
     *,
     only: Sequence[Agent] = (),
     looks_follow: bool = False,
 ) -> pd.DataFrame:
     """Let the roster decide, and return the rows that were logged.
 
-    With `outside`, an agent and its picks by game or by game and subject, only that agent decides and the roster's
-    turn is not used up. So it is with `only`, for whom the news is not judged anew.
+    With `only`, those agents decide, the roster's turn is not used up, and the news is not judged anew.
     Where `looks_follow`, the window `any` stays open until the last call.
     """
     with the_day(arena):
         check_clock(arena)
-        is_roster_turn = not (outside or only)
-        agents = [outside[0]] if outside else [agent for agent in only or current_roster(arena) if not agent.outside]
+        agents = [agent for agent in only or current_roster(arena) if not agent.outside]
         asked_at = arena.now()
         agents = playing(agents, read_quotes(arena.conn, asked_at, game_ids=game_ids))
         starters = read_starters(arena.conn, asked_at, game_ids=game_ids)
@@ -92,13 +90,11 @@ def decide_round(
 
         order = turns["game_id"].tolist()
         held = paused(arena, [agent.name for agent in agents])
-        sent = outside[1] if outside else {}
-        named: Named = {(0, bet if isinstance(bet, tuple) else (bet, None)): pick for bet, pick in sent.items()}
-        if any(agent.strategy or agent.forecaster not in (HOUSE, OTHER_BOOKS) for agent in agents):
-            named |= _ask_strategies(arena, agents, board_at(arena.now()), held)
-
         now = arena.now()
         board = board_at(now)
+        named = _ask_strategies(arena, agents, board, held)
+        if (later := arena.now()) > now + A_WHILE or (~turns["has_started"] & (turns["starts_at"] <= later)).any():
+            now, board = later, board_at(later)
         undecided = _undecided(arena, agents, board)
         picks: Picks = {
             (row, turn): named[row, bet]
@@ -111,15 +107,15 @@ def decide_round(
         rows = snapshot.decide()
         rows["rationale"] = [arena.settings.without_keys(text) for text in rows["rationale"]]
         with arena.conn.transaction():
-            if is_roster_turn:
+            if not only:
                 _log_forecasts(arena, forecasts, window)
                 log_other_forecasts(arena.conn, LIVE, board.of_games())
                 log_live_beliefs(arena, board.of_games().turns)
             [(decision_round,)] = arena.conn.execute(
                 """INSERT INTO decision_rounds
                        (game_date, decision_window, decided_at, game_ids, is_outside, is_for_some, inputs)
-                   VALUES (%s, %s, %s, %s, %s, %s, %b) RETURNING decision_round""",
-                [day, window, now, order, bool(outside), bool(only), snapshot.to_bytes()],
+                   VALUES (%s, %s, %s, %s, false, %s, %b) RETURNING decision_round""",
+                [day, window, now, order, bool(only), snapshot.to_bytes()],
             )
             if len(rows):
                 mark_database(arena)
@@ -127,6 +123,8 @@ def decide_round(
                     arena.conn, LIVE, rows.assign(decision_round=decision_round), agent_versions(arena.conn, agents)
                 )
                 record_live(arena, agents, board, snapshot.advice, rows, picks)
+        if not only:
+            post_house_orders(arena, agents, board)
     return rows
 
 

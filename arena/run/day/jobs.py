@@ -33,6 +33,7 @@ JOB_WORDS = {
     "latecomers": "making new agents' first picks",
     "late": "making the late picks",
     "close": "reading closing prices",
+    "back_calculation": "working out new agents' earlier days",
 }
 
 

@@ -8,14 +8,16 @@ import pandas as pd
 from arena.context import Arena
 from arena.ingest.feeds import poll_feeds
 from arena.ingest.rehearsal import check_clock
-from arena.run.day import due, latecomers, steps
+from arena.run.day import due, latecomers, outage, steps
 from arena.run.day.due import RETRY_AFTER
 from arena.run.day.jobs import Job, last_run, the_day
 from arena.run.day.notices import send_notices
+from arena.run.joiners import is_back_calculating
 from features.facts import RESULTS_ARRIVE
 
 SETTLE_EVERY = timedelta(hours=1)
 NEWS_EVERY = timedelta(hours=12)
+SPARE_TIME = timedelta(minutes=4)  # many times what a season's back-calculation takes
 
 
 def tick(arena: Arena, on_end: Callable[[Job], None] = lambda _: None) -> list[Job]:
@@ -27,6 +29,9 @@ def tick(arena: Arena, on_end: Callable[[Job], None] = lambda _: None) -> list[J
             on_end(job)
             jobs.append(job)
         send_notices(arena)
+    if is_back_calculating(arena) and _may_try(arena, "back_calculation") and _has_spare_time(arena):
+        jobs.append(steps.back_calculation_job(arena, lambda: _has_spare_time(arena)))
+        on_end(jobs[-1])
     return jobs
 
 
@@ -51,6 +56,8 @@ def _run_what_is_due(arena: Arena) -> Iterator[Job]:
         yield steps.morning_job(arena, on_request=False)
     if latecomers.are_due(arena, games):
         yield latecomers.latecomers_job(arena, games)
+    if outage.is_due(arena, games):
+        yield outage.prices_job(arena)
     if _late_is_due(arena, games):
         yield steps.late_job(arena, on_request=False)
     if due.close_is_due(arena, games):
@@ -79,6 +86,14 @@ def next_job(arena: Arena) -> tuple[str, datetime]:
         return "settle", _next_daily(arena, "settle")
     name, moment = min(coming, key=lambda pair: pair[1])
     return name, max(moment.to_pydatetime(), now)
+
+
+def _has_spare_time(arena: Arena) -> bool:
+    return next_job(arena)[1] >= arena.now() + SPARE_TIME
+
+
+def _may_try(arena: Arena, name: str) -> bool:
+    return last_run(arena, name) == last_run(arena, name, clean=True) or _older(arena, name, RETRY_AFTER)
 
 
 def _decision_round_is_due(arena: Arena, games: pd.DataFrame) -> bool:

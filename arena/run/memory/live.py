@@ -39,6 +39,9 @@ def review_live(arena: Arena) -> str:
     roster = current_roster(arena)
     with live_lesson_book(arena) as (lesson_book, now):
         agents = [agent for agent in roster if learns(agent) or lesson_book.open_lessons(agent)]
+        if not lesson_book.reads_every_record(now):
+            taught = {lesson.agent for lesson in lesson_book.lessons.values()}
+            agents = [agent for agent in agents if agent.name in taught]
         settled = {agent.name: read_bets(arena.conn, LIVE, agent, now).in_reach() for agent in agents}
         lesson_book.review(agents, settled, now)
         moved = Counter(change.stage for change in lesson_book.changes)

@@ -4,7 +4,7 @@ An embedding hardly tells "road underdog" from "home favourite". So the kinds of
 as a filter first, and what passes is ranked by meaning.
 """
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,32 @@ import pandas as pd
 from agents.conditions import all_hold
 from arena.context import Arena
 from arena.errors import ArenaError, refusing
+from arena.run.memory.live import last_visit, note_visit
 from memory.bets import logged_columns
 from memory.frames import read_frame
 from memory.lessons.plain_words import segments_asked
 from memory.lessons.segments import describe
 from memory.log import LIVE
-from memory.recall.embeddings import embed, has_embeddings, likeness, memory_texts, read_memories, unembedded
+from memory.recall.embeddings import (
+    embed,
+    has_embeddings,
+    latest_games,
+    likeness,
+    memory_texts,
+    read_memories,
+    unembedded,
+    unembedded_live_games,
+)
 from news.embedder import EmbedderError, load_embedder, model_name
+from news.retrieval.vectors import as_vector
 
 # A day adds about a hundred. Past this many, a job or a search leaves the older ones for next time.
 MOST_AT_ONCE = 300
+EMBEDDER = "embedder"  # its visit to the lab is noted when it leaves nothing unembedded
+OVERLAP = timedelta(days=1)  # a settlement is stamped before it is committed
+GAMES_READ = (300, 3000, None)  # the latest and the nearest so many, and more only if they leave the answer in doubt
+# Among equals: the latest game, then a bet before a skip, then the earliest, which is likeliest to have a close.
+ORDER = {"likeness": False, "game_id": False, "is_bet": False, "decided_at": True, "agent": True}
 COLUMNS = (
     "game_id game_date agent decision reason market side price stake outcome profit clv likeness memory rationale "
     "subject"
@@ -38,7 +54,10 @@ class Recollections(NamedTuple):
 
 def embed_live(arena: Arena) -> str:
     """Embed the live run's newly settled memories. With none, no model is loaded."""
-    done = _embed_missing(arena, LIVE, read_memories(arena.conn, LIVE, arena.now(), None), MOST_AT_ONCE)
+    games = _unembedded_games(arena)
+    done = games and _embed_missing(arena, LIVE, read_memories(arena.conn, LIVE, arena.now(), None, games))
+    if done and not _unembedded_games(arena):
+        note_visit(arena.conn, EMBEDDER, arena.now())
     return f"Embedded {done} memories." if done else ""
 
 
@@ -56,29 +75,49 @@ def recall(
     if not words.strip():
         raise ArenaError("Say what to recall, such as 'road underdogs with a tired bullpen'.")
     market, condition = segments_asked(words)
-    memories = read_memories(arena.conn, run, moment or arena.now(), agent)
-    if memories.empty:
+    until = moment or arena.now()
+    if not latest_games(arena.conn, run, until, agent, 1):
         return Recollections(pd.DataFrame(columns=COLUMNS), ["Nothing was settled by then, so there are no memories."])
-    kept = all_hold(condition, logged_columns(memories).get) if condition else np.ones(len(memories), bool)
-    memories = memories[kept & ((memories["market"] == market) if market else True)]
-    notes = [f"{len(memories):,} settled decisions are on {describe(condition)}."] if condition else []
 
+    def matching(games: list[str] | None) -> pd.DataFrame:
+        memories = read_memories(arena.conn, run, until, agent, games)
+        kept = all_hold(condition, logged_columns(memories).get) if condition else np.ones(len(memories), bool)
+        return memories[kept & ((memories["market"] == market) if market else True)]
+
+    vector, trouble = None, None
     try:
         if not by_meaning:
             raise ArenaError("Only the owner searches by meaning; others can name kinds of bet, like 'home underdogs'.")
-        memories = _with_likeness(arena, run, words, memories, embed_all)
+        if embed_all:
+            _embed_missing(arena, run, matching(None), None)
+        elif run == LIVE and (games := _unembedded_games(arena)):
+            _embed_missing(arena, run, matching(games))
+        vector = _vector_of(arena, run, words)
     except ArenaError as error:
         if not condition:
             raise
-        memories = memories.assign(likeness=np.nan)
-        notes.append(f"{error} Meanwhile the latest come first.")
-    else:
-        if lacking := int(memories["likeness"].isna().sum()):
-            notes.append(f"{lacking:,} are not embedded yet, and come last: `arena recall --embed` embeds them.")
-    # Among equals: the latest game, then a bet before a skip, then the earliest, which is likeliest to have a close.
-    order = {"likeness": False, "game_id": False, "is_bet": False, "decided_at": True, "agent": True}
-    best = memories.sort_values(list(order), ascending=list(order.values()))
-    best = best.drop_duplicates(["game_id", "subject"]).head(limit)
+        trouble = f"{error} Meanwhile the latest come first."
+
+    for most in GAMES_READ:
+        latest, near = latest_games(arena.conn, run, until, agent, most), likeness(arena.conn, run, vector, None, most)
+        is_whole = most is None or len(latest) < most
+        chosen = None if is_whole else sorted({*latest, *near["game_id"]})
+        memories = matching(chosen).merge(likeness(arena.conn, run, vector, chosen), how="left")
+        best = memories.sort_values(list(ORDER), ascending=list(ORDER.values()))
+        best = best.drop_duplicates(["game_id", "subject"]).head(limit)
+        # A game that was not read is no nearer than the last of `near`; or, with all embeddings read, it is older.
+        if len(near) == most:
+            is_sure = best["likeness"] > near["likeness"].min()
+        else:
+            is_sure = best["likeness"].notna() | best["game_id"].isin(latest)
+        if is_whole or is_sure.sum() == limit:
+            break
+    some = "" if is_whole else "At least "
+    notes = [f"{some}{len(memories):,} settled decisions are on {describe(condition)}."] if condition else []
+    if trouble:
+        notes.append(trouble)
+    elif lacking := int(memories["likeness"].isna().sum()):
+        notes.append(f"{some}{lacking:,} are not embedded yet, and come last: `arena recall --embed` embeds them.")
     logged = read_frame(
         arena.conn,
         """SELECT game_id, game_date, agent, decision, reason, stake, outcome, profit, clv, rationale,
@@ -91,19 +130,27 @@ def recall(
     return Recollections(found[COLUMNS], notes)
 
 
-def _with_likeness(arena: Arena, run: str, words: str, memories: pd.DataFrame, embed_all: bool) -> pd.DataFrame:
-    if memories.empty:
-        return memories.assign(likeness=np.nan)
+def _vector_of(arena: Arena, run: str, words: str) -> str | None:
     name = arena.settings.arena_embedding_model
-    if embed_all or run == LIVE:
-        _embed_missing(arena, run, memories, None if embed_all else MOST_AT_ONCE)
     if not has_embeddings(arena.conn, run, model_name(name)):
+        if run == LIVE:  # none of its memories matched
+            return None
         raise ArenaError("A backtest is searched by meaning only on request: run `arena recall` with --embed.")
     with refusing(EmbedderError):
-        return memories.merge(likeness(arena.conn, run, load_embedder(name), words), how="left")
+        return as_vector(load_embedder(name).embed([words])[0])
 
 
-def _embed_missing(arena: Arena, run: str, memories: pd.DataFrame, most: int | None) -> int:
+def _unembedded_games(arena: Arena) -> list[str]:
+    """The latest live games with a memory that has no embedding. None was settled before the last time that all had."""
+    model = model_name(arena.settings.arena_embedding_model)
+    if not has_embeddings(arena.conn, LIVE, model):
+        arena.conn.execute("DELETE FROM lab_visits WHERE proposer = %s", [EMBEDDER])
+    complete_at = last_visit(arena.conn, EMBEDDER)
+    since = complete_at and min(complete_at, arena.now()) - OVERLAP
+    return sorted(set(unembedded_live_games(arena.conn, model, since, arena.now(), 20 * MOST_AT_ONCE)))
+
+
+def _embed_missing(arena: Arena, run: str, memories: pd.DataFrame, most: int | None = MOST_AT_ONCE) -> int:
     name = arena.settings.arena_embedding_model
     missing = unembedded(arena.conn, run, model_name(name), memories).iloc[:most]
     batches = range(0, len(missing), MOST_AT_ONCE)

@@ -4,8 +4,6 @@ from datetime import timedelta
 import pandas as pd
 import pytest
 
-from agents.custom import Pick
-from agents.definition import Agent
 from arena.cli.day import print_slate
 from arena.db.connection import connect
 from arena.errors import ArenaError
@@ -14,6 +12,7 @@ from arena.roster.pauses import pause, paused, resume
 from arena.run.backtest import run_backtest
 from arena.run.day.decision_round import decide_round
 from arena.run.day.due import morning_games, slate_games
+from arena.run.day.hand_picks import HandPick, new_player, place_picks
 from arena.run.day.missed import mark_missed
 from arena.run.day.slate import what_is_left
 from arena.run.snapshot import Snapshot
@@ -150,9 +149,14 @@ def test_a_late_agent_that_missed_the_first_day_is_not_taken_for_a_joiner(arena)
 
 def test_an_outside_agents_early_pick_does_not_strike_the_rosters_bankrolls(arena):
     play_morning(arena, 0)
-    guest = Agent(name="guest", outside=True)
+    guest = new_player(arena, "guest")
     game_id = todays_games(at(arena, 1, hours=-6))[0]
-    assert len(decide_round(arena, [game_id], "late", (guest, {game_id: Pick("home", "A hunch.")}))) == 1
+    arena.conn.execute("UPDATE games SET starts_at = %s WHERE game_id = %s", [at(arena, 1, -5.5).now(), game_id])
+    arena.conn.execute(
+        "INSERT INTO quotes VALUES (%(game)s, 'a', 'moneyline', NULL, 1.9, 1.9, %(now)s, %(now)s, 'fetched', 'test')",
+        {"game": game_id, "now": at(arena, 1, hours=-6).now()},
+    )
+    assert len(place_picks(arena, guest, [HandPick(game_id=game_id, side="home", rationale="A hunch.")])) == 1
     play_morning(arena, 1)
     [(inputs,)] = arena.conn.execute("SELECT inputs FROM decision_rounds ORDER BY decision_round DESC LIMIT 1")
     snapshot = Snapshot.from_bytes(inputs)

@@ -6,8 +6,10 @@ from arena.reports.audit.regrade import audit_log
 from arena.roster.entrants import changed_agent, find_agent
 from arena.run import joiners
 from arena.run.day.missed import mark_missed
+from arena.run.day.tick import tick
 from arena.run.joiners import continue_back_calculation, is_back_calculating, join
 from arena.run.settlement import settle
+from tests.arena.run.day.played_day import PlayedDay
 from tests.league import at, log, play_morning
 
 pytestmark = pytest.mark.starts_from("three_days_url")
@@ -59,3 +61,15 @@ def test_a_long_past_is_back_calculated_later_with_the_same_rows_and_the_agent_p
     settle(arena)
     assert not is_back_calculating(arena)
     assert log(arena, "agent = 'later'")[BET].equals(log(arena, "agent = 'at_once'")[BET])
+
+
+@pytest.mark.starts_from("league_url")
+def test_the_scheduler_back_calculates_only_while_no_decision_is_near(arena, monkeypatch):
+    monkeypatch.setattr(joiners, "ROUNDS_AT_ONCE", 0)
+    with PlayedDay(arena) as day:
+        day.tick("02T15:00")
+        join(day.at("03T14:00"), [twin(arena, "later")])
+        assert "back_calculation" not in day.tick("03T14:58")
+        assert list(day.tick("03T15:00"))[-2:] == ["morning", "back_calculation"]
+        assert day.log().xs("later", level="agent").back_calculated.tolist() == [True] * 6 + [False] * 6
+        assert tick(arena) == []

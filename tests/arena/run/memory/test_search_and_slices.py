@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 
 from arena.errors import ArenaError
 from arena.ingest.articles import add_articles
+from arena.run.memory import search
 from arena.run.memory.search import recall
 from arena.run.memory.steps import run_lab
 from arena.run.news.precedents import prompt_slice
@@ -57,6 +58,16 @@ def test_the_daily_job_embeds_the_live_run_once_and_a_search_finds_news_in_other
 
     assert recall(played, "an infielder is sick").memories["game_id"][0] == ill
     assert recall(played, "rain could postpone it").memories["game_id"][0] == wet
+
+
+@pytest.mark.parametrize(("words", "run"), [("home underdogs", "live"), ("road underdogs", "backtest")])
+def test_a_search_that_reads_few_games_finds_what_reading_them_all_does(played, monkeypatch, words, run):
+    monkeypatch.setattr(search, "GAMES_READ", (None,))
+    whole = recall(played, words, run, moment=APRIL_3, limit=2, embed_all=run == "live")
+    monkeypatch.setattr(search, "GAMES_READ", (3, 20, None))
+    monkeypatch.setattr(search, "_unembedded_games", lambda arena: [])
+    part = recall(played, words, run, moment=APRIL_3, limit=2)
+    assert len(whole.memories) == 2 and part.memories.equals(whole.memories)
 
 
 def test_a_search_takes_a_moment_and_a_backtest_is_embedded_only_on_request(played):

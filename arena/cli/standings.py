@@ -48,6 +48,7 @@ def print_standings(
 ) -> None:
     """The table and its notes. Beside JSON or CSV, the notes go to standard error."""
     from arena.plain_text import printable
+    from arena.reports.standings.overlap import independence, read_overlap, with_overlap
     from arena.reports.standings.runs import NOTHING_YET, Period, find_run
     from arena.reports.standings.table import footnotes, lacks_clv, price_note, summary
     from arena.reports.standings.table import standings as read_standings
@@ -57,6 +58,8 @@ def print_standings(
     period = Period(found.name if found else LIVE)
     period = period.in_season(season) if season else period
     table = read_standings(arena.conn, period.run, period.first_day, period.last_day, order)
+    overlap = read_overlap(arena.conn, period)
+    table = with_overlap(table, overlap)
     if as_json or as_csv:
         print_table(table, as_json, as_csv)
     if not found or table.empty:
@@ -76,7 +79,7 @@ def print_standings(
     has_clv = not lacks_clv(table)
     print_table(table, shown=_race(bankroll, found.is_what_if, has_clv), title=title)
     print_table(table, shown=_detail(has_clv))
-    print(printable("\n".join([summary(table), *caveats, *footnotes(table)])))
+    print(printable("\n".join(filter(None, [summary(table), independence(overlap), *caveats, *footnotes(table)]))))
 
 
 def _name(row: Row) -> str:
@@ -112,4 +115,5 @@ def _detail(has_clv: bool) -> dict[str, Callable[[Row], Any]]:
         "Flat $10": lambda row: gain(row["flat_profit"]),
         **(against_the_close if has_clv else {}),
         "Drawdown": lambda row: percent(row["worst_drawdown"], 0),
+        "Same picks as": lambda row: row["overlaps_with"] and f"{row['overlaps_with']} {percent(row['overlap'], 0)}",
     }

@@ -24,7 +24,7 @@ TURN_RESULT += [f"{side}_{what}" for side in ("home", "away") for what in ("pitc
 
 
 def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
-    """The turns with `market_looks`' columns, `trust_M` for each market, the belief about the close, and moves.
+    """The turns with `market_looks`' columns, `trust_M` and `trust_offset_M`, and the house's belief and moves.
 
     A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
     from an archive's opens only where it is offered them. `name` is the forecaster whose answers the turns hold.
@@ -37,9 +37,12 @@ def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, na
         years = range(season - SEASONS_LEARNED_FROM, season + 1)
         known = [records[year] for year in years if year in records]
         record = pd.concat(known, ignore_index=True) if known else _blank_record(looks)
-        trust = {f"trust_{market}": learned_trust(record, looks, market) for market in MARKETS}
-        viewed.append(looks.assign(**trust).join(believe(record, looks)))
-    return pd.concat(viewed).loc[turns.index].join(price_moves(turns, quotes))
+        learned = {}
+        for market in MARKETS:
+            learned[f"trust_{market}"], learned[f"trust_offset_{market}"] = learned_trust(record, looks, market)
+        viewed.append(looks.assign(**learned).join(believe(record, looks) if name == HOUSE else looks[[]]))
+    view = pd.concat(viewed).loc[turns.index]
+    return view.join(price_moves(turns, quotes)) if name == HOUSE else view
 
 
 def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:

@@ -38,6 +38,13 @@ class Past(NamedTuple):
     facts: Callable[[], Facts]
     quotes: Callable[..., pd.DataFrame]  # empty unless it `sees_prices`; given some game ids, theirs alone
     imported: Callable[[], pd.DataFrame] = pd.DataFrame  # the rows that were imported under its name
+    # For one that `corrects_house`, the finished games that have a moneyline close, in the order of their results:
+    # game_id, result_known_at, home, away, home_pitcher, away_pitcher, and the home club's chance by the `close` and
+    # by the `house` at the late moment.
+    closes: Callable[[], pd.DataFrame] = pd.DataFrame
+    # Far quicker than `facts`. Given game ids: game_id, home and away, with each announcement of a starter
+    # (is_home, player, known_at), oldest first.
+    starters: Callable[..., pd.DataFrame] = pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,7 @@ class Forecaster:
     fit: Callable[[pd.DataFrame], bytes] | None = None
     price: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Floats] | None = None
     sees_prices: bool = False
+    corrects_house: bool = False  # its turns also hold the house's answer, and its past has `closes`
     tables: tuple[str, ...] = ()  # imported tables whose columns its turns also hold
 
     def answer(self, fitted: bytes, turns: pd.DataFrame, past: Past) -> pd.DataFrame:

@@ -27,6 +27,7 @@ from agents.engine.rails import OFFER_RAILS, Bet, refusals
 from agents.engine.reasons import PICK, first_reason
 from agents.strategies.answers import ask_strategy
 from models.arrays import Floats, Mask
+from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
@@ -86,8 +87,9 @@ def select(
     is_priced = (prices.offer[0] >= 0) | (prices.offer[1] >= 0)
     undecided = undecided & board.turns_of(agent)
     if agent.challenger:
-        has_view = undecided & ~np.isnan(prices.model_probability).all(axis=0)
-        undecided &= np.isin(board.bets, board.bets[has_view])
+        # The other books have a view only where enough of them have a price.
+        can_play = ~np.isnan(prices.model_probability).all(axis=0) if agent.forecaster == OTHER_BOOKS else is_priced
+        undecided &= np.isin(board.bets, board.bets[undecided & can_play])
 
     if agent.outside:
         is_ready = np.isin(np.arange(len(undecided)), list(picks or {}))

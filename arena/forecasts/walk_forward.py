@@ -9,14 +9,17 @@ import pandas as pd
 from arena.context import Arena
 from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
-from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes
+from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.cache import cached, digest, facts_digest
 from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from features.build import build_features
 from features.facts import Facts
 from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named, is_imported
+from models.markets.close import CLOSING_MINUTES, closing_quotes
+from models.markets.exchanges import books_first
 from models.markets.looks import look_moments
+from models.markets.prices import devig
 from models.refits import refit_date
 
 NO_FORECAST = NO_ANSWER | {"fit_key": "", "trained_through": np.datetime64("NaT", "us")}
@@ -74,9 +77,11 @@ def forecasts_digest(arena: Arena, season: int, name: str) -> str:
     """Of all that a forecaster's answers for the season's finished games depend on."""
     check_forecaster(arena.conn, name)
     imported = is_imported(name) and read_imported(arena.conn, name, arena.now(), [season]).to_csv()
-    prices = forecaster_named(name).sees_prices and quotes_states(arena.conn, lookback(season), arena.now())
+    declared = forecaster_named(name)
+    house = declared.corrects_house and [forecasts_digest(arena, year, HOUSE) for year in _remembered(season)]
+    prices = (declared.sees_prices or house) and quotes_states(arena.conn, lookback(season), arena.now())
     facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), arena.now())
-    return digest(recipe_digest(name), facts, prices, imported)
+    return digest(recipe_digest(name), facts, prices, imported, house)
 
 
 def whose(name: str) -> str:
@@ -94,7 +99,39 @@ def past_for(arena: Arena, name: str, season: int, moment: datetime, live: bool 
         rows = read_imported(arena.conn, name, moment, [season])
         return rows[rows["in_time"]] if live else rows
 
-    return Past(cache(lambda: read_facts(arena.conn, lookback(season), moment)), cache(quotes), imported=imported)
+    def closes() -> pd.DataFrame:
+        years = _remembered(season) if forecaster_named(name).corrects_house else []
+        known = [_closes(arena, *priced) for priced in quotes_states(arena.conn, years, arena.now()).items()]
+        return pd.concat(known).loc[lambda rows: rows["result_known_at"] <= moment] if known else pd.DataFrame()
+
+    def starters(*game_ids: str) -> pd.DataFrame:
+        games, named = (read(arena.conn, moment, game_ids=game_ids) for read in (read_games, read_starters))
+        return games[["game_id", "home", "away"]].merge(named.astype({"game_id": str}), "left")
+
+    facts = cache(lambda: read_facts(arena.conn, lookback(season), moment))
+    return Past(facts, cache(quotes), imported, cache(closes), starters)
+
+
+def _remembered(season: int) -> list[int]:
+    """The seasons whose closes a forecaster may read. Each has to be forecast by the house first."""
+    return [season - 1, season]
+
+
+def _closes(arena: Arena, season: int, quotes_digest: object) -> pd.DataFrame:
+    """A season of `Past.closes`. Only the running season's changes, once a day."""
+
+    def make() -> pd.DataFrame:
+        games = read_games(arena.conn, arena.now(), seasons=[season])
+        games = games[(games["result_known_at"] <= arena.now()) & (games["status"] == "final")]
+        quotes = read_quotes(arena.conn, arena.now(), seasons=[season], last=CLOSING_MINUTES)
+        last = books_first(closing_quotes(quotes[quotes["market"] == "moneyline"], games), ["game_id"])
+        close = last.assign(close=devig(last["first_price"], last["second_price"])).groupby("game_id")["close"].mean()
+        house = season_forecasts(arena, season).query("window == 'late'").set_index("game_id")["home_win_probability"]
+        rows = games[["game_id", "result_known_at", "home", "away", "home_pitcher", "away_pitcher"]]
+        rows = rows.join(close, "game_id").join(house.rename("house"), "game_id").dropna(subset=["close", "house"])
+        return rows.sort_values(["result_known_at", "game_id"], ignore_index=True)
+
+    return cached(arena.conn, f"closes {season}", digest(quotes_digest, forecasts_digest(arena, season, HOUSE)), make)
 
 
 def ask(arena: Arena, rows: pd.DataFrame, name: str, live: bool = True) -> pd.DataFrame:
@@ -107,7 +144,9 @@ def ask(arena: Arena, rows: pd.DataFrame, name: str, live: bool = True) -> pd.Da
         day = period["game_date"].min().date()
         if fit := fit_for(arena, day, name):
             past = past_for(arena, name, day.year, arena.now(), live)
-            said = forecaster_named(name).answer(fit.model, period, past)
+            declared = forecaster_named(name)
+            turns = period.assign(**ask(arena, period, HOUSE)[list(NO_ANSWER)]) if declared.corrects_house else period
+            said = declared.answer(fit.model, turns, past)
             parts.append(said.assign(fit_key=fit.key, trained_through=np.datetime64(fit.trained_through, "us")))
         else:
             parts.append(pd.DataFrame(NO_FORECAST, index=period.index))

@@ -7,7 +7,7 @@ and does it the slow way:
    builds that moment's features from what is left. For the morning it also throws away the weather, roof and
    lineups that history observed at the day's games, whenever they are said to have become known.
 2. It fits the house, and each forecaster that the roster uses, again on only the games whose results were known on the
-   refit date, and forecasts from those features and the facts and prices that are left.
+   refit date, and forecasts from those features and the facts, prices and closes that are left.
 3. Whatever differs from the backtest's number had seen something later, and is named.
 
 It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early.
@@ -31,7 +31,7 @@ from arena.roster.entrants import current_roster
 from arena.run.forecasters import ASKED
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
-from models.forecaster import HOUSE, STRIKEOUTS, Past, forecaster_named, is_imported
+from models.forecaster import HOUSE, NO_ANSWER, STRIKEOUTS, forecaster_named, is_imported
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
 FORECASTS = ["home_win_probability", "expected_total", *STRIKEOUTS]
@@ -77,12 +77,14 @@ def audit_lookahead(
         moment, window = asks[["moment", "window"]].iloc[0]
         facts = facts_of(day.year).as_of(moment, window)
         turns = asks.join(build_features(facts, asks[["game_id", "moment"]]))
-        said = {}
+        said: dict[str, pd.DataFrame] = {}
         for name in names:
             fitted = fitted_at(refit_date(day), name)
             if fitted is not None:
-                past = Past(lambda: facts, past_for(arena, name, day.year, moment).quotes)
-                said[name] = forecaster_named(name).answer(fitted, turns, past)
+                past = past_for(arena, name, day.year, moment)._replace(facts=lambda: facts)
+                declared = forecaster_named(name)
+                its = turns.assign(**said.get(HOUSE, NO_ANSWER)) if declared.corrects_house else turns
+                said[name] = declared.answer(fitted, its, past)
         return _side_by_side(turns, said)
 
     audited = []

@@ -64,15 +64,36 @@ def test_an_impossible_price_teaches_nothing():
 @pytest.mark.parametrize("trust", [0.0, 0.8])
 def test_trust_starts_at_the_prior_and_finds_the_true_weight(trust):
     record = season(12_000, trust=trust)
-    learned = learned_trust(record, record, "moneyline")
+    learned = learned_trust(record, record, "moneyline").trust
     assert learned[:50] == pytest.approx(PRIOR_TRUST)
     assert learned[-1] == pytest.approx(trust, abs=0.12)
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.01])
+def test_a_forecast_that_is_the_market_shrunk_toward_even_earns_no_edge(noise):
+    record = season(3000, trust=0.0)
+    price = record["market_moneyline"].to_numpy()
+    model = 0.5 + 0.4 * (price - 0.5) + np.random.default_rng(1).normal(0, noise, len(price))
+    trust, offset = learned_trust(record.assign(model_moneyline=model), record, "moneyline")
+    on_underdog = np.sign(0.5 - price)[50:]
+    assert np.mean(on_underdog * (trust * (model - price))[50:]) > 0.005  # what the plain blend would claim
+    gain = (trust * (model - price - offset))[50:]
+    assert np.mean(on_underdog * gain) == pytest.approx(0, abs=0.0005)
+    assert np.mean(np.maximum((price[50:] + gain) / price[50:], (1 - price[50:] - gain) / (1 - price[50:])) > 1.02) < 0.01
+
+
+def test_a_timid_forecast_that_knows_something_is_trusted_for_that():
+    record = season(6000, trust=0.8)
+    timid = record["model_moneyline"] - 0.6 * (record["market_moneyline"] - 0.5)
+    trust, offset = learned_trust(record.assign(model_moneyline=timid), record, "moneyline")
+    assert trust[-1] == pytest.approx(0.8, abs=0.2)
+    assert offset[-50:] == pytest.approx(-0.6 * (record["market_moneyline"][-50:] - 0.5), abs=0.005)
 
 
 def test_what_was_learned_against_opening_prices_is_not_used_on_live_ones():
     record = season(3000, trust=1.0)
     live = record.tail(1).assign(is_open=False)
-    assert learned_trust(record, live, "moneyline") == pytest.approx([PRIOR_TRUST])
+    assert learned_trust(record, live, "moneyline").trust == pytest.approx([PRIOR_TRUST])
     assert not believe(record, live)["belief_has_skill"].item()
 
 
@@ -81,9 +102,9 @@ def test_nothing_is_learned_from_a_game_before_its_result_is_known():
     today = record.iloc[500:550]
     changed = record.copy()
     changed.loc[500:, "won_moneyline"] = 1 - record["won_moneyline"]
-    changed.loc[500:, "home_close"] = 0.9
+    changed.loc[500:, ["home_close", "model_moneyline"]] = 0.9
     pd.testing.assert_frame_equal(believe(record, today), believe(changed, today))
-    assert (learned_trust(record, today, "moneyline") == learned_trust(changed, today, "moneyline")).all()
+    assert np.array_equal(learned_trust(record, today, "moneyline"), learned_trust(changed, today, "moneyline"))
     assert not believe(record, record.iloc[550:600]).equals(believe(changed, record.iloc[550:600]))
 
 

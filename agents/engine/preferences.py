@@ -20,9 +20,14 @@ def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -
     """The market's probability, moved toward the model's by the agent's trust. A control has only the market's."""
     if agent.is_control:
         return market
-    trust = board.column(f"trust_{agent.market}") if agent.trust == "learned" else agent.trust
+    trust: Any = agent.trust
     if agent.forecaster == OTHER_BOOKS:
         trust = 1.0  # the market's mean holds the very book that is being bet
+    elif trust == "learned":
+        trust = board.column(f"trust_{agent.market}")
+        # A board that was stored without the offset is decided again as it was then.
+        if (offset := f"trust_offset_{agent.market}") in board.turns:
+            model = model - np.where(BOTH_SIDES, 1, -1) * np.nan_to_num(board.column(offset).astype(float))
     return market + trust * np.where(np.isnan(model), 0, model - market)
 
 

@@ -8,15 +8,16 @@ import pandas as pd
 from agents.definition import Agent
 from arena.context import Arena
 from arena.facts.changes import changed_games
+from arena.facts.reader import read_quotes
 from arena.roster.entrants import current_roster
 from arena.run.day.due import RETRY_AFTER
 from arena.run.day.jobs import the_day
 from arena.run.joiners import begin_back_calculation
+from arena.run.own_turns import priced_bets
 from memory.frames import read_frame
 from memory.log import LIVE, add_decisions, agent_versions
-from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
-from models.markets.fair import FEWEST_BOOKS
+from models.markets.offers import subjects
 
 WHY = {
     "missed": "The game began before the arena could decide it.",
@@ -28,7 +29,7 @@ WHY = {
 # The clock alone never says so. A game that is called off gets until its time, and a second look, to be listed again.
 # An outside agent has no rules to replay, so its record begins on the day that it joined. Any other agent's
 # games from before it joined are no part of its real record.
-# A challenger's record begins with its first decision, and holds only the bets that enough books priced.
+# A challenger's record begins with its first decision.
 # Only the days since an agent's log was last found complete are read, and games that have changed. While its past is
 # being back-calculated, only the games since it joined are.
 HOLES = """
@@ -37,8 +38,8 @@ HOLES = """
                AND g.game_id = ANY(s.game_ids) AND s.decision_window = 'late' AND s.is_roster_turn) AS has_looked,
            g.status IN ('postponed', 'cancelled') AS is_called_off,
            (g.starts_at <= e.entered_at OR (b.has_past AND g.starts_at <= b.joined_at)) IS TRUE AS back_calculated
-    FROM unnest(%(agents)s::text[], %(markets)s::text[], %(subjects)s::text[], %(any)s::bool[], %(books)s::int[])
-        a (agent, market, kind, takes_any_look, least_books)
+    FROM unnest(%(agents)s::text[], %(markets)s::text[], %(subjects)s::text[], %(any)s::bool[])
+        a (agent, market, kind, takes_any_look)
     LEFT JOIN (SELECT agent, least(through, %(through)s) AS through FROM complete_logs) c USING (agent)
     LEFT JOIN back_calculations b USING (agent)
     CROSS JOIN LATERAL (
@@ -63,11 +64,7 @@ HOLES = """
         AND (a.agent <> ALL(%(outside)s::text[]) OR g.starts_at > e.entered_at)
         AND NOT EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.agent) = ('live', g.game_id, a.agent)
                         AND (d.subject IS NOT DISTINCT FROM bet.subject OR d.market <> a.market))
-        AND (a.least_books = 0 OR (
-            g.game_date >= (%(first_days)s::jsonb ->> a.agent)::date
-            AND a.least_books <= (SELECT count(DISTINCT book) FROM quotes q
-                                  WHERE (q.game_id, q.market, q.stamp) = (g.game_id, a.market, 'fetched')
-                                      AND q.subject IS NOT DISTINCT FROM bet.subject)))"""
+        AND (a.agent <> ALL(%(challengers)s::text[]) OR g.game_date >= (%(first_days)s::jsonb ->> a.agent)::date)"""
 FIRST_DAYS = """SELECT coalesce(jsonb_object_agg(agent, day), '{}')::text FROM (
     SELECT agent, game_date AS day FROM unnest(%s::text[]) a (agent) JOIN games ON game_id = (
         SELECT min(game_id) FROM decisions d WHERE run = 'live' AND d.agent = a.agent)) d"""
@@ -98,7 +95,7 @@ def mark_missed(arena: Arena) -> str | None:
         through = arena.today() - STILL_UNFOLDING
         missed = _fill_holes(arena, roster, {"first_day": first[0], "through": through, "changed": changed})
         arena.conn.execute(COMPLETE, [sorted(set(roster) - unfinished), through])
-    return " ".join(filter(None, [joined, missed and f"Marked {missed} decisions as missed."])) or None
+    return " ".join(filter(None, [joined, f"Marked {missed} decisions as missed." * bool(missed)])) or None
 
 
 def _fill_holes(arena: Arena, roster: dict[str, Agent], games: dict[str, Any]) -> int:
@@ -107,7 +104,7 @@ def _fill_holes(arena: Arena, roster: dict[str, Agent], games: dict[str, Any]) -
     now = arena.now()
     moments = {"now": now, "today": arena.today(), "second_look": RETRY_AFTER}
     asked = _described(arena, list(roster.values())) | {"outside": outside} | moments | games
-    holes = read_frame(arena.conn, HOLES, asked)
+    holes = _playable(arena, roster, read_frame(arena.conn, HOLES, asked))
     if holes.empty:
         return 0
     reason = pd.Series("missed", holes.index).mask(holes["agent"].isin(outside), "no_pick")
@@ -129,13 +126,25 @@ def _fill_holes(arena: Arena, roster: dict[str, Agent], games: dict[str, Any]) -
     return int(((reason == "missed") & ~holes["back_calculated"]).sum())
 
 
+def _playable(arena: Arena, roster: dict[str, Agent], holes: pd.DataFrame) -> pd.DataFrame:
+    """A challenger's record holds only the bets that had the prices it needs."""
+    challengers = [name for name in holes["agent"].unique() if roster[name].challenger]
+    if not challengers:
+        return holes
+    theirs = holes["agent"].isin(challengers)
+    quotes = read_quotes(arena.conn, arena.now(), game_ids=holes.loc[theirs, "game_id"].unique())
+    priced = [(name, *bet) for name in challengers for bet in priced_bets(roster[name], quotes).to_numpy()]
+    return holes[~theirs | pd.MultiIndex.from_arrays([holes["agent"], holes["game_id"], subjects(holes)]).isin(priced)]
+
+
 def _described(arena: Arena, agents: list[Agent]) -> dict[str, Any]:
-    [(first_days,)] = arena.conn.execute(FIRST_DAYS, [[agent.name for agent in agents if agent.challenger]])
+    challengers = [agent.name for agent in agents if agent.challenger]
+    [(first_days,)] = arena.conn.execute(FIRST_DAYS, [challengers])
     return {
         "agents": [agent.name for agent in agents],
         "markets": [agent.market for agent in agents],
         "subjects": [MARKETS[agent.market].subject for agent in agents],
         "any": [agent.window == "any" for agent in agents],
-        "books": [agent.challenger * (1 + FEWEST_BOOKS * (agent.forecaster == OTHER_BOOKS)) for agent in agents],
+        "challengers": challengers,
         "first_days": first_days,
     }

@@ -177,3 +177,10 @@ def test_any_bets_at_the_first_turn_that_clears_its_threshold_and_else_skips_lat
     assert played(0.55, 0.6) == [["morning", "pick"]]
     assert played(0.5, 0.55) == [["late", "pick"]]
     assert played(0.9, 0.5) == [["late", "no_edge"]]
+
+
+def test_learned_trust_takes_the_offset_from_the_models_view_and_a_fixed_trust_does_not():
+    timid = turn(0.5, (1.6, 2.4), trust_offset_moneyline=-0.08)  # the market gives the home club 60%
+    learned, fixed = (one(agent(trust=trust, min_edge=-1), timid) for trust in ("learned", 0.4))
+    assert (learned.side, learned.model_probability) == ("away", pytest.approx(0.4 + 0.4 * 0.02))
+    assert fixed.model_probability == pytest.approx(0.4 + 0.4 * 0.1)

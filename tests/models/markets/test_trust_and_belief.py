@@ -79,7 +79,9 @@ def test_a_forecast_that_is_the_market_shrunk_toward_even_earns_no_edge(noise):
     assert np.mean(on_underdog * (trust * (model - price))[50:]) > 0.005  # what the plain blend would claim
     gain = (trust * (model - price - offset))[50:]
     assert np.mean(on_underdog * gain) == pytest.approx(0, abs=0.0005)
-    assert np.mean(np.maximum((price[50:] + gain) / price[50:], (1 - price[50:] - gain) / (1 - price[50:])) > 1.02) < 0.01
+    assert (
+        np.mean(np.maximum((price[50:] + gain) / price[50:], (1 - price[50:] - gain) / (1 - price[50:])) > 1.02) < 0.01
+    )
 
 
 def test_a_timid_forecast_that_knows_something_is_trusted_for_that():

@@ -38,7 +38,9 @@ def test_copies_count_as_one_result_and_shares_are_of_each_rows_own_picks(conn, 
 def test_the_standings_say_whose_picks_each_agent_shares(arena, field, capsys):
     print_standings(arena, as_json=True)
     rows = {row["agent"]: row for row in json.loads(capsys.readouterr().out)}
-    shown = {agent: (rows[agent]["overlaps_with"], rows[agent]["overlap"]) for agent in ("ace", "foe", "totals", "home")}
+    shown = {
+        agent: (rows[agent]["overlaps_with"], rows[agent]["overlap"]) for agent in ("ace", "foe", "totals", "home")
+    }
     assert shown == {"ace": ("bob", 1), "foe": ("ace", 0.5), "totals": (None, 0), "home": (None, None)}
     assert rows["ace"]["independent_results"] == pytest.approx(2)
     print_standings(arena)

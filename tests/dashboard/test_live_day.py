@@ -86,9 +86,9 @@ def test_pages_follow_a_day_from_first_start_through_an_outage_to_a_late_veto(vi
     text = follow(page, "./today")
     may_answer.set()
     assert "Now reading the schedule and scores. The first start" in text and "arena slate" not in text
-    page.get_by_text("No source of prices is answering").wait_for()  # with no click or reload
-    assert page.locator(".card").count() == 6
+    page.locator(".card").nth(5).wait_for()  # with no click or reload
     until_done(day, "morning", "02T15:00")
+    page.get_by_text("Now making").wait_for(state="detached")
     for screen in SCREENS[:3]:
         text = follow(page, f"./{screen.name}".replace("leaderboard", ""))
         assert "No source of prices is answering" in text and "403" not in text, screen
@@ -117,6 +117,7 @@ def test_pages_follow_a_day_from_first_start_through_an_outage_to_a_late_veto(vi
     bets = {text.split()[0]: text for text in card.locator("a.pick:visible").all_inner_texts()}
     assert [name for name, text in bets.items() if "vetoed" in text] == ["tardy"] and len(bets) == 3
     assert re.search(r"tardy.*vetoed \$10.00", follow(page, "./news"), re.DOTALL)
+    assert "No source of prices" not in follow(page, "./system") and page.locator(".notice.bad").count() == 0
     decision = f"decision?run=live&game={game_id}&agent=tardy"
     assert "Their ace is out." in follow(page, f"./{decision}") and page.locator(f"a[href='{ARTICLE}']").count() == 1
     visitor = opened(decision, ARENA_PUBLIC=1)

@@ -83,7 +83,9 @@ def test_a_design_of_home_underdogs_survives_another_page_and_is_saved_whole(vis
     redrawn(page, page.get_by_role("option", name="home underdogs").click)
     follow(page, "./sql")
     follow(page, "./workshop")
-    assert "plays by these rules" in redrawn(page, page.get_by_role("button", name="Save as its new rules").click)
+    page.get_by_role("button", name="Save as its new rules").click()
+    page.get_by_text("plays by these rules").wait_for()
+    drawn(page)
     changes = {"sides": "underdogs", "filter": "home and (night or own_rating > -9)"}
     assert find_agent(arena, "big_jake") == before.model_copy(update=changes)
 

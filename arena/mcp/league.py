@@ -96,9 +96,7 @@ def as_itself(tool: Tool) -> Tool:
     return act
 
 
-READS: list[Tool] = [
-    as_a_visitor(tool)
-    for tool in [observe.standings, observe.agents, join.slate, prices.prices, observe.decisions, observe.recall]
-] + [exchange.orders]
+PUBLIC: list[Tool] = [observe.standings, observe.agents, join.slate, prices.prices, observe.decisions, observe.recall]
+READS: list[Tool] = [*map(as_a_visitor, PUBLIC), exchange.orders]
 # These see the whole database, so each must answer with the caller's own affairs only.
 ACTS: list[Tool] = [profile, refresh_prices, as_itself(join.submit_picks), exchange.post_order, exchange.withdraw_order]

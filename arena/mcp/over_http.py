@@ -66,8 +66,9 @@ class League:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
-            is_bearer = scheme.lower() == "bearer"
-            agent = is_bearer and await anyio.to_thread.run_sync(self._holder, token.strip(), limiter=self.lookups)
+            agent = None
+            if scheme.lower() == "bearer":
+                agent = await anyio.to_thread.run_sync(self._holder, token.strip(), limiter=self.lookups)
         except (ArenaError, psycopg.OperationalError):
             return await _refusal(503, "The arena can't reach its database just now.")(scope, receive, send)
         if not agent:

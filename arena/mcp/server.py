@@ -85,7 +85,8 @@ def _bound(arena: Arena, tool: Tool, caller: Callable[[], str] | None) -> Tool:
             raise ToolError(arena.settings.without_keys(str(error))) from None
         except psycopg.OperationalError as error:
             raise ToolError(OUT_OF_ORDER if caller else machine_trouble(error)) from None
-        notes = [SIMULATED] * arena.settings.arena_demo + remarks.said + result.notes
+        said = [] if caller else remarks.said  # they are for the owner, and may name hosts or files
+        notes = [SIMULATED] * arena.settings.arena_demo + said + result.notes
         return Answer(rows=result.rows, notes=[arena.settings.without_keys(note) for note in notes])
 
     signature = inspect.signature(tool)

@@ -15,6 +15,7 @@ PAIRS = {
     for where, word in (("home", "home"), ("road", "away"))
 }
 WORDS = {
+    "forecaster": {"house": "the shared model", "market": "the other books"},
     "window": {
         "morning": "in the morning",
         "late": "in the last hour",
@@ -43,7 +44,7 @@ SLIDERS: dict[str, tuple[str, float, float, float]] = {
     "stake_cap": ("Cap on one bet", 0.01, 0.2, 0.01),
     "daily_cap": ("Cap on one day", 0.05, 1.0, 0.05),
 }
-PRICES = {"min_price": "Shortest price", "max_price": "Longest price"}
+PRICES = {"min_price": "Shortest price (decimal)", "max_price": "Longest price (decimal)"}
 SWITCHES = {"shopping": "Shop for the best price", "needs_starters": "Wait for both starters", "memory": "Heed memory"}
 SHARES = {"min_edge", "max_edge", "share", "stake_cap", "daily_cap"}
 FRESH_STARTS = "fresh starts in the Workshop"

@@ -19,6 +19,7 @@ from dashboard.visit import Visit, day_text
 
 T = TypeVar("T")
 ALL_SEASONS = "All"
+MEANINGS = {"run": "A run is one record of bets. Live is made day by day, and a backtest replays past seasons."}
 
 
 def choose(
@@ -74,7 +75,7 @@ def choose(
             label_visibility="visible" if label else "collapsed",
         )
     else:
-        st.selectbox(label, list(by_text), format_func=shown, key=key, on_change=changed, width=width)
+        st.selectbox(label, list(by_text), 0, shown, key, MEANINGS.get(param), on_change=changed, width=width)
     return by_text[chosen]
 
 

@@ -13,6 +13,8 @@ from arena.forecasts.reasons import reasons
 from arena.mcp.answers import Answer, answer
 from arena.reports.standings import table as board
 from arena.reports.standings.runs import NOTHING_YET, find_run
+from arena.reports.status import status as read_status
+from arena.reports.status import what_is_next
 from arena.roster.entrants import current_roster
 from arena.roster.pauses import paused
 from arena.run.memory import search
@@ -43,6 +45,12 @@ def standings(arena: Arena, run: Name | None = None, order: Literal["profit", "c
     if table.empty:
         return Answer(notes=[NOTHING_YET])
     return answer(table, board.summary(table), board.price_note(table), *board.footnotes(table))
+
+
+def status(arena: Arena) -> Answer:
+    """What the arena is doing now, which sources are down, who is paused, and what comes next. No rows: all is well."""
+    rows = [{"kind": line.kind, "sentence": line.sentence} for line in read_status(arena)]
+    return Answer(rows=rows, notes=[what_is_next(arena)])
 
 
 def agents(arena: Arena) -> Answer:

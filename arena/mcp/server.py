@@ -29,6 +29,7 @@ OUT_OF_ORDER = "The arena can't reach its database just now. Try again later."
 
 READS: list[Tool] = [
     observe.standings,
+    observe.status,
     observe.agents,
     join.slate,
     prices.prices,

@@ -55,7 +55,7 @@ def _worth(figures: list[Figure]) -> None:
     small_print(
         "It speaks when it trims or vetoes. By results is what the cut stakes would have lost; by the close is what "
         "they could expect to lose at the books' last prices. If the news was right, the hurt club's chance falls "
-        "before first pitch, and it wins less often than its price said. Brackets hold what luck alone could give."
+        "before first pitch, and it wins less often than its price said. A range in brackets allows for luck."
     )
 
 

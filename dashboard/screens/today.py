@@ -30,13 +30,13 @@ def show(visit: Visit) -> None:
         notice(why_no_slate(visit.arena))
     names = list(dict.fromkeys([LIVE] * is_game_day + list(runs)))
     if not names:
-        small_print("Nothing has been played yet. `arena demo` shows a simulated league meanwhile.")
+        small_print("Nothing has been played yet.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = pickers.choose("Run", "run", names, clears=["day"])
         first, last = _days(runs.get(run), today if is_game_day and run == LIVE else None)
         day = pickers.choose_day("Day", "day", last, EARLIEST, date(today.year + 1, 12, 31))
-    coming = what_is_next(visit.arena, visit.moment) if run == LIVE else None
+    coming = what_is_next(visit.arena, visit.moment) if run == LIVE and day >= last else None
     heading(f"{'The last slate: ' * (day == last != today)}{day:%A} {day_text(day)}", coming)
     if not first <= day <= last:
         notice(f"This run has no games on that day. Its days are {day_text(first)} to {day_text(last)}.")
@@ -72,7 +72,7 @@ def _card(visit: Visit, slate: Slate, game: Any, states: dict[str, Markup]) -> M
     start = f"{'about ' * game.start_is_estimate}{visit.time(game.starts_at)}"
     state = {
         "scheduled": faint(start),
-        "final": chip(f"final {game.away_runs:.0f}–{game.home_runs:.0f}"),
+        "final": chip(f"final: {game.away} {game.away_runs:.0f}, {game.home} {game.home_runs:.0f}"),
     }.get(game.status, chip(game.status, "warn"))
     setting = [start if game.status != "scheduled" else None, game.park_name or None, weather_text(game)]
     return tag(

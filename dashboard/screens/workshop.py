@@ -10,6 +10,7 @@ from agents.definition import Agent
 from agents.explain import terms
 from agents.explain.describe import rules_in_words
 from agents.explain.figures import MISSING, gain, rate, record
+from agents.explain.skips import reason_in_words
 from agents.roster import agent_toml
 from arena.errors import ArenaError
 from arena.reports.boards import board_state
@@ -84,7 +85,7 @@ def _agent(visit: Visit, run: Run | None, games: PlayedGames | None, base: Agent
         if run and trial:
             _curve(run, agent, base, trial)
         heading("Its rules")
-        bullets(rules_in_words(agent))
+        bullets(rules_in_words(agent, visit.price))
         _entry(visit, base, agent, changes)
 
 
@@ -100,7 +101,7 @@ def _scores(run: Run, trial: Trial) -> None:
 
 
 def _curve(run: Run, agent: Agent, base: Agent, trial: Trial) -> None:
-    why = ", ".join(f"{spaced(reason)} ({count:,})" for reason, count in trial.skips.items())
+    why = "; ".join(f"{reason_in_words(reason)} ({count:,})" for reason, count in trial.skips.items())
     lacks_clv = run.name != LIVE and pd.notna(trial.roi) and pd.isna(trial.clv)
     y = charts.number("dollars", "Profit", axis={"format": "$,.0f"})
     line = {"type": "line", "color": charts.MODEL_COLOUR, "strokeWidth": 2}

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from arena.errors import ArenaError, SourceError
 from arena.ingest.sources.replies import note_answer, note_failure
+from arena.mcp import observe
 from arena.reports.status import status
 from arena.roster.pauses import pause
 from arena.run.day.alerts import alerts
@@ -33,6 +34,7 @@ def test_an_outage_is_told_once_and_its_cause_only_to_the_owner(arena):
         run.need(fail, arena, "MLB Stats API")
     [line] = status(arena)
     assert line.kind == "stopped" and line.sentence.startswith("MLB's schedule and scores can't be read")
+    assert observe.status(arena).rows == [{"kind": "stopped", "sentence": line.sentence}]
     assert "private.example" in line.cause and "private.example" not in line.sentence
 
 

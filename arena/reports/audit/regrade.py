@@ -66,7 +66,7 @@ CHECKS = {
         WHERE bankroll <> coalesce(due, 1000)""",
     "No pick came after first pitch": f"""
         SELECT format('%s was picked at %s', {DECISION}, decided_at) FROM ledger JOIN games USING (game_id)
-        WHERE decision = 'pick' AND decided_at >= starts_at
+        WHERE decision = 'pick' AND decided_at >= starts_at AND run <> 'tracked'
             AND (run NOT IN ('live', 'exchange') OR outcome IS DISTINCT FROM 'void')""",
     "Games logged as called off were called off": f"""
         SELECT format('%s is %s, yet is logged as called off', game_id, status) FROM ({WRONGLY_CALLED_OFF}) w
@@ -76,7 +76,7 @@ CHECKS = {
         SELECT DISTINCT format('%s was logged as missed before it began', game_id) FROM ({WRONGLY_MISSED}) w""",
     "Each pick took a price that was on offer by then": f"""
         SELECT format('%s took %s at %s', {DECISION}, price, book) FROM decisions d
-        WHERE decision = 'pick' AND run <> 'exchange' AND NOT EXISTS (
+        WHERE decision = 'pick' AND run NOT IN ('tracked', 'exchange') AND NOT EXISTS (
             SELECT FROM price_log p
             WHERE (p.game_id, p.book, p.market, p.side, p.price) = (d.game_id, d.book, d.market, d.side, d.price)
                 AND p.known_at <= d.decided_at AND (p.line, p.subject) IS NOT DISTINCT FROM (

@@ -237,7 +237,7 @@ def _book(arena: Arena, player: Agent, pick: HandPick, standing: pd.DataFrame) -
     if pick.line is not None:
         fits &= quotes["line"] == pick.line
     if not fits.any():
-        asked = filter(None, [pick.line is not None and f"a line of {pick.line:g}", pick.book and repr(pick.book)])
+        asked = ([] if pick.line is None else [f"a line of {pick.line:g}"]) + [repr(pick.book)] * bool(pick.book)
         there = [
             f"{it.name} {'' if pd.isna(it.line) else f'{it.line:g} at '}{american_text(it.price)}"
             for it in quotes.itertuples()
@@ -257,7 +257,8 @@ def _refuse_unless_placed(pick: HandPick, row: Any, player: Agent, bankrolls: Ba
         }
         why = REASONS[row.reason].rstrip(".")
         if row.reason in room:
-            why += f". The most that it can stake now is {dollars(whole_cents(max(min(room.values()), 0)) / 100, 2)}"
+            most = float(whole_cents(max(min(room.values()), 0))) / 100
+            why += f". The most that it can stake now is {dollars(most, 2)}"
         raise Refused(pick, f"is refused ({row.reason}): {why[0].lower()}{why[1:]}", row.reason)
     if pick.min_price and row.price < pick.min_price - 1e-6:
         prices = f"{american_text(row.price)}, which is shorter than {american_text(pick.min_price)}"

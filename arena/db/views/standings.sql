@@ -61,13 +61,17 @@ CREATE FUNCTION standings_between(of_run text, first_day date, last_day date) RE
     roi float8, roi_low float8, roi_high float8, roi_at_close float8, flat_profit numeric,
     clv float8, clv_low float8, clv_high float8, line_move float8, closing_coverage float8, worst_drawdown float8,
     verdict text, judged_on text, evidence_bets bigint, evidence_low float8, evidence_high float8, tried bigint,
-    back_calculated_picks bigint, back_calculated_profit numeric, is_challenger boolean, close_age_minutes float8
+    back_calculated_picks bigint, back_calculated_profit numeric, is_challenger boolean, close_age_minutes float8,
+    capped_bets bigint, stopped_on date
 ) LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
 BEGIN ATOMIC
 WITH logged AS (
     -- Most rows are skips, and are only counted.
     SELECT agent, agent_version, is_control, back_calculated, game_date >= first_day AS in_period,
-           season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks
+           season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks,
+           count(*) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS capped,
+           max(game_date) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS last_capped_on,
+           max(game_date) FILTER (WHERE stake_cents > 0) AS last_pick_on
     FROM decisions JOIN games USING (game_id) WHERE run = of_run AND game_date <= last_day
     GROUP BY agent, agent_version, is_control, back_calculated, in_period, season
 ), field AS (
@@ -80,8 +84,12 @@ WITH logged AS (
     SELECT agent, bool_or(is_control) AS is_control, max(agent_version) AS version,
            sum(picks) FILTER (WHERE NOT back_calculated) AS picks,
            sum(decisions - picks) FILTER (WHERE NOT back_calculated) AS skips,
-           sum(picks) FILTER (WHERE back_calculated) AS back_picks
-    FROM logged WHERE in_period GROUP BY agent
+           sum(picks) FILTER (WHERE back_calculated) AS back_picks,
+           sum(capped) FILTER (WHERE NOT back_calculated) AS capped,
+           min(last_pick_on) FILTER (WHERE NOT back_calculated AND last_capped_on > last_pick_on
+                                         AND agent_version = latest_version) AS stopped_on
+    FROM (SELECT *, max(agent_version) OVER (PARTITION BY agent, season) AS latest_version FROM logged) versions
+    WHERE in_period GROUP BY agent
 ), all_days AS (
     -- A graded pick was won, lost or pushed; a void one counts as never made. Cents are exact in a float8.
     SELECT agent, back_calculated, game_date, max(season) AS season, game_date >= first_day AS in_period,
@@ -145,7 +153,7 @@ SELECT agent, is_control, version, field.season,
        coalesce(back_picks, 0)::bigint, coalesce(back_cents, 0)::bigint * 0.01,
        EXISTS (SELECT FROM agent_versions v WHERE (v.agent, v.version) = (entrants.agent, entrants.version)
                    AND definition @> '{"challenger": true}'),
-       close_age_of(of_run, agent, first_day, last_day)
+       close_age_of(of_run, agent, first_day, last_day), coalesce(capped, 0)::bigint, stopped_on
 FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN whole_run USING (agent)
      LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
@@ -204,5 +212,8 @@ COMMENT ON COLUMN standings.back_calculated_profit IS 'Dollars that those picks 
 COMMENT ON COLUMN standings.is_challenger IS 'True for the built-in agents that do not use the shared model.';
 COMMENT ON COLUMN standings.close_age_minutes IS
     'How long before first pitch its props'' closing prices were last seen, on average; null with no such bet.';
+COMMENT ON COLUMN standings.capped_bets IS 'Skips of bets that it chose, and that a cap or its bankroll refused.';
+COMMENT ON COLUMN standings.stopped_on IS
+    'The day of its last bet in a season, if caps or its bankroll refused all that it chose afterwards. The earliest.';
 COMMENT ON COLUMN standings.on_archives IS
     'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

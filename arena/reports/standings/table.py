@@ -15,6 +15,7 @@ from memory.log import LIVE, TRACKED
 
 BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
 ORDERS = ("profit", "clv", "bankroll")
+FEW_REFUSALS = 0.01  # of the bets that an agent chose
 WHAT_IF = (
     "This is a what-if, and gets no verdict: its bets got prices that were posted before the agents' facts were known, "
     "such as an archive's opening prices, and that may have been long gone."
@@ -135,6 +136,7 @@ def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str
         f"Profit is over all the days shown. A bankroll is $1,000 at each season's start; the one shown is "
         f"{table.season.max()}'s."
     )
+    notes += cap_notes(table, name)
     if has_clv and (on_returns := ", ".join(map(name, table.agent[table.judged_on == "returns"]))):
         notes.append(
             f"† Judged on returns, which takes far longer, as most bets were at or near the close, or have no close: "
@@ -146,3 +148,20 @@ def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str
     ]:
         notes.append(f"* Joined late. Back-calculated history is left out of every column: {', '.join(late)}.")
     return notes
+
+
+def cap_notes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str]:
+    """Whose record is not that of its rule alone. A few refusals are a cap doing its job, and are not mentioned."""
+    agents = table.to_dict("records")
+    stopped = ", ".join(
+        f"{name(row['agent'])} ({row['capped_bets']:,} refused; no bet after {row['stopped_on']:%Y-%m-%d} that season)"
+        for row in agents
+        if pd.notna(row["stopped_on"])
+    )
+    held_back = ", ".join(
+        f"{name(row['agent'])} ({row['capped_bets']:,} of {row['capped_bets'] + row['picks']:,})"
+        for row in agents
+        if pd.isna(row["stopped_on"]) and row["capped_bets"] > FEW_REFUSALS * (row["capped_bets"] + row["picks"])
+    )
+    notes = [f"Stopped by a cap or a spent bankroll, so its record ends early: {stopped}."] * bool(stopped)
+    return notes + [f"Caps or the bankroll refused some of the bets that these chose: {held_back}."] * bool(held_back)

@@ -175,3 +175,15 @@ def test_the_default_run_is_live_or_the_latest_while_that_is_empty(conn):
     assert find_run(conn).name == "live"
     with pytest.raises(ArenaError, match=r"no run named 'oldr'\. Choose from: live, newer, older"):
         find_run(conn, "oldr")
+
+
+def test_a_note_says_whom_caps_held_back_and_whom_they_stopped(conn):
+    for agent, days in {"free": "pp", "held": "cpp", "broke": "pcc"}.items():
+        for day, what in enumerate(days, 1):
+            refused = {"stake": 0, "reason": "stake_cap"} if what == "c" else {}
+            add_decision(conn, f"2025-07-0{day}", 1, agent=agent, **refused)
+    table = standings(conn)
+    assert table.set_index("agent").capped_bets.to_dict() == {"free": 0, "held": 1, "broke": 2}
+    stopped, held = (note for note in footnotes(table) if "refused" in note)
+    assert stopped.endswith(": broke (2 refused; no bet after 2025-07-01 that season).")
+    assert held.endswith(": held (1 of 3).")

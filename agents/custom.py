@@ -47,6 +47,10 @@ class Game:
     features: Mapping[str, float]
     offers: Mapping[str, Offer]  # by side
     subject: str | None = None  # the pitcher's id or the club, in a market that is asked about each apart
+    home_starter: str | None = None  # as announced by then
+    away_starter: str | None = None
+    home_starter_id: str | None = None  # MLB's, or Retrosheet's where MLB's is not known
+    away_starter_id: str | None = None
 
 
 @checked_dataclass(frozen=True, config=ConfigDict(allow_inf_nan=False))

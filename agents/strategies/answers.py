@@ -15,6 +15,7 @@ from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
 FACTS = ["game_id", "home", "away", "window", "home_win_probability", "expected_total"]
+STARTERS = ["home_starter", "away_starter", "home_starter_id", "away_starter_id"]
 
 _answered: WeakKeyDictionary[Board, dict[Hashable, dict[int, Answer | None]]] = WeakKeyDictionary()
 
@@ -36,7 +37,7 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
     edge = expected_return(probability, prices.push_probability, prices.price)
     numbers = np.stack([prices.price, prices.model_probability, prices.market_probability, probability, edge], -1)
     names, inputs = list(board.features), board.features.to_numpy()
-    rows = board.turns.filter([*FACTS, "moment", "starts_at", "subject"]).iloc[turns].to_dict("records")
+    rows = board.turns.filter([*FACTS, *STARTERS, "moment", "starts_at", "subject"]).iloc[turns].to_dict("records")
     for turn, row in zip(turns, rows, strict=True):
         offers = {
             side: Offer(
@@ -48,6 +49,7 @@ def _games(market: str, board: Board, prices: Prices, probability: Floats, turns
         yield Game(
             **{name: row[name] for name in FACTS},
             **{name: row[name].to_pydatetime() for name in ("moment", "starts_at")},
+            **{name: row[name] for name in STARTERS if isinstance(row.get(name), str)},
             features=dict(zip(names, inputs[turn].tolist(), strict=True)),
             offers=offers,
             subject=row.get("subject") or None,

@@ -26,6 +26,8 @@ def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
     home, away = (starter_at(starters, turns["game_id"], turns["moment"], is_home) for is_home in (True, False))
     changed_at = pd.concat([home["changed_at"], away["changed_at"]], axis="columns").max(axis="columns")
     return turns.assign(
+        home_starter=home["name"],
+        away_starter=away["name"],
         home_starter_id=home["player"],
         away_starter_id=away["player"],
         has_started=turns["moment"] >= turns["starts_at"],
@@ -54,7 +56,7 @@ def starter_at(
     asked = pd.DataFrame({"game_id": game_ids, "moment": moments})
     asked = asked.astype({"game_id": "str", "moment": "datetime64[us, UTC]"}).sort_values("moment")
     found = pd.merge_asof(asked, side, left_on="moment", right_on="known_at", by="game_id")
-    return found[["player", "changed_at"]].set_axis(asked.index).loc[game_ids.index]
+    return found.reindex(columns=["player", "name", "changed_at"]).set_axis(asked.index).loc[game_ids.index]
 
 
 def lacks_a_last_result(

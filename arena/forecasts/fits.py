@@ -10,10 +10,12 @@ import pandas as pd
 from agents.strategies.code import code_digest as users_code_digest
 from arena.context import Arena
 from arena.facts.lookback import seasons_needed
+from arena.facts.my_tables import tables_state
 from arena.facts.reader import read_games
 from arena.forecasts.cache import digest, facts_digest
 from arena.forecasts.code_digest import code_digest
 from arena.forecasts.inputs import season_features
+from arena.forecasts.my_columns import with_my_columns
 from features.catalogue import FEATURE_NAMES
 from models.forecaster import HOUSE, forecaster_named, is_python, module_of
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
@@ -50,7 +52,8 @@ def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
     refit = refit_date(day)
     cutoff = datetime.combine(refit, time(), UTC)
     facts = facts_digest(arena.conn, seasons_needed(day), min(cutoff, arena.now()))
-    key = digest(refit, facts, code_digest(__name__), recipe_digest(name))
+    tables = forecaster_named(name).tables
+    key = digest(refit, facts, code_digest(__name__), recipe_digest(name), tables_state(arena.conn, tables))
     query = "SELECT trained_through, model FROM fits WHERE fit_key = %s"
     if stored := arena.conn.execute(query, [key], binary=True).fetchone():
         return Fit(key, *stored)
@@ -61,6 +64,7 @@ def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
         return None
     features = pd.concat([season_features(arena, season) for season in games["season"].unique().tolist()])
     examples = features.merge(games[["game_id", "scheduled_innings", "home_runs", "away_runs"]])
+    examples = with_my_columns(arena, examples, tables)
     # XGBoost calls back into Python, and crashes if Ctrl-C is raised there. Only the main thread gets signals.
     with ThreadPoolExecutor(1) as aside:
         model = aside.submit(train, examples).result()

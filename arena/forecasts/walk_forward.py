@@ -9,10 +9,12 @@ import pandas as pd
 from arena.context import Arena
 from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
+from arena.facts.my_tables import tables_state
 from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.cache import cached, digest, facts_digest
 from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
+from arena.forecasts.my_columns import with_my_columns
 from features.build import build_features
 from features.facts import Facts
 from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named, is_imported
@@ -81,7 +83,8 @@ def forecasts_digest(arena: Arena, season: int, name: str) -> str:
     house = declared.corrects_house and [forecasts_digest(arena, year, HOUSE) for year in _remembered(season)]
     prices = (declared.sees_prices or house) and quotes_states(arena.conn, lookback(season), arena.now())
     facts = facts_digest(arena.conn, seasons_needed(date(season, 1, 1)), arena.now())
-    return digest(recipe_digest(name), facts, prices, imported, house)
+    tables = tables_state(arena.conn, forecaster_named(name).tables)
+    return digest(recipe_digest(name), facts, tables, prices, imported, house)
 
 
 def whose(name: str) -> str:
@@ -139,6 +142,7 @@ def ask(arena: Arena, rows: pd.DataFrame, name: str, live: bool = True) -> pd.Da
 
     A forecast that was imported after its game's first pitch is no answer for the `live` run.
     """
+    rows = with_my_columns(arena, rows, forecaster_named(name).tables)
     parts = [pd.DataFrame(NO_FORECAST, index=rows.index[:0])]
     for _, period in rows.groupby([refit_date(day) for day in rows["game_date"].dt.date]) if len(rows) else ():
         day = period["game_date"].min().date()

@@ -41,12 +41,12 @@ def find_pitcher(name: str, starters: Mapping[Id, str]) -> Id | None:
     >>> [find_pitcher(name, starters) for name in ("Jesus Luzardo", "T. Rogers", "Tyler Rogers")]
     ['2', '1', None]
     """
-    fits = [player for player, known in starters.items() if _can_be(_words(name), _words(known))]
+    fits = [player for player, known in starters.items() if _can_be(name_words(name), name_words(known))]
     return fits[0] if len(fits) == 1 else None
 
 
 @lru_cache(maxsize=4096)
-def _words(name: str) -> tuple[str, ...]:
+def name_words(name: str) -> tuple[str, ...]:
     """Given names first, with no suffix and nothing in brackets."""
     parts = re.sub(r"\(.*?\)|'", "", unaccented(name[:100]).casefold()).split(",")
     return tuple(word for part in reversed(parts) for word in re.findall(r"[^\W_]+", part) if word not in SUFFIXES)

@@ -5,7 +5,7 @@ play no part, and nothing is logged.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ from arena.reports.standings.table import BEATING, LOSING, TOO_EARLY, WHAT_IF
 from arena.research.trial import PlayedGames
 from arena.research.tried import count_trials
 from arena.run.backtest import playable_seasons
+from arena.run.my_columns import with_tables
 from arena.run.own_turns import NOT_KNOWN, with_own_turns
 from arena.run.settlement import against_the_close
 from arena.run.turns import make_turns
@@ -133,6 +134,7 @@ def load_system_games(arena: Arena, seasons: Sequence[int], at_open: bool = Fals
 
 def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult:
     """Its record on those games. From now on it counts as tried on their seasons."""
+    games = replace(games, board=with_tables(arena, games.board, system.agents()))
     bets, left_out = system_bets(games, system)
     seasons = sorted(games.board.turns["season"].unique().tolist())
     count_trials(arena.conn, [system], seasons)

@@ -13,11 +13,14 @@ from agents.engine.reasons import REASON_NAMES
 from agents.engine.season import play
 from arena.context import Arena
 from arena.db.connection import Connection
+from arena.facts.my_tables import table_names
 from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.research.tried import count_trials
 from arena.roster.entrants import current_roster
+from arena.roster.filters import check_columns
 from arena.run.boards import run_board
 from arena.run.forecasters import with_forecasters
+from arena.run.my_columns import with_these_tables
 from arena.run.own_turns import playing, with_own_turns
 from arena.run.settlement import against_the_close
 from arena.settings import Settings
@@ -60,6 +63,7 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
     board = with_forecasters(
         arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True, live=run == LIVE
     )
+    board = with_these_tables(arena, board, table_names(arena.conn))
     results, starters = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_starters))
     return PlayedGames(board, results, quotes, starters, arena.settings)
 
@@ -84,6 +88,7 @@ def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent, like: t
 
     With memory on, it uses its own recall, and the lessons of the agent that it is `like`: a run and a name.
     """
+    check_columns(conn, [agent])
     agent = agent.model_copy(update={"name": like[1]}) if like else agent
     board = with_own_turns(
         played_games.board, [agent], played_games.quotes, played_games.starters, played_games.settings

@@ -13,6 +13,7 @@ from agents.roster import RosterError, load_roster, parse_agent
 from arena.context import Arena
 from arena.errors import ArenaError, refusing
 from arena.facts.imported_forecasts import check_forecaster
+from arena.roster.filters import check_columns
 
 LABELS = {"nickname", "style"}
 
@@ -157,6 +158,8 @@ def _not_a_control(agent: Agent) -> Agent:
 
 def _store(arena: Arena, agent: Agent, *, is_retired: bool = False) -> None:
     """An agent with no row yet is the roster file's, and counts as entered since the first decision round."""
+    if not is_retired:
+        check_columns(arena.conn, [agent])
     arena.conn.execute(
         """INSERT INTO entrants VALUES (%s, %s, %s, least((SELECT min(decided_at) FROM decision_rounds), %s))
            ON CONFLICT (agent) DO UPDATE SET definition = excluded.definition, is_retired = excluded.is_retired""",

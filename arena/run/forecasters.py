@@ -13,6 +13,7 @@ from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.forecasts.market_view import TURN_GAME, with_market_view
 from arena.forecasts.walk_forward import NO_FORECAST, ask
+from arena.run.my_columns import with_tables
 from memory.frames import add_new_rows
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
 from models.markets.offers import STARTERS, subjects
@@ -33,8 +34,9 @@ def with_forecasters(
     """`answers` gives a forecaster's for every turn. Without it, each is asked about the turns that it has not seen.
 
     With `plays_on`, one that fails has no forecast, so that it stops only its own agents. The board is the `live`
-    run's unless it is said not to be.
+    run's unless it is said not to be. It also gets the columns of imported tables that the agents read.
     """
+    board = with_tables(arena, board, agents, plays_on)
     for name in sorted({agent.forecaster for agent in agents} - {HOUSE}):
         try:
             said = (answers(name) if answers else _completed(arena, board, name, live))[list(NO_FORECAST)]

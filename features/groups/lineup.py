@@ -42,7 +42,7 @@ def lineup_features(
     values = _batter_values(past, asked, talent, everyone, sides)
     newcomer = values[-1]
 
-    shares = _expected_shares(past, asked, talent, roster, np.where(both(has_dh), 9, 8))
+    shares = expected_shares(past, asked, talent, roster, np.where(both(has_dh), 9, 8))
     expected = roster.total(values[: len(shares)] * shares[:, None]) + (1 - roster.total(shares))[:, None] * newcomer
     weight = posted.total(SLOT_SHARES[slot])[:, None]
     actual = posted.total(values[len(shares) : -1] * SLOT_SHARES[slot, None]) / np.maximum(weight, 1e-9)
@@ -106,7 +106,7 @@ def _batter_values(past: Past, asked: Asked, talent: Talent, players: np.ndarray
     )
 
 
-def _expected_shares(past: Past, asked: Asked, talent: Talent, roster: ClubPlayers, slots: np.ndarray) -> np.ndarray:
+def expected_shares(past: Past, asked: Asked, talent: Talent, roster: ClubPlayers, slots: np.ndarray) -> np.ndarray:
     """Each player's expected share of his side's plate appearances. What is left of 1 goes to newcomers."""
     lines = talent.batters
     his = talent.batting.running_totals.read(roster.player, roster.when)

@@ -5,8 +5,11 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
+import pandas as pd
 from dateutil.parser import parse, parserinfo
 
+from arena.errors import ArenaError
+from arena.ingest.files.cells import quoted
 from arena.seasons import FIRST_SEASON, LAST_SEASON
 
 MONTH_FIRST, DAY_FIRST, YEAR_FIRST = ORDERS = ("month-first", "day-first", "year-first")
@@ -44,6 +47,18 @@ def read_day(text: str, order: str, year: int | None = None) -> date | None:
     except (ValueError, OverflowError):
         return None
     return day if day and FIRST_SEASON <= day.year <= LAST_SEASON else None
+
+
+def read_days(cells: pd.Series, where: object) -> list[date]:
+    """In whichever order of day and month reads the whole file."""
+    readings = [[read_day(text, order) for text in cells] for order in (MONTH_FIRST, DAY_FIRST)]
+    best = min(readings, key=lambda days: days.count(None))
+    if None in best:
+        row = cells.index[best.index(None)]
+        raise ArenaError(f"{where}, row {row}: can't read the date {quoted(cells[row])}. Write it as 2019-06-25.")
+    if all(None not in days for days in readings) and readings[0] != readings[1]:
+        raise ArenaError(f"{where}: can't tell the day from the month in its dates. Write them as 2019-06-25.")
+    return [day for day in best if day]
 
 
 def plain_day(text: str) -> date | None:

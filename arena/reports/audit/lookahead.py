@@ -5,12 +5,14 @@ and does it the slow way:
 
 1. For each moment of the day at which a forecast was made, it throws away every fact that became known later, and
    builds that moment's features from what is left. For the morning it also throws away the weather, roof and
-   lineups that history observed at the day's games, whenever they are said to have become known.
+   lineups that history observed at the day's games, whenever they are said to have become known. The columns of
+   imported tables are rebuilt likewise, from the rows that are left.
 2. It fits the house, and each forecaster that the roster uses, again on only the games whose results were known on the
    refit date, and forecasts from those features and the facts, prices and closes that are left.
 3. Whatever differs from the backtest's number had seen something later, and is named.
 
-It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early.
+It takes every other fact's `known_at` at its word, so it cannot see one that is stamped too early, but for an
+imported table that follows the scores of its own games.
 """
 
 import random
@@ -24,13 +26,17 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.facts.lookback import lookback
+from arena.facts.my_tables import read_my_table, table_names
 from arena.facts.reader import read_facts, read_games, read_quotes
 from arena.forecasts.inputs import finished_games, season_features
+from arena.forecasts.my_columns import with_clubs, with_my_columns
 from arena.forecasts.walk_forward import past_for, played_forecasts, whose
+from arena.reports.audit.my_tables import check_table
 from arena.roster.entrants import current_roster
 from arena.run.forecasters import ASKED
 from features.build import build_features
 from features.catalogue import FEATURE_NAMES
+from features.mine import is_mine
 from models.forecaster import HOUSE, NO_ANSWER, STRIKEOUTS, forecaster_named, is_imported
 from models.refits import MIN_TRAINING_GAMES, TRAINING_SEASONS, refit_date
 
@@ -72,11 +78,16 @@ def audit_lookahead(
         lambda year, name: played_forecasts(arena, year, read_quotes(arena.conn, arena.now(), seasons=[year]), name)
     )
     fitted_at = cache(lambda refit, name: _fitted_again(arena, refit, name))
+    tables = {name: read_my_table(arena.conn, name, arena.now()) for name in table_names(arena.conn)}
+    for table in tables.values():
+        check_table(arena, table, seasons)
 
     def rebuild(day: date, asks: pd.DataFrame) -> pd.DataFrame:
         moment, window = asks[["moment", "window"]].iloc[0]
         facts = facts_of(day.year).as_of(moment, window)
         turns = asks.join(build_features(facts, asks[["game_id", "moment"]]))
+        clubs = with_clubs(arena, asks).set_axis(asks.index)
+        mine = {name: table.as_of(moment).features(clubs, lambda: facts) for name, table in tables.items()}
         said: dict[str, pd.DataFrame] = {}
         for name in names:
             fitted = fitted_at(refit_date(day), name)
@@ -84,12 +95,12 @@ def audit_lookahead(
                 past = past_for(arena, name, day.year, moment)._replace(facts=lambda: facts)
                 declared = forecaster_named(name)
                 its = turns.assign(**said.get(HOUSE, NO_ANSWER)) if declared.corrects_house else turns
-                said[name] = declared.answer(fitted, its, past)
-        return _side_by_side(turns, said)
+                said[name] = declared.answer(fitted, _beside(its, mine, declared.tables), past)
+        return _side_by_side(_beside(turns, mine, list(mine)), said)
 
     audited = []
     for day, chosen_for in arena.reporter.track(sorted(choose_days(games, days, seed).items()), "Rebuilding days"):
-        played = forecasts_of(day.year, HOUSE)
+        played = with_my_columns(arena, forecasts_of(day.year, HOUSE), list(tables))
         stored = _side_by_side(played, {name: forecasts_of(day.year, name) for name in names})
         asks = played.loc[played["game_date"] == pd.Timestamp(day), ASKED]
         rebuilt = pd.concat(rebuild(day, its) for _, its in asks.groupby(["moment", "window"]))
@@ -118,9 +129,14 @@ def choose_days(games: pd.DataFrame, count: int, seed: int) -> dict[date, str]:
     return dict(list(chosen.items())[:count])
 
 
+def _beside(turns: pd.DataFrame, columns: dict[str, pd.DataFrame], tables: Sequence[str]) -> pd.DataFrame:
+    return pd.concat([turns, *(columns[name] for name in sorted(tables))], axis="columns")
+
+
 def _side_by_side(turns: pd.DataFrame, said: dict[str, pd.DataFrame]) -> pd.DataFrame:
     forecasts = {column + whose(name): its[column] for name, its in said.items() for column in FORECASTS}
-    return pd.concat([turns[[*ASKED, *FEATURE_NAMES]], pd.DataFrame(forecasts, turns.index)], axis="columns")
+    inputs = turns[[*ASKED, *FEATURE_NAMES, *filter(is_mine, turns)]]
+    return pd.concat([inputs, pd.DataFrame(forecasts, turns.index)], axis="columns")
 
 
 def _fitted_again(arena: Arena, refit: date, name: str) -> bytes | None:
@@ -134,6 +150,7 @@ def _fitted_again(arena: Arena, refit: date, name: str) -> bytes | None:
     if len(games) < MIN_TRAINING_GAMES:
         return None
     features = pd.concat(season_features(arena, season) for season in games["season"].unique().tolist())
+    features = with_my_columns(arena, features, forecaster_named(name).tables)
     return train(features.merge(games[["game_id", "scheduled_innings", "home_runs", "away_runs"]]))
 
 

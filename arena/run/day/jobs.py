@@ -15,7 +15,6 @@ from arena.context import Arena, Reporter
 from arena.db.connection import connect
 from arena.db.locks import alone, is_held
 from arena.errors import ArenaError
-from arena.tasks.tickets import ticketing
 from arena.trouble import machine_trouble
 
 P = ParamSpec("P")
@@ -108,11 +107,8 @@ class _Progress(Reporter):
 
 
 @contextmanager
-def job(arena: Arena, name: str, **options: bool) -> Iterator[Job]:
-    """Record a run. A failure ends this job alone, unless it is the database that has gone.
-
-    `options` are those of the job's own function, with which a ticket runs it again.
-    """
+def job(arena: Arena, name: str) -> Iterator[Job]:
+    """Record a run. A failure ends this job alone, unless it is the database that has gone."""
     run = Job(name, arena.now())
     began = time.monotonic()
     insert = "INSERT INTO jobs (job, started_at) VALUES (%s, %s) RETURNING job_run"
@@ -120,8 +116,7 @@ def job(arena: Arena, name: str, **options: bool) -> Iterator[Job]:
     reporter = arena.reporter
     arena.reporter = _Progress(reporter, arena.url, number)
     try:
-        with ticketing(arena, name, options):
-            yield run
+        yield run
     except psycopg.OperationalError:
         raise
     except ArenaError as error:

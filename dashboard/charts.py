@@ -146,7 +146,7 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     clock = {"format": "%H:%M", "tickCount": 5}
     x = {"field": "at", "type": "temporal", "title": None, "scale": {"type": "utc", "padding": 24}, "axis": clock}
     y = _line_axis(quotes) if has_moved else _price_axis(visit, quotes)
-    whose = [visit.book(decision.book), "other books"]
+    whose = ["its book" if pd.isna(decision.book) else visit.book(decision.book), "other books"]
     own = {"domain": whose, "range": [visit.colour(decision.agent), f"{CONTROL_GREY}88"]}
     colour = {"field": "whose", "type": "nominal", "scale": own, "legend": {} if quotes.book.nunique() > 1 else None}
     steps = {"type": "line", "interpolate": "step-after", "point": True, "strokeWidth": 1.5}

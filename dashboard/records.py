@@ -67,10 +67,9 @@ def news_chip(action: str, hurts: str | None, multiplier: float, home: str, away
 
 def decision_address(row: Any, run: str | None = None) -> str:
     """`run` is for a row that does not name its own."""
-    subject = getattr(row, "subject", None)
-    return address(
-        "decision", run=run or row.run, game=row.game_id, agent=row.agent, subject=None if pd.isna(subject) else subject
-    )
+    subject, bet = getattr(row, "subject", None), getattr(row, "bet_number", 1)
+    which = {"subject": None if pd.isna(subject) else subject, "bet": bet if bet > 1 else None}
+    return address("decision", run=run or row.run, game=row.game_id, agent=row.agent, **which)
 
 
 def spaced(code: str) -> str:

@@ -50,13 +50,14 @@ def rules_in_words(agent: Agent, price_text: PriceText = american) -> list[str]:
             "Ignores the model, the news and memory.",
         ]
     book = "the best price at any book" if agent.shopping else "one book's price"
-    window = "whenever a pick arrives before first pitch" if agent.outside else WINDOW_WORDS[agent.window]
     prices = price_range_in_words(agent, price_text)
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
     rules = [
-        f"Plays {MARKETS[agent.market].words} at {book}, {window}.",
+        "Plays any market, at any book's stored price, whenever a pick arrives before first pitch."
+        if agent.outside
+        else f"Plays {MARKETS[agent.market].words} at {book}, {WINDOW_WORDS[agent.window]}.",
         agent.forecaster not in (HOUSE, OTHER_BOOKS) and f"Its model is the forecaster {agent.forecaster}.",
-        _trust(agent),
+        not (agent.outside and agent.trust == 0) and _trust(agent),
         agent.challenger and "Is a challenger: it plays beside the roster, and only where it has prices.",
         agent.outside and "Takes its picks from outside the arena.",
         agent.strategy and f"Takes its picks from the function {agent.strategy}.",
@@ -70,7 +71,7 @@ def rules_in_words(agent: Agent, price_text: PriceText = american) -> list[str]:
         else "Bets even with a starter unannounced.",
         _staking(agent),
         f"Risks at most {as_set(agent.stake_cap)} of the bankroll on a bet and {as_set(agent.daily_cap)} in a day.",
-        f"Refuses an edge over {as_set(agent.max_edge)} as too large to be true.",
+        f"Refuses an edge over {as_set(agent.max_edge)}{', by its own chance,' * agent.outside} as too large to be true.",
         agent.memory and "Heeds its own record in similar games, and the lab's lessons.",
     ]
     return [rule for rule in rules if isinstance(rule, str) and rule]

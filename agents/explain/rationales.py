@@ -25,7 +25,7 @@ def rationale(agent: Agent, row: Any) -> str:
     if row.side is None:
         return f"{REASONS[row.reason]} {row.note}".rstrip()
     opening = _opening(agent, row, f"{_side(row)} at {row.american}", row.has_forecast)
-    opening += f" ({row.book})" if agent.shopping else ""
+    opening += f" ({row.book})" if agent.shopping or agent.outside else ""
     sentences = [f"{opening}; {_stake(agent, row)}."] if row.sized_cents else [f"{opening}. Passed: {_why(agent, row)}"]
     if agent.window == "anticipate" and row.decision_window == "late":
         sentences.append("Decided at the late price.")
@@ -39,13 +39,13 @@ def retold(agent: Agent, row: Any, price_text: PriceText) -> str:
     The bet and the agent's rules are told afresh from their figures. What follows them, such as a note, a lesson or a
     headline, is in no column, and stays as it was logged.
     """
-    if pd.isna(row.side):
+    if pd.isna(row.side) or pd.isna(row.market_probability):
         return str(row.rationale)
     head, found, rest = row.rationale.partition(f" at {american(row.price)}")
     if not found:
         return str(row.rationale)
     opening = _opening(agent, row, f"{_side(row)} at {price_text(row.price)}", "%" in head)
-    if agent.shopping:
+    if agent.shopping or agent.outside:
         opening, rest = f"{opening} ({book_name(row.book)})", rest.removeprefix(f" ({row.book})")
     is_short_of_edge = row.reason == "no_edge" and row.edge < agent.min_edge
     if not agent.names_its_picks and (is_short_of_edge or row.reason in ("wrong_side", "price_range", "filtered")):
@@ -57,6 +57,8 @@ def _opening(agent: Agent, row: Any, bet: str, has_forecast: bool) -> str:
     if agent.control:
         return f"Control, on {CONTROL_WORDS[agent.control]}: {bet}"
     if row.reason in ("price_impossible", "price_in_play", "no_forecast") or not has_forecast:
+        return capital(bet)
+    if agent.outside and row.model_probability == row.market_probability:
         return capital(bet)
     if agent.forecaster == OTHER_BOOKS:
         return f"The other books give {row.model_probability:.1%} to {bet}"

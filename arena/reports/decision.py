@@ -52,14 +52,17 @@ class DecisionDetail:
     memories: pd.DataFrame  # the decisions that it recalled, where they trimmed or stopped the bet
 
 
-def read_decision(conn: Connection, run: str, game_id: str, agent: str, subject: str = "") -> DecisionDetail | None:
-    """With no subject, the agent's largest bet on the game."""
+def read_decision(
+    conn: Connection, run: str, game_id: str, agent: str, subject: str = "", bet: str = ""
+) -> DecisionDetail | None:
+    """`bet` numbers a person's several bets on one thing. With no subject, the agent's largest bet on the game."""
     if "\0" in run + game_id + agent + subject:
         return None
     query = f"""SELECT *, {DOUBLEHEADER_GAME} FROM decision_log d WHERE run = %s AND game_id = %s
                ORDER BY is_control, stake DESC, agent, subject"""
     everyone = read_frame(conn, query, [run, game_id])
     its = everyone[(everyone.agent == agent) & ((everyone.subject == subject) | (not subject))]
+    its = its[its.bet_number.astype(str) == (bet or "1")]
     decision: Any = next(its.itertuples(), None)
     if decision is None:
         return None

@@ -47,7 +47,7 @@ DRIVERS_SHOWN = 6
 
 
 def show(visit: Visit) -> None:
-    asked = (st.query_params.get(param, "") for param in ("run", "game", "agent", "subject"))
+    asked = (st.query_params.get(param, "") for param in ("run", "game", "agent", "subject", "bet"))
     seen = read_decision(visit.conn, *asked)
     if not seen:
         notice("This link names no decision in this arena. Click a pick or a skip on the Today or Agent page.")
@@ -55,12 +55,16 @@ def show(visit: Visit) -> None:
     _verdict(visit, seen)
     left, right = st.columns(2, gap="large")
     with left:
-        _forecast(seen)
-        _news(visit, seen)
-        _memory(visit, seen)
-        _rails(seen)
+        if seen.decision.is_self_reported:  # no model, news or rail saw it
+            _prices(visit, seen)
+        else:
+            _forecast(seen)
+            _news(visit, seen)
+            _memory(visit, seen)
+            _rails(seen)
     with right:
-        _prices(visit, seen)
+        if not seen.decision.is_self_reported:
+            _prices(visit, seen)
         _outcome(visit, seen)
         _others(visit, seen)
 
@@ -83,7 +87,7 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
     reason = why(rules, row, seen.drivers, visit.price)
     write(
         tag("h2", visit.agent_link(row.agent, row.run), f" {did}"),
-        tag("p", game_in_words(row), " · ", slate, when, css="faint"),
+        tag("p", game_in_words(row), " · ", slate, None if row.is_self_reported else when, css="faint"),
         tag("p", tag("b", "Why: "), reason, css="lead why") if reason else None,
         tag("p", account, css="lead" * (not reason)),
     )
@@ -91,6 +95,10 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
         notice(
             "Back-calculated: worked out after the fact for an agent that joined late. It is no part of its record.",
             "warn",
+        )
+    if row.is_self_reported:
+        notice(
+            "Self-reported: this bet is from its bettor's own file. The arena did not see it before the game.", "warn"
         )
     if isinstance(row.void_reason, str):
         notice(f"This bet is void{', and its stake went back' * (row.decision == 'pick')}. {row.void_reason}", "warn")
@@ -115,11 +123,14 @@ def _figures(visit: Visit, row: Any) -> None:
     is_pick = row.decision == "pick"
     trimmed = f"{dollars(row.stake_before_news, 2)} before the news" if row.stake_before_news > row.stake else None
     close = "known after the game" if pd.isna(row.clv) else f"the market closed at {percent(row.closing_probability)}"
+    view = [
+        ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
+        ("Edge", rate(row.edge), "the return that it expected"),
+    ]
     figures(
         ("Bet" if is_pick else "Bet passed on", bet_text(visit, row), _book(visit, row.book)),
         ("Stake", dollars(row.stake, 2), trimmed or (None if is_pick else reason_in_words(row.reason))),
-        ("Its own view", percent(row.model_probability), f"the market's chance: {percent(row.market_probability)}"),
-        ("Edge", rate(row.edge), "the return that it expected"),
+        *view * pd.notna(row.model_probability),
         *[("CLV", rate(row.clv), close)] * _awaits_or_has_clv(row),
         *[("Result", result(row))] * is_pick,
     )

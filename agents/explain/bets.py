@@ -1,5 +1,6 @@
 """A logged bet, and what became of it, as a fan would say them. `row` is one of `decision_log`."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -20,8 +21,18 @@ def bet_in_words(row: Any, *, in_sentence: bool = False) -> str:
     market, subject = MARKETS[row.market], "" if pd.isna(row.subject_name) else named(row.subject_name)
     if market.is_over_under:
         side = row.side if in_sentence else row.side.title()
-        return market.bet_in_words(side, row.line, subject)
+        return market.bet_in_words(side, row.line, subject) + " runs" * (in_sentence and not market.label)
     return market.bet_in_words(named(row.home if row.side == "home" else row.away), row.line)
+
+
+def what_it_takes(row: Any) -> str:
+    """What the price pays, and what a run line asks, for a reader who has never made a bet."""
+    pays = f"At this price, a winning $10 bet makes {dollars(10 * (row.price - 1), 2)}."
+    if row.market != "run_line" or row.line % 1 == 0:
+        return pays
+    club, runs = row.home if row.side == "home" else row.away, math.ceil(abs(row.line))
+    needs = f"wins if {club} wins" if row.line < 0 else f"wins unless {club} loses"
+    return f"The bet {needs} by {runs} or more. {pays}"
 
 
 def game_in_words(row: Any) -> str:

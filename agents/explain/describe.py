@@ -52,6 +52,7 @@ def rules_in_words(agent: Agent, price_text: PriceText = american) -> list[str]:
     book = "the best price at any book" if agent.shopping else "one book's price"
     prices = price_range_in_words(agent, price_text)
     has_limit = agent.picks_per_day != Agent.model_fields["picks_per_day"].default
+    by_whom = ", by its own probability," * agent.outside
     rules = [
         "Plays any market, at any book's stored price, whenever a pick arrives before first pitch."
         if agent.outside
@@ -71,8 +72,8 @@ def rules_in_words(agent: Agent, price_text: PriceText = american) -> list[str]:
         else "Bets even with a starter unannounced.",
         _staking(agent),
         f"Risks at most {as_set(agent.stake_cap)} of the bankroll on a bet and {as_set(agent.daily_cap)} in a day.",
-        f"Refuses an edge over {as_set(agent.max_edge)}{', by its own chance,' * agent.outside} as too large to be true.",
-        agent.memory and "Heeds its own record in similar games, and the lab's lessons.",
+        f"Refuses an edge over {as_set(agent.max_edge)}{by_whom} as too large to be true.",
+        agent.memory and "Heeds its own record in similar games, and the lessons learned from past bets.",
     ]
     return [rule for rule in rules if isinstance(rule, str) and rule]
 

@@ -111,7 +111,7 @@ PLAIN = {
 }
 MEASURES: tuple[Measure, ...] = ("win", "runs", "strikeouts")
 OTHER = {"home": "away", "away": "home"}
-LIGHTEST_WIND_MPH = 3
+LIGHTEST_WIND_MPH, MARKED_DEGREES = 3, 3
 
 
 def driver(part: str, effect: float, measure: Measure, backed: str, game: Setting) -> Driver:
@@ -126,6 +126,19 @@ def driver(part: str, effect: float, measure: Measure, backed: str, game: Settin
     starter = f"{name} ({game.clubs[side]})" if (name := game.starters.get(side)) else f"the {club} starter"
     names = {"club": club, "starter": starter, "park": game.park or "the park"}
     return Driver(part, (words or PLAIN[kind]).format(**names), effect, bool(words))
+
+
+def net_of_each_other(effects: Mapping[str, float]) -> dict[str, float]:
+    """For who wins, two good lineups are no reason either way: the better keeps the difference, and the other goes.
+
+    Starters are left as they are, since each is worth naming.
+    """
+    netted = dict(effects)
+    for part, effect in effects.items():
+        side, _, kind = part.partition("_")
+        if side in OTHER and kind != "starter" and effect * (other := effects[f"{OTHER[side]}_{kind}"]) < 0:
+            netted[part] = effect + other if abs(effect) > abs(other) else 0
+    return netted
 
 
 def nickname(club: str) -> str:
@@ -169,9 +182,13 @@ def _wind(way: float, game: Setting) -> str:
 
 def _temperature(way: float, game: Setting) -> str:
     celsius = game.inputs["temperature_c"]
-    if game.inputs["roof_closed"] or (celsius - game.average["temperature_c"]) * way <= 0:
+    is_marked = (celsius - game.average["temperature_c"]) * (1 if way > 0 else -1) >= MARKED_DEGREES
+    if game.inputs["roof_closed"]:
         return ""
     if not _is_read(game):
-        return f"the {'warm' if way > 0 else 'cool'} weather to be expected at this time of year"
+        return f"the {'warm' if way > 0 else 'cool'} weather to be expected at this time of year" * is_marked
+    if not is_marked:
+        words = f"{'warmer' if way > 0 else 'cooler'} weather than is usual here, {celsius * 1.8 + 32:.0f} °F"
+        return words * (game.inputs["temperature_above_usual_c"] * way > 0)
     feel = "hot" if celsius >= 28 else "cold" if celsius <= 15 else "warm" if way > 0 else "cool"
     return f"{feel} weather, {celsius * 1.8 + 32:.0f} °F"

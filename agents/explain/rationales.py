@@ -18,6 +18,7 @@ from models.markets.declared import MARKETS
 
 # Earlier releases logged the name of one input, whether or not the agent heeded the model.
 BEST_ARGUMENT = re.compile(r" Most in their favour: [^.]*\.")
+BY_ITS_RULES = ("wrong_side", "price_range", "filtered", "pick_limit", "edge_too_large")
 
 
 def rationale(agent: Agent, row: Any) -> str:
@@ -48,7 +49,7 @@ def retold(agent: Agent, row: Any, price_text: PriceText) -> str:
     if agent.shopping or agent.outside:
         opening, rest = f"{opening} ({book_name(row.book)})", rest.removeprefix(f" ({row.book})")
     is_short_of_edge = row.reason == "no_edge" and row.edge < agent.min_edge
-    if not agent.names_its_picks and (is_short_of_edge or row.reason in ("wrong_side", "price_range", "filtered")):
+    if not agent.names_its_picks and (is_short_of_edge or row.reason in BY_ITS_RULES):
         rest = f". Passed: {_why(agent, row, price_text)}"
     return opening + BEST_ARGUMENT.sub("", rest, 1)
 
@@ -97,6 +98,8 @@ def _why(agent: Agent, row: Any, price_text: PriceText = american) -> str:
             return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
         case "edge_too_large" if row.edge > agent.max_edge:
             return f"an edge of {edge} is too large to be true."
+        case "edge_too_large":
+            return "the model alone is too far from the market to be believed."
         case "no_forecast" if agent.forecaster == OTHER_BOOKS:
             return "too few other books have a price to tell what is fair."
         case "wrong_side":
@@ -106,7 +109,7 @@ def _why(agent: Agent, row: Any, price_text: PriceText = american) -> str:
         case "filtered":
             return f"it bets only {filter_in_words(agent.filter, price_text)}."
         case "pick_limit":
-            return f"it has made its {agent.picks_per_day} for the day."
+            return f"it has made its {agent.picks_per_day} pick{'s' * (agent.picks_per_day > 1)} for the day."
     meaning = REASONS[row.reason]
     asked = f" It asked for {money(row.asked_cents)}." if row.reason in STAKE_RAILS else ""
     return meaning[0].lower() + meaning[1:] + asked

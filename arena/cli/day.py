@@ -139,6 +139,7 @@ def _back_calculate(arena: "Arena", every_season: bool) -> None:
 
 def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> int:
     """Today's distinct bets, then why each agent skipped the rest. Returns how many decisions that is."""
+    from agents.explain.skips import reason_in_words
     from arena.run.day.slate import slate_decisions
 
     decisions = slate_decisions(arena)
@@ -151,7 +152,7 @@ def print_slate(arena: "Arena", as_json: bool = False, as_csv: bool = False) -> 
             {
                 "Agent": agent,
                 "Skips": len(reasons),
-                "Why": ", ".join(f"{code} {n}" for code, n in reasons.value_counts().items()),
+                "Why": ", ".join(f"{reason_in_words(code)} ({n})" for code, n in reasons.value_counts().items()),
             }
             for agent, reasons in skips.groupby("agent")["reason"]
         ]
@@ -171,7 +172,9 @@ def _refuse_the_demo() -> None:
 
 def _print_bets(arena: "Arena") -> None:
     from agents.explain.figures import dollars
+    from arena.forecasts.reasons import reasons
     from arena.run.day.picks import distinct_bets
+    from memory.log import LIVE
     from models.markets.books import book_name
     from models.markets.prices import american_text
 
@@ -185,9 +188,12 @@ def _print_bets(arena: "Arena") -> None:
         "Staked": lambda r: dollars(r["stake_cents"] / 100, 2),
         "Agents": lambda r: ", ".join(r["agents"]),
     }
-    if bets := distinct_bets(arena, arena.today()).to_dict("records"):
+    if len(bets := distinct_bets(arena, arena.today())):
         print_table(bets, shown=shown, title=f"Picks of {arena.today()}")
         print("Limit is the worst price at which the agents would still have made the bet.\n")
+        told = bets.assign(why=reasons(arena.conn, LIVE, bets)).query("why != ''")
+        if len(told):
+            print_table(told, shown={"Game": shown["Game"], "Bet": shown["Bet"], "Why": lambda r: r["why"]})
     else:
         print(f"No agent has made a bet on {arena.today()}.\n")
 

@@ -9,7 +9,7 @@ import pandas as pd
 from psycopg.rows import dict_row
 
 from agents.definition import Agent
-from agents.explain.drivers import Driver, Setting, driver
+from agents.explain.drivers import Driver, Setting, driver, net_of_each_other
 from agents.explain.figures import PriceText, american
 from agents.explain.why import measure_of, uses_its_model, why
 from arena.db.connection import Connection
@@ -98,7 +98,8 @@ def _drivers(row: Any, game: Any, setting: Setting, effects: dict[str, dict[str,
             return []
         forecast = f"{whose[0]}_{measure}"
     sign = -1 if row.side == "away" else 1
-    moved = sorted(
-        ((part, effect) for part, effect in effects[forecast].items() if abs(effect) > 0), key=lambda it: -abs(it[1])
-    )
-    return [driver(part, sign * effect, measure, row.side, setting) for part, effect in moved]
+    moved = net_of_each_other(effects[forecast]) if measure == "win" else effects[forecast]
+    found = [
+        driver(part, sign * effect, measure, row.side, setting) for part, effect in moved.items() if abs(effect) > 0
+    ]
+    return sorted(found, key=lambda it: -abs(it.effect))

@@ -70,8 +70,9 @@ def show(visit: Visit) -> None:
         curves_with_luck(visit, period, agent, alone=True)
     if played:
         with rules:
-            heading("Its rules", f"Version {played.version}. {terms.EDGE}")
+            heading("Its rules", f"Version {played.version}.")
             bullets(rules_in_words(played.agent, visit.price))
+            small_print(f"{terms.MARKETS.get(played.agent.market, '')} {terms.EDGE}")
     _splits(visit, period, agent)
     _log(visit, period, agent)
     _skips(visit, period, agent)
@@ -109,8 +110,8 @@ def _evidence(row: Any, has_clv: bool) -> str:
     bounds = (
         "That is too few to tell skill from luck."
         if pd.isna(row.evidence_low)
-        else f"With luck taken out, the true figure lies between {rate(row.evidence_low)} and "
-        f"{rate(row.evidence_high)}. That allows for checking it daily, and for the {row.tried:,} agents and "
+        else f"Allowing for luck, the true figure lies between {rate(row.evidence_low)} and "
+        f"{rate(row.evidence_high)}. That also allows for checking it daily, and for the {row.tried:,} agents and "
         "versions tried."
     )
     basis = "CLV" if row.judged_on == "clv" else returns
@@ -140,7 +141,7 @@ def _splits(visit: Visit, period: Period, agent: str) -> None:
         *clv_column(rows),
     ]
     guide = " CLV is the steadier guide." if rows.clv.notna().any() else ""
-    heading("Splits", f"Cut any record into enough pieces and one will shine.{guide}")
+    heading("Splits", f"With so many pieces, some look good by luck alone.{guide}")
     for place, (split, name) in zip(cycle(st.columns(2, gap="large")), names.items()):
         with place:
             its, title = rows[rows.split == split], split.title()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from agents.engine.reasons import REASONS
 from agents.explain import terms
-from agents.explain.bets import bet_in_words, game_in_words
+from agents.explain.bets import bet_in_words, game_in_words, what_it_takes
 from agents.explain.drivers import Driver
 from agents.explain.figures import capital, dollars, gain, percent, points, rate
 from agents.explain.rationales import retold
@@ -106,7 +106,8 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
         _figures(visit, row)
     small_print(
         " ".join(
-            [terms.EDGE] * pd.notna(row.edge)
+            ([] if pd.isna(row.price) else [what_it_takes(row)])
+            + [terms.EDGE] * pd.notna(row.edge)
             + [terms.CLV] * _awaits_or_has_clv(row)
             + [terms.KELLY] * ("Kelly" in account)
             + [terms.CONTROL] * row.is_control
@@ -193,8 +194,9 @@ def _drivers(seen: DecisionDetail) -> None:
         Column(on, effect, "number"),
     ]
     table(drivers, columns)
-    unit = ", in percentage points (pt)" * (measure == "win")
-    small_print(f"Each is what it adds beside an average one{unit}. Green helps this bet, and red hurts it.")
+    more = ", in percentage points (pt). Where both clubs are good or bad at a thing, only the difference counts"
+    more *= measure == "win"
+    small_print(f"Each figure is the change from an average game{more}. Green helps this bet, and red hurts it.")
 
 
 def _prices(visit: Visit, seen: DecisionDetail) -> None:
@@ -223,7 +225,7 @@ def _news(visit: Visit, seen: DecisionDetail) -> None:
     heading("The news")
     judged = seen.judgement
     if not judged:
-        paragraph(faint("No news had been judged for this game, so nothing was trimmed."))
+        paragraph(faint("No news had been judged for this game, so it changed nothing."))
         return
     signal = news_chip(judged["action"], judged["hurts"], judged["multiplier"], seen.game.home, seen.game.away)
     paragraph(signal, " ", judged["reason"])
@@ -283,10 +285,11 @@ def _memory(visit: Visit, seen: DecisionDetail) -> None:
 def _rails(seen: DecisionDetail) -> None:
     heading("The rails", "Safety checks. Each may refuse a bet, whoever proposed it.")
     reason, results = seen.decision.reason, [check.result for check in seen.rails]
-    ending = REASONS.get(reason, reason)
+    ending, cleared = REASONS.get(reason, reason), results.count("passed")
+    unneeded = ", and the rest were not needed" * (cleared < len(results) and "refused" not in results)
     facts(
         {
-            "Cleared": f"{results.count('passed')} of {len(results)}",
+            "Cleared": f"{cleared} of {len(results)}{unneeded}",
             "Refused" if "refused" in results else "In the end": tag(
                 "span", ending, css="down" * ("refused" in results)
             ),
@@ -332,10 +335,10 @@ def _others(visit: Visit, seen: DecisionDetail) -> None:
         return bet_text(visit, row) if row.decision == "pick" else why_not(row)
 
     if not seen.others.empty:
-        heading("The others on this game")
+        heading("The others on this game", terms.CONTROL if seen.others.is_control.any() else None)
         columns = [
             Column("Agent", lambda row: who(visit, row)),
             Column("Decision", did),
             Column("Result", lambda row: result(row) if row.decision == "pick" else "", "number"),
         ]
-        table(seen.others, columns, opens=decision_address, css="stacked")
+        table(seen.others, columns, opens=decision_address)

@@ -23,6 +23,7 @@ from dashboard.markup import (
     toned,
     write,
 )
+from dashboard.overlap import show_overlap
 from dashboard.records import curves_with_luck, verdict_chip, with_margin
 from dashboard.status import state_chips
 from dashboard.visit import Visit
@@ -59,10 +60,20 @@ def show(visit: Visit) -> None:
         agents = rows.sort_values("is_control", kind="stable").agent.tolist()
         chosen = pickers.choose("Show the luck band of", "agent", agents, visit.nickname, width=220)
     curves_with_luck(visit, period, chosen)
+    show_overlap(visit, period, rows.agent.tolist())
     heading("How to read this")
-    columns = [terms.RECORD, terms.RETURN, "Flat $10 is the profit at $10 on every pick.", terms.DRAWDOWN]
-    columns += [terms.LINE_MOVE, "Closes is the share of picks that have a closing price."] * has_clv
-    small_print(" ".join(columns), *footnotes(rows, visit.nickname))
+    _key(has_clv)
+    small_print(*footnotes(rows, visit.nickname))
+
+
+def _key(has_clv: bool) -> None:
+    """What is said of a column is hidden with it."""
+    said = {
+        "": f"{terms.RUN} {terms.RETURN} ",
+        "wide": f"{terms.RECORD} Flat $10 is the profit at $10 on every pick. {terms.DRAWDOWN} ",
+        "wide widest": f"{terms.LINE_MOVE} Closes is the share of picks that have a closing price." * has_clv,
+    }
+    write(tag("p", *(tag("span", words, css=css) for css, words in said.items()), css="faint small key"))
 
 
 def _columns(visit: Visit, bankroll: str, run: Run, has_clv: bool) -> list[Column]:

@@ -75,7 +75,7 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     for name in ("leaderboard", "agent", "workshop", "memory"):
         assert "a what-if, and gets no verdict" in texts[name], name
         assert not re.search("beating the market|losing to|too early to tell", texts[name]), name
-    assert re.search(r"log loss\s+0\.66\d\d.*closing market's\s+0\.66\d\d", texts["model"], re.DOTALL)
+    assert re.search(r"The house model\s+0\.66\d\d.*The closing market\s+0\.66\d\d", texts["model"], re.DOTALL)
     assert "The last slate: Sunday 29 Sep 2019" in texts["today"]
 
     mine = "FROM decision_log WHERE agent = 'weatherman' AND decision = 'pick'"

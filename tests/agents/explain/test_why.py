@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from agents.engine.reasons import REASONS
-from agents.explain.drivers import Setting, driver
+from agents.explain.drivers import Setting, driver, net_of_each_other
 from agents.explain.rationales import retold
 from agents.explain.skips import reason_in_words
 from agents.explain.why import why
@@ -88,6 +88,11 @@ def test_words_that_the_inputs_do_not_bear_out_are_not_given(part, effect, input
 )
 def test_an_agent_that_did_not_heed_the_shared_model_cites_none_of_its_inputs(player, row, words):
     assert why(player, row, told({"home_starter": 0.05}, home_starter_runs=-1), decimal) == words
+
+
+def test_what_both_clubs_have_alike_is_no_reason_to_back_either():
+    effects = {"home_lineup": 0.05, "away_lineup": -0.04, "home_starter": 0.05, "away_starter": -0.04, "park": 0.01}
+    assert net_of_each_other(effects) == pytest.approx(effects | {"home_lineup": 0.01, "away_lineup": 0})
 
 
 def test_a_logged_rationale_is_retold_in_todays_words_and_the_readers_odds():

@@ -129,8 +129,8 @@ def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str
     if not is_what_if(table):
         notes.append(
             f"The verdict rests on {'closing line value (CLV)' if has_clv else 'returns at flat stakes'} from the "
-            f"run's first day on. It allows for daily looks and for the {table.tried.max():,} agents and versions "
-            "tried, so it is stricter than the plain 95% intervals (±)."
+            f"run's first day on. It allows for being checked every day, and for the {table.tried.max():,} agents "
+            "and versions tried, so it is stricter than the ± beside a figure, which luck keeps to 95 times in 100."
         )
     notes.append(
         f"Profit is over all the days shown. A bankroll is $1,000 at each season's start; the one shown is "

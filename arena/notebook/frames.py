@@ -1,6 +1,6 @@
 """What the arena has stored, as DataFrames. Those that show a view have its columns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 
@@ -8,6 +8,8 @@ from arena.context import open_arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.forecasts.export import feature_table
+from arena.forecasts.inputs import season_features
+from arena.forecasts.my_columns import with_my_columns
 from arena.reports.standings.runs import NOTHING_YET, Period, find_run
 from arena.reports.standings.table import standings as read_standings
 from arena.seasons import FIRST_SEASON, LAST_SEASON, parse_seasons
@@ -25,10 +27,15 @@ def games(seasons: Seasons | None = None) -> pd.DataFrame:
         return read_frame(arena.conn, query, [years(seasons)])
 
 
-def features(seasons: Seasons, window: str = "morning") -> pd.DataFrame:
-    """A row for each finished game, with game_id and the model's inputs as they stood in that window."""
+def features(seasons: Seasons, window: str = "morning", tables: Sequence[str] = ()) -> pd.DataFrame:
+    """A row for each finished game: game_id, the model's inputs and these tables' columns, as of that window."""
     with open_arena() as arena:
         table = feature_table(arena, years(seasons), one_window(window))
+        if tables:
+            turns = pd.concat(season_features(arena, year) for year in table["season"].unique().tolist())
+            turns = turns.loc[turns["window"] == window, ["game_id", "window", "moment"]].reset_index(drop=True)
+            mine = with_my_columns(arena, turns, [tables] if isinstance(tables, str) else tables)
+            table = table.merge(mine.drop(columns=["window", "moment"]))
     return table.astype({"game_date": "datetime64[us]"})
 
 

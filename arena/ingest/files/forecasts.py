@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.ingest.files.cells import each, is_nothing, number, quoted, whole_numbers
-from arena.ingest.files.dates import DAY_FIRST, MONTH_FIRST, read_day
+from arena.ingest.files.dates import read_days
 from arena.ingest.files.odds.schedule import Game, Listing, Schedule
 from arena.ingest.files.tables import heading_key, read_table
 from arena.seasons import FIRST_SEASON, LAST_SEASON
@@ -129,7 +128,7 @@ def _by_id(conn: Connection, table: pd.DataFrame, seasons: Sequence[int]) -> pd.
 
 
 def _by_clubs(conn: Connection, table: pd.DataFrame, seasons: Sequence[int], path: Path) -> pd.DataFrame:
-    table = table.assign(day=_days(table["date"], path), number=float("nan"))
+    table = table.assign(day=read_days(table["date"], path), number=float("nan"))
     if "game_number" in table:
         table["number"] = whole_numbers(table["game_number"], str(path), 3)
     elif "dh" in table:
@@ -149,15 +148,3 @@ def _by_clubs(conn: Connection, table: pd.DataFrame, seasons: Sequence[int], pat
     ]
     matched = pd.DataFrame(rows, table.index, ["game_id", "is_reversed", "problem"]).astype({"is_reversed": bool})
     return matched.assign(day=table["day"].map(str))
-
-
-def _days(cells: pd.Series, path: Path) -> list[date]:
-    """In whichever order of day and month reads the whole file."""
-    readings = [[read_day(text, order) for text in cells] for order in (MONTH_FIRST, DAY_FIRST)]
-    best = min(readings, key=lambda days: days.count(None))
-    if None in best:
-        row = cells.index[best.index(None)]
-        raise ArenaError(f"{path}, row {row}: can't read the date {quoted(cells[row])}. Write it as 2019-06-25.")
-    if all(None not in days for days in readings) and readings[0] != readings[1]:
-        raise ArenaError(f"{path}: can't tell the day from the month in its dates. Write them as 2019-06-25.")
-    return [day for day in best if day]

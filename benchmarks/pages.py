@@ -1,16 +1,46 @@
-"""How long each page takes to draw in a real browser: on the 2012-19 backtest, and on a run ten times as long."""
+"""How long each page takes to draw in a real browser: on the 2012-19 backtest, and on a run ten times as long.
 
+Also how varied the reasons are that the Decision page gives for a season's picks.
+"""
+
+import re
 import statistics
 import sys
 import time
 
+import pandas as pd
+
 from arena.db.connection import Connection, connect
+from arena.forecasts.reasons import reasons
 from benchmarks.harness import HOME, backtested, environment
 from dashboard.frame import SCREENS
+from features.clubs import CLUBS
+from features.parks import PARKS
+from memory.frames import read_frame
 from tests.dashboard import site
 
 DRAWS, TIMES = 3, 10
 SEASONS = 8
+PITCHER = r"(?:[A-Z][\w.'-]+ )+\([A-Z]{2,3}\)"
+
+
+def count_reasons(conn: Connection) -> None:
+    query = """SELECT * FROM decision_log WHERE run = 'backtest' AND season = 2019 AND decision = 'pick'
+               AND NOT is_control AND NOT is_challenger"""
+    picks = read_frame(conn, query)
+    said = pd.Series(reasons(conn, "backtest", picks))
+    names = [club.nickname for club in CLUBS.values()] + [park.name for park in PARKS.values()]
+    first = said.str.replace("|".join([PITCHER, *map(re.escape, names), r"\d+"]), "X", regex=True)
+    first = first.str.split(r"[;.]", regex=True).str[0]
+    commonest = [each.value_counts(normalize=True).head(4).sum() for each in (said, first)]
+    weather = said[picks["agent"] == "weatherman"].str.contains("wind|weather")
+    print(f"Of {len(said):,} picks in 2019, {said.str.contains(PITCHER).mean():.0%} name a pitcher.")
+    print(
+        "The four commonest reasons cover {:.1%}; the four commonest first phrases, less names, {:.0%}.".format(
+            *commonest
+        )
+    )
+    print(f"{weather.mean():.0%} of the Weatherman's {len(weather):,} mention the weather.")
 
 
 def lengthen(conn: Connection) -> None:
@@ -66,6 +96,7 @@ def main() -> None:
     with backtested() as url:
         before = time_pages(url)
         with connect(url) as conn:
+            count_reasons(conn)
             lengthen(conn)
         after = time_pages(url)
     print(

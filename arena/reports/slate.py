@@ -14,6 +14,7 @@ from arena.facts.reader import read_games, read_quotes
 from arena.run.day.jobs import running_job
 from features.parks import PARKS
 from memory.frames import read_frame
+from memory.log import EXCHANGE, LIVE
 from models.forecaster import HOUSE
 from models.markets.offers import offers
 
@@ -54,6 +55,7 @@ def games_as_known(
     conn: Connection, run: str, game_ids: list[str], moment: datetime, forecaster: str = HOUSE
 ) -> pd.DataFrame:
     """The games in order of first pitch, with the latest starters, weather, forecast and signal at that moment."""
+    run = LIVE if run == EXCHANGE else run  # the exchange has the live run's forecasts and news
     games = read_games(conn, moment, game_ids=game_ids)
     games = games.merge(
         read_frame(conn, SETTING, {"run": run, "game_ids": game_ids, "moment": moment, "forecaster": forecaster})

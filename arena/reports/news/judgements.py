@@ -7,6 +7,7 @@ from psycopg.rows import dict_row
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from features.clubs import find_club
+from memory.log import EXCHANGE, LIVE
 from news.wording import one_line
 
 JUDGES = {"claude": "Claude", "claude_without_memory": "Claude without memory", "rules": "the built-in judge"}
@@ -43,6 +44,7 @@ def judgements(conn: Connection, game_id: str, run: str | None = None) -> list[d
             SELECT run FROM signals JOIN runs USING (run) WHERE game_id = %(game_id)s
             ORDER BY run = 'live' DESC, created_at DESC LIMIT 1))
         ORDER BY judged_at, signal"""
+    run = LIVE if run == EXCHANGE else run  # the exchange heeds the live run's news
     return conn.cursor(row_factory=dict_row).execute(query, {"game_id": game_id, "run": run}).fetchall()
 
 

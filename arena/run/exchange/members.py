@@ -108,7 +108,7 @@ def _arrival(arena: Arena, agent: Agent, asked: Asked, board: Board) -> Arrival:
     if reason == REASON_NAMES[PICK] and not found.news_multiplier[0]:
         reason = "news_veto"
     if reason != REASON_NAMES[PICK]:
-        cure = " An order needs a current price from the books: call `refresh_prices`." * ("price" in reason)
+        cure = " An order needs a current price in `slate`, which `refresh_prices` may bring." * ("price" in reason)
         raise _refused(f"Refused ({reason}): {REASONS[reason]}{cure}")
     new = arrival(arena, agent, board, found.offer[0], asked.side, asked.stake_cents, asked.limit_price)
     if asked.line not in (None, new.order.line):

@@ -58,7 +58,8 @@ class Visit:
     def colour(self, agent: str) -> str:
         """By the order in which agents first played, so that it is the same in every run and never moves."""
         entrant = self.entrants.get(agent)
-        return COLOURS[entrant.place % len(COLOURS)] if entrant and not entrant.is_control else CONTROL_GREY
+        place = entrant.place if entrant else sum(agent.encode())  # a tracked bettor has no place
+        return CONTROL_GREY if entrant and entrant.is_control else COLOURS[place % len(COLOURS)]
 
     def badge(self, agent: str) -> Markup:
         """An agent's colour and nickname."""

@@ -43,7 +43,8 @@ def pick(
         try:
             rows, told = pick_as(arena, name, read_pick(arena, game, side, market, subject, **terms))
         except Refused as error:
-            advice = " --refresh fetches new prices." * (error.reason in NEW_PRICES_CURE and not refresh)
+            could_help = error.reason in NEW_PRICES_CURE and not (refresh or arena.settings.arena_demo)
+            advice = " --refresh fetches new prices." * could_help
             raise ArenaError(f"{error}{advice}") from None
     if as_json or as_csv:
         print_table(rows, as_json, as_csv)

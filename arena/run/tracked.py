@@ -88,6 +88,7 @@ def _bettor(arena: Arena, name: str) -> str:
 def _fetch(arena: Arena, first_day: date) -> str:
     """The season's games from this day on, with those of the coming days."""
     today, got = arena.today(), fetch_results(arena, first_day)
+    got = got and f"{got[0].upper()}{got[1:]}."
     if first_day.year != today.year:
         return got
     return f"{got} {sync_schedule(arena, today + timedelta(days=1), today + FETCHED_AHEAD)}".strip()

@@ -78,7 +78,8 @@ WITH logged AS (
     -- A live bet is made before its result can be known, so there only the versions that played had a try.
     SELECT max(season) AS season, (SELECT NOT on_archives FROM runs WHERE run = of_run) AS is_judged,
            greatest(count(DISTINCT (agent, agent_version)),
-                    CASE WHEN of_run NOT IN ('live', 'exchange') THEN tried_on(array_agg(DISTINCT season)) END) AS tried
+                    CASE WHEN of_run NOT IN ('live', 'tracked', 'exchange')
+                         THEN tried_on(array_agg(DISTINCT season)) END) AS tried
     FROM logged
 ), entrants AS (
     SELECT agent, bool_or(is_control) AS is_control, max(agent_version) AS version,
@@ -157,7 +158,9 @@ SELECT agent, is_control, version, field.season,
 FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN whole_run USING (agent)
      LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
-    SELECT CASE WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
+    -- Nobody saw a self-reported record being made, and it may leave out its losses.
+    SELECT CASE WHEN mean - margin > 0 AND of_run = 'tracked' THEN 'ahead, but unverified'
+                WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
                 ELSE 'too early to tell' END AS verdict,
            -- An agent that has no graded pick is marked as the others are.
            CASE WHEN coalesce(on_returns, (SELECT bool_and(on_returns) FROM whole_run)) THEN 'returns'
@@ -170,7 +173,7 @@ LEFT JOIN LATERAL (
 END;
 
 CREATE VIEW standings AS
-SELECT runs.run, s.*, runs.on_archives
+SELECT runs.run, s.*, runs.on_archives, runs.run = 'tracked' AS is_self_reported
 FROM runs, LATERAL standings_between(runs.run, '-infinity', 'infinity') s;
 COMMENT ON VIEW standings IS 'One row for an agent in a run, over all its seasons. Back-calculated history is apart.';
 COMMENT ON COLUMN standings.run IS 'live, or a backtest''s name.';
@@ -198,7 +201,8 @@ COMMENT ON COLUMN standings.line_move IS 'The mean rise in the market''s chance 
 COMMENT ON COLUMN standings.closing_coverage IS 'The share of its won, lost and pushed picks that have a close.';
 COMMENT ON COLUMN standings.worst_drawdown IS 'The deepest fall from a peak within a season, as a share of that peak.';
 COMMENT ON COLUMN standings.verdict IS
-    'beating the market, too early to tell or losing to the market. Null in a what-if, as is all that it rests on.';
+    'beating the market (if self-reported: ahead, but unverified), too early to tell or losing to the market. '
+    'Null in a what-if, as is all that it rests on.';
 COMMENT ON COLUMN standings.judged_on IS
     'clv, or returns (at flat stakes) where most of its picks were made in the late window or have no close.';
 COMMENT ON COLUMN standings.evidence_bets IS 'How many bets the verdict rests on.';
@@ -215,5 +219,6 @@ COMMENT ON COLUMN standings.close_age_minutes IS
 COMMENT ON COLUMN standings.capped_bets IS 'Skips of bets that it chose, and that a cap or its bankroll refused.';
 COMMENT ON COLUMN standings.stopped_on IS
     'The day of its last bet in a season, if caps or its bankroll refused all that it chose afterwards. The earliest.';
+COMMENT ON COLUMN standings.is_self_reported IS 'True in the run tracked, whose bets come from people''s own files.';
 COMMENT ON COLUMN standings.on_archives IS
     'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

@@ -36,7 +36,7 @@ class Run:
 
 
 def played_runs(conn: Connection) -> list[Run]:
-    """The live run if it has begun, then the backtests, latest first."""
+    """The live run if it has begun, then the backtests, latest first, and last `tracked`, which has no forecasts."""
     # A game's id begins with its date, so the log's key gives a run's ends and seasons without a scan.
     query = """
         SELECT run AS name, on_archives AS is_what_if, coalesce(is_rehearsal, false) AS is_rehearsal,
@@ -47,7 +47,7 @@ def played_runs(conn: Connection) -> list[Run]:
         FROM runs
         JOIN games first ON first.game_id = (SELECT min(game_id) FROM decisions WHERE run = runs.run)
         JOIN games last ON last.game_id = (SELECT max(game_id) FROM decisions WHERE run = runs.run)
-        ORDER BY run = 'live' DESC, created_at DESC
+        ORDER BY run = 'live' DESC, run = 'tracked', created_at DESC
     """
     return conn.cursor(row_factory=class_row(Run)).execute(query).fetchall()
 

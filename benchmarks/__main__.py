@@ -8,7 +8,8 @@ from benchmarks.harness import forget_kept
 
 # The pipeline leaves the backtest that others copy. Those up to `pages` are timed, and want an idle machine.
 NAMES = """pipeline model sweep memory history pages market midday run_distribution innings strikeouts challengers
-    verdict lessons news two_sources rehearsal crashes outages service_memory contradictions fair_price""".split()
+    rivals verdict lessons news two_sources rehearsal crashes outages service_memory
+    contradictions fair_price""".split()
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

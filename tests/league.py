@@ -2,13 +2,18 @@
 
 from datetime import UTC, datetime, timedelta
 
+from agents.roster import load_roster
 from arena.run.day.decision_round import decide_round
 from arena.run.day.missed import mark_missed
 from arena.run.settlement import settle
 from memory.frames import read_frame
+from models.forecaster import OTHER_BOOKS
 
 OPENING_DAY = datetime(2025, 4, 1, 15, tzinfo=UTC)
 LEAGUE = {"seed": 3, "seasons": (2024, 2025), "days": 55, "clubs": 12}
+# How many of the built-in roster decide a game: one with no price, and one that under four books price.
+ON_ANY_GAME = sum(not agent.challenger for agent in load_roster())
+ON_A_PRICED_GAME = sum(agent.forecaster != OTHER_BOOKS for agent in load_roster())
 
 
 def at(arena, day, hours=0.0):

@@ -16,9 +16,13 @@ def roster(tmp_path):
     return load
 
 
-def test_the_built_in_roster_is_twelve_agents_of_every_kind_two_challengers_and_three_controls():
-    *twelve, hunter, punchout, random, favourite, home = load_roster(None)
-    assert [agent for agent in load_roster() if agent.challenger] == [hunter, punchout]
+def test_the_built_in_roster_is_twelve_agents_of_every_kind_four_challengers_and_three_controls():
+    *agents, random, favourite, home = load_roster(None)
+    twelve = [agent for agent in agents if agent.forecaster == "house"]
+    challengers = {agent.name: agent.forecaster for agent in agents if agent.challenger}
+    assert challengers == {"old_school": "elo", "long_memory": "market_memory"} | dict.fromkeys(
+        ["price_hunter", "punchout"], "market"
+    )
     assert len(twelve) == 12
     assert [control.control for control in (random, favourite, home)] == ["random", "favourite", "home"]
     assert all(agent.nickname and agent.style and not agent.is_control for agent in twelve)

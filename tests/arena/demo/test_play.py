@@ -21,6 +21,7 @@ from arena.run.backtest import load_board
 from arena.settings import Settings
 from memory.frames import read_frame
 from models.markets.prices import devig
+from tests.league import ON_A_PRICED_GAME
 
 YESTERDAY = "2099-06-28"
 
@@ -52,8 +53,8 @@ def test_the_demo_leaves_a_backtest_a_settled_day_and_an_open_slate(demo):
     query = """SELECT run, min(game_date)::text, max(game_date)::text, count(*) FROM decision_log
                GROUP BY run, settled_at IS NULL ORDER BY 2"""
     backtest, settled, today = demo.conn.execute(query).fetchall()
-    assert backtest == ("backtest", "2099-04-01", "2099-06-27", 88 * 4 * 15)
-    assert settled == ("live", YESTERDAY, YESTERDAY, 4 * 15)
+    assert backtest == ("backtest", "2099-04-01", "2099-06-27", 88 * 4 * ON_A_PRICED_GAME)
+    assert settled == ("live", YESTERDAY, YESTERDAY, 4 * ON_A_PRICED_GAME)
     assert today[:3] == ("live", "2099-06-29", "2099-06-29")
     for table in ("signal_log", "lesson_log", "belief_log", "job_log", "article_log"):
         assert demo.conn.execute(f"SELECT count(*) > 0 FROM {table}").fetchone() == (True,), table

@@ -9,6 +9,7 @@ from arena.reports.standings.table import BEATING, standings
 from arena.roster.entrants import current_roster
 from arena.run.backtest import delete_backtest, run_backtest
 from tests.conftest import rehearsal
+from tests.league import ON_A_PRICED_GAME, ON_ANY_GAME
 
 
 @pytest.fixture
@@ -18,8 +19,10 @@ def log(backtested_url):
 
 
 def test_every_agent_decides_every_game(log):
-    query = "SELECT count(*), min(n), max(n) FROM (SELECT count(*) AS n FROM decision_log GROUP BY game_id) games"
-    assert log.execute(query).fetchall() == [(2_431 + 2_429, 15, 15)]
+    query = """SELECT count(*), min(n), max(n), max(with_challengers) FROM (
+        SELECT count(*) FILTER (WHERE NOT is_challenger) AS n, count(*) AS with_challengers
+        FROM decision_log GROUP BY game_id) games"""
+    assert log.execute(query).fetchall() == [(2_431 + 2_429, ON_ANY_GAME, ON_ANY_GAME, ON_A_PRICED_GAME)]
 
 
 def test_the_model_is_about_as_good_as_the_opening_line_and_not_too_good_to_be_true(log):

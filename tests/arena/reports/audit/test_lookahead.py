@@ -129,9 +129,10 @@ def test_observed_weather_that_is_dated_to_the_morning_is_caught(played):
 
 def test_a_fit_that_was_trained_on_the_games_it_forecasts_is_caught(played, monkeypatch):
     monkeypatch.setattr(fits, "refit_date", lambda day: date(day.year, 7, 1))
-    assert named(audit_lookahead(played, [2024], days=1)) == {
-        STILL_SUSPENDED: {"home_win_probability", "expected_total"}
+    leaked = {
+        name + whose for name in ("home_win_probability", "expected_total") for whose in ("", " by market_memory")
     }
+    assert named(audit_lookahead(played, [2024], days=1)) == {STILL_SUSPENDED: leaked}
 
 
 def test_with_no_games_it_says_what_to_do(arena):

@@ -17,7 +17,7 @@ from arena.run.day.missed import mark_missed
 from arena.run.day.slate import what_is_left
 from arena.run.snapshot import Snapshot
 from tests.conftest import rehearsal
-from tests.league import at, log, play_late, play_morning, todays_games
+from tests.league import ON_A_PRICED_GAME, ON_ANY_GAME, at, log, play_late, play_morning, todays_games
 
 pytestmark = pytest.mark.starts_from("league_url")
 
@@ -28,7 +28,7 @@ def test_every_agent_decides_each_game_once_and_a_repeat_adds_nothing(arena):
     assert play_morning(arena, 0).empty
     play_late(arena)
     decided = log(arena)
-    assert len(decided) == 15 * 6
+    assert len(decided) == ON_A_PRICED_GAME * 6
     assert not decided.duplicated(["agent", "game_id"]).any()
     assert (decided.rationale.str.len() > 10).all()
     assert play_late(arena).empty
@@ -67,7 +67,7 @@ def test_a_game_with_no_morning_price_is_put_off_and_then_skipped_by_name(arena)
     arena.conn.execute("DELETE FROM quotes WHERE game_id = %s", [unpriced])
     assert unpriced not in set(play_morning(arena, 0).game_id)
     late = play_late(arena)
-    assert late[late.game_id == unpriced].reason.tolist() == ["no_price"] * 15
+    assert late[late.game_id == unpriced].reason.tolist() == ["no_price"] * ON_ANY_GAME
     forecasts = arena.conn.execute("SELECT decision_window FROM prediction_log WHERE game_id = %s", [unpriced])
     assert sorted(forecasts) == [("late",), ("morning",)]
 
@@ -97,7 +97,7 @@ def test_days_that_the_arena_slept_through_are_marked_missed(arena):
     mark_missed(at(arena, 2))
     mark_missed(arena)
     slept = log(arena, "game_date = '2025-04-02'")
-    assert len(slept) == 15 * 6
+    assert len(slept) == ON_A_PRICED_GAME * 6
     assert set(slept.reason) <= {"missed", "called_off"}
     assert set(log(arena, "agent = 'last_call'").decision) == {"skip"}
     assert log(arena, "game_date > '2025-04-02'").empty
@@ -106,7 +106,7 @@ def test_days_that_the_arena_slept_through_are_marked_missed(arena):
 def test_a_paused_agent_skips_and_resuming_one_leaves_the_rest_paused(arena):
     pause(arena)
     resume(arena, "Big Jake")
-    assert len(paused(arena)) == 16
+    assert len(paused(arena)) == len(current_roster(arena)) - 1
     rows = play_morning(arena, 0)
     assert ((rows.reason == "paused") == (rows.agent != "big_jake")).all()
     resume(arena)

@@ -8,7 +8,7 @@ from arena.run.day import due
 from arena.run.day.alerts import overdue_jobs
 from arena.run.day.steps import late_job
 from arena.run.day.tick import next_job, tick
-from tests.league import at, log, play_morning
+from tests.league import ON_A_PRICED_GAME, at, log, play_morning
 
 pytestmark = pytest.mark.starts_from("league_url")
 
@@ -76,7 +76,7 @@ def test_ticks_through_an_outage_leave_no_agent_undecided_and_decide_once(arena,
         arena.settings.arena_now = start - timedelta(minutes=minutes_before)
         tries += [minutes_before for job in tick(arena) if job.name == "late"]
     assert tries == [58, 15]
-    assert len(log(arena, "game_id IN (SELECT game_id FROM games WHERE status = 'final')")) == 15
+    assert len(log(arena, "game_id IN (SELECT game_id FROM games WHERE status = 'final')")) == ON_A_PRICED_GAME
     assert arena.conn.execute("SELECT count(*) FROM decision_rounds WHERE decision_window = 'late'").fetchall() == [
         (1,)
     ]

@@ -10,7 +10,7 @@ from arena.run.day.tick import tick
 from arena.run.joiners import continue_back_calculation, is_back_calculating, join
 from arena.run.settlement import settle
 from tests.arena.run.day.played_day import PlayedDay
-from tests.league import at, log, play_morning
+from tests.league import ON_A_PRICED_GAME, at, log, play_morning
 
 pytestmark = pytest.mark.starts_from("three_days_url")
 BET = ["game_id", "decision", "reason", "side", "price", "stake", "outcome", "profit", "back_calculated"]
@@ -46,7 +46,7 @@ def test_a_game_that_is_stored_long_after_its_day_is_marked_as_missed(arena):
     mark_missed(at(arena, 9))
     columns = "game_id, season, game_date, game_number, starts_at, home, away, is_night, status, home_runs, away_runs"
     arena.conn.execute(f"INSERT INTO games ({columns}, ended_on) SELECT {columns}, ended_on FROM kept")
-    assert mark_missed(arena) == f"Marked {15 * 6} decisions as missed."
+    assert mark_missed(arena) == f"Marked {ON_A_PRICED_GAME * 6} decisions as missed."
 
 
 def test_a_long_past_is_back_calculated_later_with_the_same_rows_and_the_agent_plays_meanwhile(arena, monkeypatch):

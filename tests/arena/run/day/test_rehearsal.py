@@ -18,7 +18,7 @@ from arena.run.day.slate import play_settle, play_slate
 from arena.run.day.tick import next_job, tick
 from features.clubs import find_club
 from tests.conftest import rehearsal
-from tests.league import log
+from tests.league import ON_A_PRICED_GAME, ON_ANY_GAME, log
 
 pytestmark = pytest.mark.starts_from("fetched_url")
 
@@ -77,7 +77,7 @@ def test_a_week_of_slates_has_the_profits_that_the_published_prices_and_scores_g
         assert len(log(arena)) == decided
         replay.point(arena, f"2025-06-0{day + 1}T11:00Z")
         assert errors(play_settle(arena)) == []
-    assert (log(arena).groupby("game_id").size() == 15).all()
+    assert (log(arena, "NOT is_challenger").groupby("game_id").size() == ON_ANY_GAME).all()
 
     sheet = pd.read_excel(shared_data / "odds-other/consensus-2025.xlsx", "Betting Odds", engine="calamine")
     sheet = sheet[sheet.Date.between("2025-06-01", "2025-06-07")].drop_duplicates(["Date", "Home"], keep=False)
@@ -103,7 +103,7 @@ def test_the_ticks_of_a_day_with_a_doubleheader_price_settle_and_close_each_game
     tick(arena)
 
     decided = log(arena)
-    assert decided.groupby("game_id").size().tolist() == [15] * 11
+    assert decided.groupby("game_id").size().tolist() == [ON_A_PRICED_GAME] * 11
     assert "missed" not in set(decided.reason)
     home = decided[decided.agent == "home"]
     pair = home[home.duplicated("home", keep=False)]

@@ -13,6 +13,7 @@ from arena.run.day.slate import play_settle, play_slate
 from arena.run.day.tick import next_job
 from tests.arena.run.day.played_day import TICKS, PlayedDay, moment
 from tests.conftest import rehearsal
+from tests.league import ON_A_PRICED_GAME
 
 pytestmark = pytest.mark.starts_from("league_url")
 BET = ["decision", "reason", "side", "price", "stake", "outcome", "profit"]
@@ -109,7 +110,7 @@ def test_a_game_is_missed_only_once_the_schedule_says_that_it_began(day):
     assert len(day.log()) == decided and day.failed_checks() == []
     day.lie = lambda route, reply, request: reply
     play_settle(day.at("03T01:00"))
-    assert len(day.log().query("reason == 'missed'")) == 15 * 6 - decided > 0
+    assert len(day.log().query("reason == 'missed'")) == ON_A_PRICED_GAME * 6 - decided > 0
 
 
 @pytest.mark.parametrize("settled_first", [False, True])
@@ -158,7 +159,7 @@ def test_a_real_rain_out_voids_at_once_and_is_logged_as_called_off_after_a_secon
     assert day.tick("02T23:45")["settle"].error is None
     assert set(day.log().query("decision == 'pick'").outcome) == {"void"} and "called_off" not in set(day.log().reason)
     day.tick("03T00:00")
-    assert len(day.log()) == 15 * 6 and "called_off" in set(day.log().reason)
+    assert len(day.log()) == ON_A_PRICED_GAME * 6 and "called_off" in set(day.log().reason)
     assert "settle" not in day.tick("03T00:15")
 
 

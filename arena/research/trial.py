@@ -1,7 +1,7 @@
 """Trying one agent on a run's games, quickly and without logging its bets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -29,6 +29,7 @@ from memory.bets import Bets
 from memory.lessons.review import LessonBook, learns
 from memory.lessons.store import read_lessons
 from memory.log import LIVE
+from models.forecaster import HOUSE
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,14 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
     board = with_these_tables(arena, board, table_names(arena.conn))
     results, starters = (read(arena.conn, arena.now(), seasons=seasons) for read in (read_games, read_starters))
     return PlayedGames(board, results, quotes, starters, arena.settings)
+
+
+def with_its_trust(arena: Arena, run: str, games: PlayedGames, agent: Agent) -> PlayedGames:
+    """A run holds the trust that the house has earned. Another forecaster's is learned when an agent asks for it."""
+    if agent.trust != "learned" or agent.forecaster == HOUSE:
+        return games
+    board = with_forecasters(arena, games.board, [agent], games.quotes, plays_on=True, live=run == LIVE)
+    return replace(games, board=board)
 
 
 class _LessonsAsTheyStood(LessonBook):

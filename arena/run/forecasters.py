@@ -44,7 +44,8 @@ def with_forecasters(
             facts = list(dict.fromkeys([*ASKED, *TURN_GAME, "starter_changed_at", *STARTERS]))
             turns = board.turns.reindex(columns=facts).join(said)
             offers = board.offers.assign(subject=subjects(board.offers))
-            if name != OTHER_BOOKS:
+            # Learning trust takes the forecaster's answers for three more seasons, so it is done only where it is used.
+            if name != OTHER_BOOKS and any((agent.forecaster, agent.trust) == (name, "learned") for agent in agents):
                 said = said.join(with_market_view(arena, turns, quotes, name).filter(regex="^trust_"))
             offers = forecaster_named(name).priced(offers, turns, quotes)[MODEL_COLUMNS]
         except Exception as error:

@@ -10,6 +10,7 @@ from arena.db.connection import connect
 from dashboard.frame import SCREENS
 from tests.arena.reports.standings.logged import add_decision
 from tests.dashboard.site import PHONE, drawn, follow
+from tests.league import ON_A_PRICED_GAME
 
 SPILLS = """() => {
     const main = document.querySelector('[data-testid="stMain"]');
@@ -138,7 +139,8 @@ def test_a_row_leads_to_its_agent_in_the_same_colour_and_on_to_a_decision_and_ba
     for width in (700, 1150, 1200, 1440):  # with every column, and the verdict last
         page.set_viewport_size({"width": width, "height": 900})
         assert page.evaluate(SPILLS) == [], width
-    assert len({dot.get_attribute("style") for dot in page.locator(".standings .dot").all()}) == 12 + 1
+    colours = {dot.get_attribute("style") for dot in page.locator(".standings .dot").all()}
+    assert len(colours) == ON_A_PRICED_GAME - 2  # the three controls share one
     row.click()
     page.get_by_role("heading", name="Its rules").wait_for()
     assert "half Kelly" in drawn(page)

@@ -28,7 +28,7 @@ def test_a_released_database_opens_whole_and_plays_on(arena, release):
     assert min(stored[view]["rows"] for view in ("decision_log", "prediction_log", "signal_log", "lesson_log")) > 0
 
     at(arena, LAST_DAY)
-    names = {agent.name for agent in current_roster(arena) if agent.forecaster != "market"}
+    names = {agent.name for agent in current_roster(arena) if not agent.challenger}
     assert ("late_joiner" in names, "one_shot" in names, paused(arena)) == (True, False, {"professor"})
     assert len(log(arena, "corrected_at IS NOT NULL")) > 0
     assert [len(run_board(arena, run).turns) for run in ("live", "backtest")] == [24, 24]

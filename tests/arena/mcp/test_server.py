@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from mcp import Client, StdioServerParameters
 
+from agents.roster import load_roster
 from arena.context import Arena
 from arena.db.connection import connect
 from arena.demo.league import simulate_league
@@ -184,7 +185,7 @@ def test_sql_reads_the_views_and_changes_nothing(call):
     assert found["notes"] == ["The answer was cut after 2 rows."]
     assert "read-only" in call("sql", query="DELETE FROM decision_log")
     assert "belief_log" in {row["view"] for row in call("views")["rows"]}
-    assert len(call("agents")["rows"]) == 17
+    assert len(call("agents")["rows"]) == len(load_roster())
 
 
 def test_a_backtest_plays_the_agents_given_but_never_their_code(call):

@@ -86,7 +86,8 @@ def test_the_manuals_forecaster_is_priced_graded_audited_and_shown_live_and_in_a
 
 def test_trust_is_learned_for_each_forecaster_and_one_that_reads_results_is_caught(arena):
     enter(at(arena, 6), agent("cheat", "peeker"))
-    board = load_board(arena, [2025], agents=[agent("a", "peeker"), agent("b", "shader")]).board
+    learners = [agent(name, name, trust="learned") for name in ("peeker", "shader")]
+    board = load_board(arena, [2025], agents=learners).board
     assert forecasters_on(board) == ["peeker", "shader"]
     assert seen_by(board, "shader").column("trust_moneyline")[-1] != pytest.approx(PRIOR_TRUST)
     assert seen_by(board, "peeker").column("trust_moneyline")[-1] > board.column("trust_moneyline")[-1] + 0.05

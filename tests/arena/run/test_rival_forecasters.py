@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
+from agents.engine.forecasts import seen_by
 from arena.forecasts.walk_forward import season_forecasts
 from arena.reports.audit.lookahead import audit_lookahead
+from arena.research.trial import load_played_games, with_its_trust
+from arena.roster.entrants import changed_agent, find_agent
 from models.forecaster import NO_ANSWER, Past, forecaster_named
 from models.forecasters import market_memory
-from tests.league import at
+from tests.league import at, log
 
 OPENING_DAY = pd.Timestamp("2025-04-01T10:00Z").as_unit("us")
 
@@ -81,3 +84,13 @@ def test_the_audit_passes_it_and_catches_it_reading_its_own_days_closes(arena, m
     )
     arena.conn.execute("DELETE FROM cache WHERE name LIKE '% by market_memory%'")
     assert audit() == {"home_win_probability by market_memory"}
+
+
+@pytest.mark.starts_from("three_days_url")
+def test_both_challengers_play_live_on_three_books_and_a_clone_can_learn_its_own_trust(arena):
+    games = log(at(arena, 3), "is_challenger").groupby("agent")["model_probability"].count()
+    assert games.to_dict() == {"long_memory": 18, "old_school": 18}
+    clone = changed_agent(find_agent(arena, "old_school"), {"trust": "learned"})
+    board = with_its_trust(arena, "live", load_played_games(arena, "live"), clone).board
+    offsets = [seen_by(board, name).column("trust_offset_moneyline")[-1] for name in ("elo", "house")]
+    assert offsets[0] != offsets[1] and np.isfinite(offsets).all()

@@ -52,7 +52,7 @@ class Rate:
 class League:
     def __init__(self, arena: Arena) -> None:
         self.arena, self.rate = arena, Rate()
-        self.route = Route(PATH, self, methods=["POST"])
+        self.route = Route(PATH, self)
         self.transport: ASGIApp | None = None
 
     @asynccontextmanager
@@ -64,6 +64,8 @@ class League:
             self.tasks.cancel_scope.cancel()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":  # the protocol's way to say that there is no stream of events
+            return await _refusal(405, "This address is for MCP clients.", {"Allow": "POST"})(scope, receive, send)
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
             agent = None

@@ -64,6 +64,7 @@ def test_two_clients_join_by_token_play_a_rehearsed_day_and_are_matched(arena, c
 
             assert httpx2.post(bo.url, headers=bo.headers, json="x" * MOST_BYTES).status_code == 413
             assert httpx2.post(bo.url, json={}).status_code == 401
+            assert httpx2.get(bo.url, headers=bo.headers).status_code == 405
             command("invite", "bo", "--revoke")
             with pytest.raises(ExceptionGroup) as refused:
                 bo("slate")

@@ -80,6 +80,8 @@ def imported(arena, tmp_path):
         ("Cal Quantrill 6+ Ks", ("strikeouts", "over", 5.5, ())),
         ("Over 1.5 Aaron Judge Total Bases NYY @ BOS", OTHER_MARKET),
         ("Over 2.5 (1st 3 innings) ; NYY @ BOS", OTHER_MARKET),
+        ("Yankees over 1.5 home runs", OTHER_MARKET),
+        ("Yankees + Over 8.5", OTHER_MARKET),
         ("Yankees -0.5 F5", OTHER_MARKET),
         ("Yankees run line", NO_SIDE),
         ("Yankees vs Red Sox", NO_SIDE),

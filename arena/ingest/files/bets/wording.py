@@ -20,6 +20,8 @@ WHOSE_TOTAL = "can't tell a team total from the game's: write team total, or nam
 PARLAY = re.compile(r"(?i)parlay|teaser|round.?robin|accumulator|\b(?:sgp|acca|multi(?:ple)?)\b| \| ")
 LIVE = re.compile(r"\b[Ll]ive(?![a-z])|\bLIVE\b|\b(?i:in.?(?:play|game))\b")
 ALL_STARS = re.compile(r"(?i)all.?star|\b[AN]L (?:@|at|vs?\.?) [AN]L\b")
+# Known words that add up to another bet: home runs, or two bets joined as one.
+LOOKALIKES = re.compile(r"(?i)home runs|\s(?:&|\+)\s+[a-z]")
 PHRASES = {
     "five": r"(?:first|1st) ?(?:five|5)(?: ?inn(?:ing)?s?\b)?|\bf5\b|\bh1\b|\b1h\b|(?:first|1st) ?half",
     "first": r"(?:first|1st)(?: 1)? ?inn(?:ing)?s?\b",
@@ -58,7 +60,7 @@ def read_wager(text: str) -> Wager | str:
     >>> wager.market, wager.side, wager.line, wager.clubs
     ('first_five_total', 'under', 4.5, (('BOS',), ('TEX',)))
     """
-    if len(text) > LONGEST_TEXT:
+    if len(text) > LONGEST_TEXT or LOOKALIKES.search(text):
         return OTHER_MARKET
     text = _plain(text)
     game = re.search(r"\b(?:game|gm|g) ?#?([12])\b(?![.\d])", text)

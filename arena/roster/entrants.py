@@ -34,7 +34,7 @@ def changed_agent(agent: Agent, changes: Mapping[str, Any]) -> Agent:
     used = SIZING_FIELDS.get(str(changes.get("sizing", agent.sizing)), ())
     unused = {name for names in SIZING_FIELDS.values() for name in names if name not in used}
     if changes.get("name", agent.name) != agent.name:
-        unused.add("challenger")  # a copy is the user's own agent
+        unused |= {"challenger", "nickname"}  # a copy is the user's own agent
     fields = agent.model_dump(mode="json", exclude_defaults=True, exclude=unused)
     return checked_agent(fields | dict(changes), str(changes.get("name", agent.name)))
 

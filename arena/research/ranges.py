@@ -23,6 +23,7 @@ def usual_ranges(board: Board) -> pd.DataFrame:
     rows = [
         (name, meaning, *pd.Series(np.ravel(values(name)), dtype=float).quantile([0.1, 0.5, 0.9], "nearest"))
         for name, meaning in meanings.items()
-        if not name.startswith(("opp_", "home_", "away_"))
+        if not name.startswith(("opp_", "home_", "away_", "own_club"))
     ]
+    rows.append(("own_club", "The club, as in own_club = 'NYY'", np.nan, np.nan, np.nan))
     return pd.DataFrame(rows, columns=["name", "meaning", "low", "middle", "high"])

@@ -99,7 +99,7 @@ def _cuts(visit: Visit, period: Period) -> None:
         GAME,
         Column("Agent", lambda row: visit.badge(row.agent)),
         Column("Bet", lambda row: bet_text(visit, row), "number"),
-        Column("Result", result, "number prose"),
+        Column("Result", lambda row: faint("not known yet") if pd.isna(row.outcome) else result(row), "prose"),
         Column("The news", cut),
     ]
     table(rows, columns, opens=decision_address, css="stacked")
@@ -111,10 +111,13 @@ def _spend(visit: Visit) -> None:
     if days.empty:
         notice("Nothing spent. The built-in judge is free; set ANTHROPIC_API_KEY to have Claude judge.")
         return
-    day = {"field": "day", "type": "temporal", "timeUnit": "utcyearmonthdate", "title": None, "scale": {"type": "utc"}}
-    x, y = day | {"axis": {"format": "%d %b"}}, charts.number("cost", "Dollars", axis={"format": "$.3~f"})
+    days = days.assign(label=days["day"].map(day_text))
+    x = {"field": "label", "type": "ordinal", "title": None, "sort": {"field": "day"}}
+    x |= {"axis": {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 14}}
+    up_to_the_cap = {"domain": [0, max(cap, days["cost"].max())]}
+    y = charts.number("cost", "Dollars", axis={"format": "$.2f", "tickCount": 4}, scale=up_to_the_cap)
     tooltip = [
-        day | {"title": "Day", "scale": None},
+        {"field": "label", "title": "Day"},
         charts.number("calls", "Calls"),
         charts.number("cost", "Cost", "$.4f"),
     ]

@@ -116,12 +116,8 @@ def _news(visit: Visit, game: Any, decisions: pd.DataFrame) -> Markup:
     said = [faint("News"), news_chip(game.news_action, game.news_hurts, game.news_multiplier, game.home, game.away)]
     said.append(faint(game.news_reason))
     if count := made_before_the_news(game, decisions):
-        bets = (
-            "the bet that it would have cut, which stands"
-            if count == 1
-            else f"{count} bets that it would have cut, which stand"
-        )
-        said.append(tag("div", faint(f"It came at {visit.time(game.news_judged_at)}, after {bets}.")))
+        bets = "1 bet, which stands" if count == 1 else f"{count} bets, which stand"
+        said.append(tag("div", faint(f"It came at {visit.time(game.news_judged_at)}, too late for {bets}.")))
     return tag("div", joined(said, " "))
 
 

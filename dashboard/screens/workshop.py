@@ -18,7 +18,7 @@ from arena.reports.standings.runs import Run
 from arena.reports.standings.table import FOR_CLV, WHAT_IF
 from arena.research.ranges import usual_ranges
 from arena.research.system import SIDES, System, try_system
-from arena.research.trial import PlayedGames, Trial, load_played_games, try_agent
+from arena.research.trial import PlayedGames, Trial, load_played_games, try_agent, with_its_trust
 from arena.roster.entrants import changed_agent, current_roster, edit
 from arena.run.joiners import join
 from dashboard import charts, design, pickers
@@ -26,7 +26,7 @@ from dashboard.markup import Column, bullets, figures, heading, notice, small_pr
 from dashboard.records import spaced, with_margin
 from dashboard.visit import Visit
 from memory.log import LIVE
-from models.markets.declared import GAME_LINES
+from models.markets.declared import MARKETS
 
 KEPT_SECONDS = 900
 SAID = "said in the Workshop"
@@ -78,6 +78,7 @@ def _agent(visit: Visit, run: Run | None, games: PlayedGames | None, base: Agent
         except ArenaError as error:
             notice(str(error).removeprefix("clone: "), "bad")
             return
+        games = with_its_trust(visit.arena, run.name, games, agent) if run and games else None
         trial = try_agent(visit.conn, games, agent, (run.name, base.name)) if run and games else None
         if run and trial:
             _scores(run, trial)
@@ -156,13 +157,14 @@ def _system(visit: Visit, games: PlayedGames) -> None:
     heading("Test a system", "A rule that bets $10 on every game that meets it, with no model and no bankroll.")
     with st.form("system", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         side = st.selectbox("Bet on", list(SIDES), key="system side", persist_state="session", width=140)
-        market = st.selectbox("Market", GAME_LINES, 0, spaced, "system market", persist_state="session", width=140)
-        example = "away and division and own_streak < 0"
+        market = st.selectbox("Market", list(MARKETS), 0, spaced, "system market", persist_state="session", width=140)
+        example = "Always, or such as: away and division and own_streak < 0"
         typed = st.text_input("When", placeholder=example, key="words_system", persist_state="session")
         if not st.form_submit_button("Test it", type="primary"):
             return
+    is_total = side in ("over", "under") and market == "moneyline"
     try:
-        result = try_system(visit.arena, games, System.read(typed, side, None if side in ("over", "under") else market))
+        result = try_system(visit.arena, games, System.read(typed, side, "total" if is_total else market))
     except ArenaError as error:
         notice(str(error), "bad")
         return
@@ -182,7 +184,7 @@ def _system(visit: Visit, games: PlayedGames) -> None:
 
 def _names(games: PlayedGames) -> None:
     def shown(value: float) -> str:
-        return MISSING if pd.isna(value) else f"{float(f'{value:.3g}'):g}".replace("-", "−")
+        return MISSING if pd.isna(value) else f"{round(float(f'{value:.3g}'), 4) + 0:g}".replace("-", "−")
 
     if not st.toggle("List what a filter or a system can ask about"):
         return

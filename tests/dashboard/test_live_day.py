@@ -113,7 +113,7 @@ def test_pages_follow_a_day_from_first_start_through_an_outage_to_a_late_veto(vi
     card = page.locator(f".card:has(a[href*='{game_id}'])")
     assert page.locator(".notice.bad").count() == 0 and page.evaluate(SPILLS) == []
     assert re.search(r"BetMGM \+150.*FanDuel −161", card.inner_text(), re.DOTALL)
-    assert "after the bet that it would have cut, which stands" in card.inner_text()
+    assert "too late for 1 bet, which stands" in card.inner_text()
     bets = {text.split()[0]: text for text in card.locator("a.pick:visible").all_inner_texts()}
     assert [name for name, text in bets.items() if "vetoed" in text] == ["tardy"] and len(bets) == 3
     assert re.search(r"tardy.*vetoed \$10.00", follow(page, "./news"), re.DOTALL)

@@ -31,7 +31,7 @@ def test_a_page_shows_what_its_link_asks_for_or_says_why_not(page):
     text = follow(page, "./today?day=2025-01-15")
     assert "15 Jan 2025" in text and "This run has no games on that day" in text
     text = follow(page, "./today?day=2025-06-03")
-    assert "trimmed from $10.00" in text and "would have cut" not in text
+    assert "trimmed from $10.00" in text and "too late for" not in text
 
 
 def test_the_owner_pauses_retires_and_brings_back_an_agent(page, arena):

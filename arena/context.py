@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
 from arena.db.connection import Connection, open_database
+from arena.kept_replies import KeptReplies
 from arena.settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class Arena:
     now: Callable[[], datetime]
     reporter: Reporter = field(default_factory=Reporter)
     caller: str | None = None  # the agent whose token made this call; None for the owner, and for a page's visitor
+    kept_replies: KeptReplies | None = field(default=None, repr=False)  # during a job, while the task board is on
 
     def today(self) -> date:
         """The date of the slate that is being played now."""

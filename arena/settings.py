@@ -50,6 +50,8 @@ class Settings(BaseSettings):
     arena_notify: SecretStr | None = None
     arena_heartbeat_url: SecretStr | None = None
     arena_project_url: str | None = None
+    arena_tasks: bool = False
+    arena_repair_command: str | None = None
 
     arena_mlb_url: str = "https://statsapi.mlb.com"
     arena_odds_url: str = "https://api.the-odds-api.com"

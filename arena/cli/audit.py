@@ -35,9 +35,8 @@ def log(
     if context.invoked_subcommand:
         return
     from arena.reports.audit.corrections import correct_log
-    from arena.reports.audit.decision_rounds import audit_days, live_days
-    from arena.reports.audit.prices import audit_prices
-    from arena.reports.audit.regrade import audit_log
+    from arena.reports.audit.decision_rounds import live_days
+    from arena.reports.audit.whole import check_log
 
     with opened_arena() as arena:
         played = live_days(arena)
@@ -45,9 +44,8 @@ def log(
             raise ArenaError(f"The live run decided nothing on {day.date()}. Leave out --day to audit its latest day.")
         if correct:
             say(correct_log(arena))
-        findings = [*audit_log(arena.conn), *audit_prices(arena)]
-        if played:
-            findings.append(audit_days(arena, played if all_days else [day.date()] if day else played[-1:]))
+        days = played if all_days else [day.date()] if day else played[-1:]
+        findings = check_log(arena, [each.isoformat() for each in days])
         [(decisions,)] = arena.conn.execute("SELECT count(*) FROM decisions")
     print_table([asdict(finding) for finding in findings], as_json, as_csv)
     if differences := sum(finding.differences for finding in findings):
@@ -70,10 +68,10 @@ def lookahead(
 
     Example: arena audit lookahead --seasons 2012-2019 --days 8
     """
-    from arena.reports.audit.lookahead import audit_lookahead
+    from arena.reports.audit.whole import check_lookahead
 
     with opened_arena() as arena:
-        audited = audit_lookahead(arena, parse_seasons(seasons) if seasons else None, days, seed)
+        audited = check_lookahead(arena, parse_seasons(seasons) if seasons else None, days, seed)
     if leaks := [asdict(difference) for day in audited for difference in day.differences]:
         print_table(leaks, as_json, as_csv)
         raise ArenaError(

@@ -10,7 +10,7 @@ import os
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -51,7 +51,7 @@ def backup(conn: Connection, path: Path) -> str:
         with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
             try:
                 with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                    manifest = _save(conn, archive)
+                    manifest = save(conn, archive)
                 partial.flush()
                 os.fsync(partial.fileno())
                 Path(partial.name).rename(path)
@@ -124,13 +124,17 @@ def _sequences(conn: Connection) -> dict[str, int]:
     return dict(conn.execute(query).fetchall())
 
 
-def _save(conn: Connection, archive: zipfile.ZipFile) -> Manifest:
+def save(conn: Connection, archive: zipfile.ZipFile, only: Mapping[str, sql.Composable] | None = None) -> Manifest:
+    """With `only`, just those tables, and of each the rows that meet its condition."""
     with conn.transaction(), conn.cursor() as cursor:
         conn.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         conn.execute("SET LOCAL datestyle = 'ISO'")
         tables = {}
-        for position, (name, columns) in enumerate(_tables(conn).items()):
-            statement = sql.SQL("COPY {} ({}) TO STDOUT").format(sql.Identifier(name), _names(columns))
+        wanted = {name: columns for name, columns in _tables(conn).items() if only is None or name in only}
+        for position, (name, columns) in enumerate(wanted.items()):
+            statement = sql.SQL("COPY (SELECT {} FROM {} WHERE {}) TO STDOUT").format(
+                _names(columns), sql.Identifier(name), only[name] if only else sql.SQL("true")
+            )
             member = archive.open(f"{position}.copy", "w", force_zip64=True)
             with io.BufferedWriter(member, BLOCK_BYTES) as buffered, cursor.copy(statement) as copy:
                 buffered.writelines(copy)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.sources import web
+from arena.ingest.sources.replies import note_unreadable
 from news.sources.feeds import (
     DEFAULT_FEEDS,
     FASTEST_POLL,
@@ -113,6 +114,7 @@ def _read(arena: Arena, name: str, address: str, feed: str) -> Tally:
     try:
         articles = read_feed(reply.body, name.removeprefix("Feed "), now)
     except FeedError as error:
+        note_unreadable(arena, name, error)
         raise SourceError(name, str(error)) from None
     keys = [_digest(ascii(article.title).encode())[:12] for article in articles]
     marks = [reply.headers.get("etag"), reply.headers.get("last-modified"), _digest(reply.body), keys]

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Callable
 
 import psycopg
 from starlette.requests import Request
@@ -11,13 +10,16 @@ from starlette.routing import Route
 
 from arena.db.connection import connect
 from arena.errors import ArenaError
+from arena.service.heartbeat import Heartbeat
 
 # However often strangers ask, the database is asked at most this often.
 ANSWER_HOLDS_SECONDS = 1.0
+# A header that is there once the scheduler has tried a tick: `well`, or `badly`.
+HAS_TICKED = "X-Has-Ticked"
 
 
-def health_route(url: str, scheduler_fault: Callable[[], str | None] | None) -> Route:
-    """`scheduler_fault` is None where only the dashboard is served."""
+def health_route(url: str, heartbeat: Heartbeat | None) -> Route:
+    """`heartbeat` is None where only the dashboard is served."""
     asking = threading.Lock()
     is_up, asked_at = False, float("-inf")
 
@@ -26,14 +28,15 @@ def health_route(url: str, scheduler_fault: Callable[[], str | None] | None) -> 
         with asking:
             if time.monotonic() - asked_at > ANSWER_HOLDS_SECONDS:
                 is_up, asked_at = _database_answers(url), time.monotonic()
-        fault = scheduler_fault() if scheduler_fault else None
+        fault = heartbeat.fault() if heartbeat else None
         is_well = is_up and not fault
         report = {
             "ok": is_well,
             "database": "ok" if is_up else "unreachable",
-            "scheduler": fault or ("ok" if scheduler_fault else "off"),
+            "scheduler": fault or ("ok" if heartbeat else "off"),
         }
-        return JSONResponse(report, 200 if is_well else 503, {"Cache-Control": "no-store"})
+        ticked = {HAS_TICKED: heartbeat.has_ticked} if heartbeat and heartbeat.has_ticked else {}
+        return JSONResponse(report, 200 if is_well else 503, {"Cache-Control": "no-store"} | ticked)
 
     return Route("/healthz", healthz)
 

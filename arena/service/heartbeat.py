@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import psycopg
 import pyarrow
@@ -24,7 +24,7 @@ from arena.ingest.sources import web
 from arena.ingest.sources.replies import note_failure
 from arena.plain_text import printable
 from arena.run.day.alerts import overdue_jobs
-from arena.run.day.jobs import Job
+from arena.run.day.jobs import Job, the_day
 from arena.run.day.notices import deliver, trouble
 from arena.run.day.notifier import notifiers
 from arena.run.day.tick import tick
@@ -55,6 +55,9 @@ class Heartbeat:
         self._last_beat = time.monotonic()
         self._missed_beats = 0
         self._is_stopping = False
+        self.has_ticked: Literal["well", "badly"] | None = None
+        # It says whether this process's code has been replaced, and then no tick may run.
+        self.is_outdated: Callable[[Arena], bool] = lambda _: False
 
     def start(self) -> None:
         # It warns at every beat that falls inside a long tick, which is meant.
@@ -83,8 +86,9 @@ class Heartbeat:
         try:
             self._last_beat = time.monotonic()
             self._tick()
-            self._missed_beats = 0
+            self._missed_beats, self.has_ticked = 0, "well"
         except Exception as error:
+            self.has_ticked = "badly"
             if not self._is_stopping:  # the embedded server is stopped under a job that outlasts our patience
                 self._missed(error)
         finally:
@@ -104,7 +108,10 @@ class Heartbeat:
             embedded_server(self._settings).restart()
         with self._arena() as arena:
             migrate(arena.conn)  # refuses a schema that an overlapping, newer deploy has moved on
-            jobs = tick(arena, _log_job)
+            with the_day(arena):
+                if self.is_outdated(arena):
+                    return
+                jobs = tick(arena, _log_job)
             if not any(job.error for job in jobs):
                 _ping(arena)
         if jobs:

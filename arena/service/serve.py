@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
@@ -25,6 +26,7 @@ from arena.run.day.notifier import notifiers
 from arena.service.access import check_fit_to_serve, guards, in_url
 from arena.service.health import health_route
 from arena.service.heartbeat import Heartbeat, log
+from arena.service.repair.restart import Restart
 from arena.settings import Settings
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -51,16 +53,24 @@ def serve(settings: Settings, *, scheduler: bool = True, beside: Sequence[Callab
             check_clock(arena)
             current_roster(arena, find_code=True)
             notifiers(settings)
+        restart = Restart(arena)
         arena.conn.close()
         app = _app(settings, arena.url, heartbeat, [endpoint(arena) for endpoint in beside])
         config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
         server = _Server(config)
         server.stop_on_signals()
+        if heartbeat:
+            heartbeat.is_outdated = lambda arena: restart.notice(arena) and server.stop_to_restart()
         log.info("The dashboard is at http://%s:%s. Ctrl-C stops it.", in_url(settings.arena_host), settings.port)
         try:
             server.run([listener])
         finally:
             is_idle = not heartbeat or heartbeat.stop(PATIENCE_SECONDS)
+        if restart.is_due:
+            listener.close()
+            restart.try_new_code(lambda: server.was_signalled)
+    if restart.is_due and not server.was_signalled:
+        os.execv(sys.executable, restart.command)
     if not is_idle:
         # A thread can't be interrupted, and a download may run for minutes. Every step can be run again.
         log.info("Stopped in the middle of a job; the next start takes it up again.")
@@ -80,7 +90,7 @@ def _app(settings: Settings, url: str, heartbeat: Heartbeat | None, beside: list
     app = st.App(
         Path(str(files("dashboard") / "app.py")),
         lifespan=lifespan,
-        routes=[health_route(url, heartbeat.fault if heartbeat else None), *(it.route for it in beside)],
+        routes=[health_route(url, heartbeat), *(it.route for it in beside)],
         middleware=guards(settings),
     )
     # This reads dashboard/.streamlit/config.toml, which outranks the user's own: no statistics, and no tracebacks.
@@ -98,9 +108,15 @@ def _listen(settings: Settings) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
+    was_signalled = False
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Uvicorn's own takes a second Ctrl-C as leave to skip its shutdown, and prints a traceback."""
+        self.should_exit = self.was_signalled = True
+
+    def stop_to_restart(self) -> bool:
         self.should_exit = True
+        return True
 
     def stop_on_signals(self) -> None:
         """For the rest of the process, so that no later signal cuts short the stopping of the database."""

@@ -49,6 +49,12 @@ def note_answer(arena: Arena, source: str) -> None:
     )
 
 
+def note_unreadable(arena: Arena, source: str, error: Exception) -> None:
+    """The job that is running will open a ticket for it, if the task board is on."""
+    if arena.kept_replies:
+        arena.kept_replies.unreadable.append((source, error))
+
+
 def note_failure(arena: Arena, error: E) -> E:
     """Mark the error's source as failing, and hand the error back to be raised."""
     arena.conn.execute(

@@ -16,7 +16,7 @@ import stamina
 from arena.context import Arena
 from arena.errors import SourceError
 from arena.ingest.rehearsal import check_source
-from arena.ingest.sources.replies import keep_reply, note_answer, note_failure
+from arena.ingest.sources.replies import keep_reply, note_answer, note_failure, note_unreadable
 
 T = TypeVar("T")
 
@@ -105,6 +105,12 @@ def get(
         request = _client().build_request("GET", httpx2.URL(url).copy_merge_params(params or {}), headers=headers)
     except (httpx2.InvalidURL, ValueError):
         raise note_failure(arena, SourceError(source, "its address or key is not valid. Check the settings.")) from None
+    keyless = {name: value for name, value in (params or {}).items() if value not in arena.settings.secrets()}
+    kept, asked = arena.kept_replies, f"{request.url.path} {keyless}"
+    if kept and kept.is_playback:
+        if not (played := kept.play(source, asked)):
+            raise Unreachable(source, "gave no reply that the ticket holds.")
+        return Reply(source, played.status, played.headers, played.body)
     service = (arena.url, source, request.url.netloc.decode())
     if service in _resting:
         failed_at, failed_tick, cause = _resting[service]
@@ -123,6 +129,8 @@ def get(
             _resting[service] = (arena.now(), time.monotonic(), str(error).removeprefix(f"{source}: "))
         raise note_failure(arena, error) from None
     note_answer(arena, source)
+    if kept:
+        kept.keep(source, asked, reply.status, reply.headers, reply.body)
     if keep and reply.status == 200:
         keep_reply(arena, source, request.url, reply.body)
     return reply
@@ -134,9 +142,10 @@ def read(arena: Arena, reply: Reply, reader: Callable[[Any], T]) -> T:
         return reader(reply.json())
     except NotFound:
         raise
-    except SourceError as error:
-        raise note_failure(arena, error) from None
-    except ValueError:
+    except (SourceError, ValueError) as error:
+        note_unreadable(arena, reply.source, error)
+        if isinstance(error, SourceError):
+            raise note_failure(arena, error) from None
         raise note_failure(arena, SourceError(reply.source, "answered in a shape that the arena can't read.")) from None
 
 

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 from arena.context import Arena, Reporter
 from arena.db.connection import connect
 from arena.errors import ArenaError
-from arena.mcp import direct, join, observe, prices
+from arena.mcp import direct, join, observe, prices, tasks
 from arena.mcp.answers import Answer
 from arena.settings import APP_NAME
 from arena.trouble import machine_trouble
@@ -37,6 +37,7 @@ READS: list[Tool] = [
     observe.recall,
     observe.views,
     observe.sql,
+    *tasks.READS,
 ]
 ADDS: list[Tool] = [
     direct.propose_lesson,
@@ -45,6 +46,7 @@ ADDS: list[Tool] = [
     join.join,
     join.refresh_prices,
     join.submit_picks,
+    *tasks.ACTS,
 ]
 REPLACES: list[Tool] = [direct.backtest]
 

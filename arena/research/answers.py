@@ -26,6 +26,7 @@ from arena.seasons import name_seasons
 from arena.tasks import board
 from memory.frames import read_frame
 from models.contribution import contribution
+from models.forecaster import HOUSE, is_imported, is_python
 from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances
 
@@ -124,8 +125,9 @@ def _rules(task: Any, kind: Kind, body: str) -> System | Agent:
         raise ArenaError(f"Task {task.task} is about the {task.market} market, so its answer must bet that.")
     if kind == "system":
         return System.read(fields.pop("condition", ""), fields.pop("side", ""), **fields)
-    if fields.get("strategy") or fields.get("outside") or "." in str(fields.get("forecaster")):
-        raise ArenaError("An answer can't be Python or an outside agent. Write it in an agent's fields alone.")
+    forecaster = str(fields.get("forecaster", HOUSE))
+    if fields.get("strategy") or fields.get("outside") or is_python(forecaster) or is_imported(forecaster):
+        raise ArenaError("An answer can't be Python or an outside agent, and its forecaster must be a built-in one.")
     with refusing(RosterError):
         return parse_agent({"name": "answer"} | fields, "The answer", find_code=False)
 

@@ -1,4 +1,4 @@
 """`arena serve`: the scheduler and the dashboard in one process, and the means to tell that they are well.
 
-Public names: `serve.serve`, `doctor.run_checks`, `source_checks.try_sources`.
+Public names: `serve.serve`, `repair`, `doctor.run_checks`, `source_checks.try_sources`.
 """

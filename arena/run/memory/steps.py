@@ -16,6 +16,7 @@ from arena.context import Arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
 from arena.run.memory.live import review_live, save_lesson_book
+from arena.run.memory.questions import post_lab_questions
 from arena.run.memory.search import embed_live
 from arena.run.memory.strategist import consult_strategist
 from memory.advice import advise, mark_rows, recall_rows
@@ -75,7 +76,7 @@ def record_backtest(conn: Connection, run: str, board: Board, adviser: BacktestA
 def run_lab(arena: Arena) -> str:
     """The live lab's day, after settling. Safe to repeat; a step that fails is named once the others are done."""
     said, failures = [], []
-    for step in (review_live, embed_live, consult_strategist):
+    for step in (review_live, embed_live, consult_strategist, post_lab_questions):
         try:
             said.append(step(arena))
         except ArenaError as error:

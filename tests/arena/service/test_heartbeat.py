@@ -51,7 +51,7 @@ def test_a_scheduler_that_is_not_running_turns_health_red_and_is_named(arena):
     heartbeat.start()
     assert heartbeat.fault() is None
     assert heartbeat.stop(patience_seconds=120)
-    health = health_route(arena.url, heartbeat.fault).endpoint(None)
+    health = health_route(arena.url, heartbeat).endpoint(None)
     assert (health.status_code, json.loads(health.body)["scheduler"]) == (503, "stalled")
 
 

@@ -51,7 +51,9 @@ def listing(
 def post(
     question: Annotated[str, typer.Argument(help="What you want to know.")],
     market: Annotated[str, typer.Option(metavar="M", help="The market that an answer must beat.")] = "moneyline",
-    hold_back: Annotated[str | None, typer.Option(metavar="S", help="By default the last third of the seasons.")] = None,
+    hold_back: Annotated[
+        str | None, typer.Option(metavar="S", help="By default the last third of the seasons.")
+    ] = None,
     needs: Annotated[list[int] | None, typer.Option(metavar="N", help="A task that must be closed first.")] = None,
 ) -> None:
     """Post a research question.
@@ -146,7 +148,9 @@ def review(
 @tasks.command()
 def close(
     number: Number,
-    fixed: Annotated[bool, typer.Option("--fixed", help="A ticket is mended, and opens anew if it comes back.")] = False,
+    fixed: Annotated[
+        bool, typer.Option("--fixed", help="A ticket is mended, and opens anew if it comes back.")
+    ] = False,
 ) -> None:
     """Drop a task for good, or close a ticket as fixed.
 

@@ -34,7 +34,11 @@ for path, old, new in json.loads(sys.argv[1]):
 READS = "def test_it():\n    assert {!r} in open('arena/ingest/sources/mlb.py').read()\n"
 FIX = [
     ["arena/ingest/sources/mlb.py", "from pydantic import ", "from pydantic import AliasChoices, "],
-    ["arena/ingest/sources/mlb.py", "dates: list[Day]", 'dates: list[Day] = Field(alias=AliasChoices("dates", "days"))'],
+    [
+        "arena/ingest/sources/mlb.py",
+        "dates: list[Day]",
+        'dates: list[Day] = Field(alias=AliasChoices("dates", "days"))',
+    ],
     ["arena/ingest/sources/mlb.py", "(alias=AliasChoices", "(validation_alias=AliasChoices"],
     ["tests/test_days.py", "", READS.format('"days"')],
 ]
@@ -134,8 +138,14 @@ def test_a_good_fix_lands_and_is_undone_if_the_service_does_not_come_up_on_it(ti
         ([*FIX, BREAK], "No fix is kept: the suite fails with it"),
         (FIX[:-1], "No fix is kept: it adds no new file of tests"),
         ([*FIX[:-1], ["tests/test_days.py", "", READS.format("dates")]], "No fix is kept: no new test fails before it"),
-        ([["docs.md", "", "days"], FIX[0], ["tests/test_days.py", "", READS.format("AliasChoices")]], "still reproduces"),
-        ([*FIX, BREAK, ["tests/test_name.py", "MLB Stats API", "MLB"]], "waits for you, as it changes an existing test"),
+        (
+            [["docs.md", "", "days"], FIX[0], ["tests/test_days.py", "", READS.format("AliasChoices")]],
+            "still reproduces",
+        ),
+        (
+            [*FIX, BREAK, ["tests/test_name.py", "MLB Stats API", "MLB"]],
+            "waits for you, as it changes an existing test",
+        ),
         ([*FIX, ["agents/engine/rails.py", "", ""]], "waits for you, as it changes the rails or money"),
     ],
     ids=["breaks a test", "has no test", "has an idle test", "mends nothing", "weakens a test", "touches a rail"],

@@ -87,7 +87,11 @@ def test_a_task_lapses_and_waits_for_those_that_it_needs(owner):
     first = board.post_question(owner, "First?")
     second, third = board.post_question(owner, "Second?", needs=[first]), board.post_question(owner, "Third?")
     board.take(ada, first)
-    for who, number, why in [(bo, first, "ada has it until"), (bo, second, "waits for task 1"), (ada, third, "have task")]:
+    for who, number, why in [
+        (bo, first, "ada has it until"),
+        (bo, second, "waits for task 1"),
+        (ada, third, "have task"),
+    ]:
         with pytest.raises(ArenaError, match=why):
             board.take(who, number)
     owner.settings.arena_now += board.TAKEN_FOR + timedelta(minutes=1)
@@ -100,7 +104,9 @@ def test_a_task_lapses_and_waits_for_those_that_it_needs(owner):
 
 def test_an_approved_answer_that_was_overfitted_is_not_found_and_a_planted_one_is(owner):
     seen = load_system_games(owner, [2024])
-    rules = [System.read(f"weekday != {day} and month > 3", side) for day in range(1, 8) for side in ("dog", "favourite")]
+    rules = [
+        System.read(f"weekday != {day} and month > 3", side) for day in range(1, 8) for side in ("dog", "favourite")
+    ]
     best = max(rules, key=lambda rule: system_bets(seen, rule)[0]["profit_cents"].mean())
     assert system_bets(seen, best)[0]["profit_cents"].sum() > 0
     state, note = answered(owner, "system", f'condition = "{best.condition}"\nside = "{best.side}"')

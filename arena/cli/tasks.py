@@ -44,7 +44,7 @@ def listing(
         table, is_on = read_tasks(arena, closed_too), arena.settings.arena_tasks
     shown = {name: lambda row, name=name: row[name] for name in ("task", "kind", "state", "taker", "goal", "note")}
     empty = 'No task is open. `arena tasks post "QUESTION"` adds one.' if is_on else OFF
-    print_table(table, as_json, as_csv, shown=shown, if_empty=empty)  # type: ignore[arg-type]
+    print_table(table, as_json, as_csv, shown=shown, if_empty=empty)
 
 
 @tasks.command()

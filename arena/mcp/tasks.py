@@ -1,5 +1,6 @@
 """The task board's tools, for the owner and for tokens alike."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
@@ -58,5 +59,5 @@ def review_task(arena: Arena, task: Number, approve: bool, reason: str = "") -> 
     return Answer(notes=[answers.review(arena, task, approve, reason)])
 
 
-READS = [tasks, read_task]
-ACTS = [take_task, hand_back_task, answer_task, review_task]
+READS: list[Callable[..., Answer]] = [tasks, read_task]
+ACTS: list[Callable[..., Answer]] = [take_task, hand_back_task, answer_task, review_task]

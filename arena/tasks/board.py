@@ -11,7 +11,6 @@ from arena.context import Arena
 from arena.errors import ArenaError
 from arena.plain_text import printable
 from arena.seasons import name_seasons
-from memory.frames import read_frame
 from models.markets.declared import MARKETS
 
 OWNER, LAB, ARENA = "(owner)", "(lab)", "(arena)"
@@ -46,8 +45,9 @@ def actor(arena: Arena) -> str:
 def read_tasks(arena: Arena, closed_too: bool = True) -> pd.DataFrame:
     """What anybody may know of each task, the open ones first."""
     query = f"{TASKS} WHERE outcome IS NULL OR %(closed)s ORDER BY outcome IS NOT NULL, t.task"
-    tasks = read_frame(arena.conn, query, {"now": arena.now(), "closed": closed_too})
-    return tasks.assign(held_back=[name_seasons(seasons) if seasons else None for seasons in tasks["held_back"]])
+    found = arena.conn.execute(query, {"now": arena.now(), "closed": closed_too})
+    tasks = pd.DataFrame(found.fetchall(), columns=[column.name for column in found.description or ()])
+    return tasks.assign(held_back=tasks["held_back"].map(name_seasons, na_action="ignore"))
 
 
 def read_task(arena: Arena, number: int, *, to_change: bool = False) -> Any:

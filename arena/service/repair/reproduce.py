@@ -3,6 +3,7 @@
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from arena.context import Arena
 from arena.db.backup import restore
@@ -23,7 +24,7 @@ def reproduce(path: Path, postgres_bin: Path | None = None) -> list[str]:
         ticket, replies = unpack_ticket(path, Path(folder))
         step, scratch = ticket.step, {"arena_home": folder, "arena_postgres_bin": postgres_bin, "arena_tasks": True}
         # Every field is given, so that none is read from this machine's environment.
-        given = vars(Settings.model_construct()) | ticket.settings | scratch | {"database_url": None}
+        given: dict[str, Any] = vars(Settings.model_construct()) | ticket.settings | scratch | {"database_url": None}
         settings = Settings(_env_file=None, **given)  # type: ignore[call-arg]
         with open_database(settings) as (conn, url):
             restore(conn, path)

@@ -103,10 +103,13 @@ def test_a_task_lapses_and_waits_for_those_that_it_needs(owner):
 
 
 def test_an_approved_answer_that_was_overfitted_is_not_found_and_a_planted_one_is(owner):
+    owner.conn.execute(
+        """INSERT INTO quotes (game_id, book, market, first_price, second_price, known_at, quoted_at, stamp, source)
+           SELECT game_id, 'simbook', 'moneyline', 1.91, 1.91, morning_at, morning_at, 'fetched', '' FROM games
+           WHERE season = 2024"""
+    )
     seen = load_system_games(owner, [2024])
-    rules = [
-        System.read(f"weekday != {day} and month > 3", side) for day in range(1, 8) for side in ("dog", "favourite")
-    ]
+    rules = [System.read(f"weekday != {day}", side) for day in range(1, 8) for side in ("home", "away")]
     best = max(rules, key=lambda rule: system_bets(seen, rule)[0]["profit_cents"].mean())
     assert system_bets(seen, best)[0]["profit_cents"].sum() > 0
     state, note = answered(owner, "system", f'condition = "{best.condition}"\nside = "{best.side}"')
@@ -145,9 +148,9 @@ def test_an_answer_that_can_not_be_run_is_refused_and_costs_no_attempt(owner):
 
 
 def test_the_lab_asks_once_about_a_month_in_which_the_model_drifted(owner):
-    forecasts = """INSERT INTO predictions (run, game_id, decision_window, predicted_at, trained_through,
-                                            home_win_probability, expected_total, contributions)
-                   SELECT 'live', game_id, 'morning', morning_at, game_date, 0.53, 7, '[]' FROM games
+    forecasts = """INSERT INTO predictions (run, game_id, decision_window, predicted_at, trained_through, fit_key,
+                                            home_win_probability, expected_total, inputs, contributions)
+                   SELECT 'live', game_id, 'morning', morning_at, game_date, '', 0.53, 7, '{}', '[]' FROM games
                    WHERE season = 2025"""
     owner.conn.execute(forecasts)
     owner.settings.arena_now = datetime(2025, 5, 19, 15, tzinfo=UTC)  # a Monday
@@ -161,6 +164,6 @@ def test_the_commands_post_and_list_only_once_the_board_is_on(database_url):
         return CliRunner().invoke(app, ["tasks", *words], env={"DATABASE_URL": database_url} | settings)
 
     assert "ARENA_TASKS=1" in str(run("post", "Does fatigue move totals?").exception)
-    posted = run("post", "Does fatigue move totals?", "--market", "total", "--hold-back", "2024", ARENA_TASKS="1")
-    assert "beats the total market in 2024" in posted.stdout
+    posted = run("post", "Does fatigue move totals?", "--market", "total", "--hold-back", "2025", ARENA_TASKS="1")
+    assert "beats the total market in 2025" in posted.stdout
     assert "Does fatigue move totals?" in run().stdout and "nobody has taken it" in run("show", "1").stdout

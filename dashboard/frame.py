@@ -49,6 +49,7 @@ SCREENS = [
     Screen("Model"),
     Screen("News"),
     Screen("Memory"),
+    Screen("Tasks"),
     Screen("Workshop", is_public=False),
     Screen("SQL", is_public=False),
     Screen("System", is_public=False),

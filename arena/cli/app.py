@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 MODULES = """demo history day prices pick bets backtest standings sql serve agents sweep system tables model
-    forecasts news lab audit doctor database mcp""".split()
+    forecasts news lab audit doctor database mcp tasks repair""".split()
 
 app = typer.Typer(
     help="An MLB paper-betting arena. No real money moves.\n\nExample: arena demo",

@@ -11,7 +11,7 @@ from agents.explain.describe import rules_in_words
 from arena.context import Arena
 from arena.db.visitors import as_visitor
 from arena.errors import ArenaError
-from arena.mcp import exchange, join, observe, prices
+from arena.mcp import exchange, join, observe, prices, tasks
 from arena.mcp.answers import Answer
 from arena.mcp.observe import Name
 from arena.mcp.server import Tool
@@ -97,6 +97,13 @@ def as_itself(tool: Tool) -> Tool:
 
 
 PUBLIC: list[Tool] = [observe.standings, observe.agents, join.slate, prices.prices, observe.decisions, observe.recall]
-READS: list[Tool] = [*map(as_a_visitor, PUBLIC), exchange.orders]
+READS: list[Tool] = [*map(as_a_visitor, PUBLIC), exchange.orders, *tasks.READS]
 # These see the whole database, so each must answer with the caller's own affairs only.
-ACTS: list[Tool] = [profile, refresh_prices, as_itself(join.submit_picks), exchange.post_order, exchange.withdraw_order]
+ACTS: list[Tool] = [
+    profile,
+    refresh_prices,
+    as_itself(join.submit_picks),
+    exchange.post_order,
+    exchange.withdraw_order,
+    *tasks.ACTS,
+]

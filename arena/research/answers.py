@@ -16,7 +16,7 @@ from agents.roster import RosterError, parse_agent
 from arena.context import Arena
 from arena.errors import ArenaError, refusing
 from arena.facts.reader import read_games, read_quotes
-from arena.ingest.files.forecasts import read_peer
+from arena.ingest.files.forecasts import read_forecasts
 from arena.plain_text import printable
 from arena.research.system import STAKE_CENTS, System, evidence, grounds, load_system_games, system_bets
 from arena.research.tried import count_trials
@@ -150,7 +150,7 @@ def _forecasts(arena: Arena, task: Any, body: str) -> pd.Series:
         path = Path(folder) / "answer.csv"
         path.write_text(body, "utf-8")
         try:
-            forecasts = read_peer(arena.conn, path, task.held_back).forecasts
+            forecasts = read_forecasts(arena.conn, path, task.held_back).forecasts["home_win_probability"].dropna()
         except ArenaError as error:
             raise ArenaError(str(error).replace(f"{folder}/", "")) from None
     if forecasts.empty:

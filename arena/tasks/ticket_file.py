@@ -96,9 +96,9 @@ def unpack_ticket(path: Path, folder: Path) -> tuple[Ticket, KeptReplies]:
 
 
 def _rows_wanted(step: Step) -> dict[str, sql.Composable]:
-    """A job reads the live run and recent prices. An audit reads every run and price."""
+    """A job reads the live run and recent prices. An audit reads every price, and the backtests too."""
     rows: dict[str, sql.Composable] = {table: sql.SQL("true") for table in [*FACTS, *STATE, "quotes"]}
-    rows |= {table: sql.SQL("run = 'live'" if step.job else "run <> 'tracked'") for table in BY_RUN}
+    rows |= {table: sql.SQL("run = 'live'" if step.job else "run NOT IN ('tracked', 'exchange')") for table in BY_RUN}
     if step.job:
         rows["quotes"] = sql.SQL("known_at > {} OR stamp <> 'fetched'").format(step.now - QUOTES_FOR)
     return rows
@@ -114,7 +114,7 @@ def _keyless(settings: Settings) -> dict[str, Any]:
             shown[name] = ",".join(f"{_host(address)}/{n}" for n, address in enumerate(value.replace(",", " ").split()))
         elif name.endswith("_url") and not isinstance(value, SecretStr):
             shown[name] = settings.without_keys(_host(value) + urlsplit(value).path)
-        elif name in ("arena_now", "arena_book", "arena_books", "arena_embedding_model", "arena_exchange"):
+        elif name in ("arena_now", "arena_book", "arena_books", "arena_embedding_model"):
             shown[name] = value
     return shown
 

@@ -15,6 +15,7 @@ from arena.context import Arena, Reporter
 from arena.db.connection import connect
 from arena.db.locks import alone, is_held
 from arena.errors import ArenaError
+from arena.tasks.tickets import ticketing
 from arena.trouble import machine_trouble
 
 P = ParamSpec("P")
@@ -107,8 +108,11 @@ class _Progress(Reporter):
 
 
 @contextmanager
-def job(arena: Arena, name: str) -> Iterator[Job]:
-    """Record a run. A failure ends this job alone, unless it is the database that has gone."""
+def job(arena: Arena, name: str, **options: bool) -> Iterator[Job]:
+    """Record a run. A failure ends this job alone, unless it is the database that has gone.
+
+    `options` are those of the job's own function, with which a ticket runs it again.
+    """
     run = Job(name, arena.now())
     began = time.monotonic()
     insert = "INSERT INTO jobs (job, started_at) VALUES (%s, %s) RETURNING job_run"
@@ -116,7 +120,8 @@ def job(arena: Arena, name: str) -> Iterator[Job]:
     reporter = arena.reporter
     arena.reporter = _Progress(reporter, arena.url, number)
     try:
-        yield run
+        with ticketing(arena, name, options):
+            yield run
     except psycopg.OperationalError:
         raise
     except ArenaError as error:

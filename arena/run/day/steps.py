@@ -73,7 +73,7 @@ def news_job(arena: Arena) -> Job:
 
 def morning_job(arena: Arena, *, on_request: bool) -> Job:
     """A decision is for good. So a game waits while the model, a club's last result or a price is missing."""
-    with job(arena, "morning") as run:
+    with job(arena, "morning", on_request=on_request) as run:
         games = due.morning_games(arena, due.slate_games(arena), on_request=on_request)
         if waiting := games["is_waiting"].sum():
             early = " Last night's count from 10:00 UTC." if arena.now().hour in range(8, 10) else ""
@@ -96,7 +96,7 @@ def late_job(arena: Arena, *, on_request: bool) -> Job:
 
     A person may not ask again in time, so for them every game in the window is decided.
     """
-    with job(arena, "late") as run:
+    with job(arena, "late", on_request=on_request) as run:
         games = due.late_games(arena, due.slate_games(arena))
         is_fetched = games.empty or run.attempt(sync_prices, arena, "late", markets_played(arena))
         if len(games) and not on_request:

@@ -1,6 +1,7 @@
 """The exchange on the simulated league's first morning."""
 
 from dataclasses import replace
+from functools import cache
 
 import psycopg
 import pytest
@@ -10,6 +11,7 @@ from arena.ingest.articles import add_articles
 from arena.reports.audit.regrade import audit_log
 from arena.roster.invites import invite, revoke
 from arena.roster.pauses import pause, resume
+from arena.run.day.hand_picks import forecast_turns
 from arena.run.exchange.members import Asked, post_order
 from arena.run.exchange.orders import close_exchange, listed, open_exchange
 from arena.run.settlement import settle
@@ -21,11 +23,18 @@ pytestmark = pytest.mark.starts_from("league_url")
 
 
 @pytest.fixture
-def post(arena):
+def post(arena, monkeypatch):
     """Posts for a member, on the day's game of that number, and gives the order as it then stands."""
     for name in ("ada", "bo", "cy"):
         invite(at(arena, 0), name)
     open_exchange(arena)
+    # Forecasting is most of an order's cost, so it is done again only when the clock or the news has changed.
+    known = cache(lambda game_id, window, *_: forecast_turns(arena, [game_id], window))
+
+    def turns(_, game_ids, window):
+        return known(*game_ids, window, arena.now(), arena.conn.execute("SELECT FROM articles").rowcount)
+
+    monkeypatch.setattr("arena.run.exchange.members.forecast_turns", turns)
 
     def post(name, side, dollars, limit_price=1.3, game=0, **more):
         member = replace(arena, caller=name)

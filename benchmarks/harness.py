@@ -1,14 +1,16 @@
 """What benchmarks share: throwaway arenas that reach no outside service, and timing of the real command."""
 
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
@@ -17,11 +19,12 @@ from arena.context import Arena, open_arena
 from arena.db.connection import connect
 from arena.db.embedded import EmbeddedPostgres
 from arena.settings import Settings
-from tests.shared import SHARED, Replay, closed_environment
+from tests.shared import ROOT, SHARED, Replay, closed_environment
 
 DATA = SHARED / "data"
 HISTORY = [DATA / "retrosheet", DATA / "ids", DATA / "odds"]
 OVER_IN_2026 = "2026-08-23T12:00:00+00:00"  # the recorded season ends on 21 August
+RELEASE = "db4895a"  # 0.2.0
 # Databases that are slow to fill are kept here, and copied for each benchmark. A run of them all starts afresh.
 HOME = Path(os.environ.get("ARENA_BENCH_HOME", Path(tempfile.gettempdir()) / f"arena-bench-{os.getuid()}"))
 
@@ -57,6 +60,31 @@ def measure(url: str, *arguments: object, **settings: object) -> Measured:
             sys.exit(f"arena {' '.join(map(str, arguments))} failed:\n{errors.read()}")
         peak_mb = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
         return Measured(seconds, usage.ru_utime + usage.ru_stime, peak_mb, output.read())
+
+
+def measure_with_postgres(url: str, *arguments: object, **settings: object) -> Measured:
+    """`measure`, with the CPU that the server spent meanwhile added. It needs Linux, and nobody else on the server."""
+    before = postgres_cpu_seconds()
+    run = measure(url, *arguments, **settings)
+    return replace(run, cpu_seconds=run.cpu_seconds + postgres_cpu_seconds() - before)
+
+
+def postgres_cpu_seconds() -> float:
+    """Of the server's connections that have ended."""
+    time.sleep(1)  # for the server to collect the last
+    server = (EmbeddedPostgres(HOME).data / "postmaster.pid").read_text().split()[0]
+    user, system = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def release(commit: str = RELEASE) -> dict[str, object]:
+    """The setting with which `measure` runs that commit's code: `measure(url, "slate", **release())`."""
+    folder = HOME / f"release-{commit}"
+    if not folder.is_dir():
+        packed = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(folder, filter="data")
+    return {"PYTHONPATH": folder}
 
 
 def show(url: str, *arguments: object, **settings: object) -> Measured:

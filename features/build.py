@@ -13,7 +13,7 @@ from features.groups.matchup import matchup_features
 from features.groups.starter import announced_starters, starter_features
 from features.groups.travel import travel_features
 from features.past import Asked, Past
-from features.talent import Talent
+from features.talent import talent_of
 
 LOOKBACK_SEASONS = 3
 # What is left of a difference of equals depends on the processor, and a tree would split on it.
@@ -32,7 +32,7 @@ def build_features(facts: Facts, asks: pd.DataFrame) -> pd.DataFrame:
     season = int(games["season"].iloc[0])
     past = Past(facts, season, season - LOOKBACK_SEASONS)
     asked = Asked(past, games, asks["moment"], asks.reindex(columns=["window"])["window"].eq("morning").to_numpy())
-    talent = Talent(past)
+    talent = talent_of(past)
     starter = announced_starters(past, asked)
 
     shared = condition_features(past, asked, talent)

@@ -4,7 +4,10 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple, get_args
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 PITCHING_COUNTS = (
     "outs batters_faced hits doubles triples homers runs earned_runs walks intentional_walks strikeouts "
@@ -72,11 +75,15 @@ class Facts:
         for column in RESULT_COLUMNS:
             games[column] = games[column].where(known)
         games.loc[~known & ~games["status"].isin(CALLED_OFF), "status"] = "scheduled"
-        finished = games.loc[known, "game_id"]
+        finished = pa.array(games.loc[known, "game_id"].to_numpy(object), pa.large_string())
+
+        def is_finished(rows: pd.DataFrame) -> np.ndarray:
+            """`isin` would turn each of the ids into a Python object."""
+            return np.asarray(pc.is_in(pa.array(rows["game_id"].astype("str")), finished))
 
         def cut(rows: pd.DataFrame) -> pd.DataFrame:
             if window == "morning" and "is_observed" in rows:
-                rows = rows.loc[~rows["is_observed"] | rows["game_id"].isin(finished)]
-            return rows.loc[rows["known_at"] <= moment if "known_at" in rows else rows["game_id"].isin(finished)]
+                rows = rows.loc[~rows["is_observed"] | is_finished(rows)]
+            return rows.loc[rows["known_at"] <= moment if "known_at" in rows else is_finished(rows)]
 
         return replace(self, games=games, **{name: cut(getattr(self, name)) for name in self.tables()})

@@ -10,6 +10,7 @@ Each level is measured against what the levels before it expected, as they stood
 A rate is a faded count over faded chances, shrunk by adding so many chances at a prior rate.
 """
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -129,3 +130,25 @@ class Talent:
         reading = record.running_totals.read(players, when)
         rates, weights = record.rates_and_weights(reading)
         return reading, rates + np.nan_to_num(self.past.age(players) - USUAL_AGE)[:, None] * weights * ageing
+
+
+_last: list[Talent] = []
+
+
+def talent_of(past: Past) -> Talent:
+    """The last one worked out serves again if the games and box scores that it was worked out from are equal."""
+
+    def inputs(of: Past) -> list[np.ndarray]:
+        dates = [of.known.second, of.known.day, of.before.second]
+        return [*dates, of.park, of.club, *of.pitching.values(), *of.batting.values()]
+
+    kept = [it for it in _last[:] if all(map(np.array_equal, inputs(it.past), inputs(past)))]
+    _last.clear()
+    talent = copy(kept[0]) if kept else Talent(past)
+    talent.past = past
+    _last[:] = [talent]
+    return talent
+
+
+def forget_talent() -> None:
+    _last.clear()

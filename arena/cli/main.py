@@ -1,5 +1,6 @@
 """The `arena` command's way in and out: a failure or an interruption becomes one line."""
 
+import gc
 import logging
 import os
 import signal
@@ -13,6 +14,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator reserves a gigabyte at once, which counts against a cap on memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # At the usual 700, the collector goes over the libraries' million objects again and again.
+    gc.set_threshold(50_000)
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as `nohup` leaves a hang-up
             signal.signal(stop, _leave)

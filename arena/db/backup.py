@@ -29,7 +29,7 @@ SCRATCH = "arena_restoring"
 BLOCK_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 1 << 20
 # An arena that has only been opened or looked over has rows in these, and nothing to lose.
-BOOKKEEPING = {"runs", "jobs", "lookups", "replies", "source_states"}
+BOOKKEEPING = {"runs", "jobs", "lookups", "replies", "source_states", "write_marks"}
 
 
 class SavedTable(BaseModel):

@@ -1,13 +1,18 @@
 """The one way to read facts. Every function takes a moment, and gives nothing that became known after it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from arena.db.connection import Connection
+from arena.facts.kept import Kept, forget_kept
 from features.facts import RESULT_COLUMNS, Facts, Table
+from features.talent import forget_talent
 from memory.frames import read_frame
 
 CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR game_id = ANY(%(game_ids)s::text[]))"
@@ -19,12 +24,20 @@ LINE_SCORE_COLUMNS = {
     **{f"{side}_first_five": f"(SELECT sum(r) FROM unnest({side}_by_inning[:5]) r)" for side in ("home", "away")},
     "innings_batted": "least(cardinality(home_by_inning), cardinality(away_by_inning))",
 }
+OF_THE_YEAR = "extract(year FROM known_at) = %(season)s"
+OF_THE_SEASON = "game_id = ANY(ARRAY(SELECT game_id FROM past))"
+PLAYERS = "SELECT player, name, born, retrosheet_id FROM players ORDER BY player"
 CHOSEN_YEARS = "extract(year FROM known_at) = ANY(%(seasons)s::smallint[])"
-# The games that were over by the moment, with what was known of them.
+# A season's games that are over, and from when.
 PAST_GAMES = f"""
-    SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)}, box_digest FROM games
-    WHERE {CHOSEN_GAMES} AND status IN ('final', 'postponed', 'cancelled')
-        AND coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') <= %(moment)s"""
+    SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)}, box_digest,
+           coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') AS over_at
+    FROM games WHERE season = %(season)s AND status IN ('final', 'postponed', 'cancelled')"""
+# Sums of hashes, so that no order matters.
+SUMMED = "sum(hash_record_extended(t, 0))"
+KNOWN_PLAYERS = "SELECT player, retrosheet_id, born FROM players WHERE retrosheet_id IS NOT NULL OR born IS NOT NULL"
+# A game that the live run played is replayed at the moments at which it did.
+LIVE_MOMENTS = "SELECT game_id, decision_window, predicted_at FROM predictions WHERE run = 'live'"
 # Who started a game whose result is `known`, and what he did: null until its box score is in.
 STARTERS_LINES = """
     SELECT max(id) FILTER (WHERE is_home) AS home_pitcher, max(id) FILTER (WHERE NOT is_home) AS away_pitcher,
@@ -102,57 +115,75 @@ def read_starters(
 
 def read_facts(conn: Connection, seasons: Sequence[int], moment: datetime) -> Facts:
     """The seasons' facts, with each player under one id whichever source named him."""
-    chosen = _chosen(moment, seasons, ())
-    players = read_frame(conn, "SELECT player, name, born, retrosheet_id FROM players ORDER BY player")
-    linked = players.dropna(subset="retrosheet_id")
-    ids = dict(zip(linked["retrosheet_id"].tolist(), linked["player"].tolist(), strict=True))
-    by_season = [_season_lines(conn, season) for season in sorted(seasons)]
-    tables = {
-        name: pd.concat([lines[name] for lines in by_season], ignore_index=True)
-        if table.is_box_score
-        else _read_table(conn, table, seasons)
-        for name, table in Facts.tables().items()
-    }
-    for rows in tables.values():
+    kept, years = Kept(conn), tuple(sorted(seasons))
+    players = kept.get("players", ["players"], lambda: read_frame(conn, PLAYERS))
+
+    def read(name: str, table: Table) -> pd.DataFrame:
+        if table.is_box_score:
+            rows = pd.concat([_season_lines(conn, season)[name] for season in years], ignore_index=True)
+        else:
+            rows = _read_table(conn, table, years)
+        linked = players.dropna(subset="retrosheet_id")
         for column in rows.columns.intersection(["player", "players"]):
-            rows[column] = _rewritten(rows[column], lambda named: " ".join(ids.get(p, p) for p in named.split()))
-    games = f"""
+            rows[column] = _rewritten(rows[column], linked["retrosheet_id"], linked["player"])
+        return rows
+
+    tables = {}
+    for name, table in Facts.tables().items():
+        read_from = ["games", "players"] + [table.stored_as] * (not table.is_box_score)
+        tables[name] = kept.get((name, years), read_from, partial(read, name, table), slot=name)
+    query = f"""
         SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)} FROM games WHERE {CHOSEN_GAMES}
         ORDER BY game_date, game_number, game_id"""
-    return Facts(read_frame(conn, games, chosen), players.drop(columns="retrosheet_id"), **tables).as_of(moment)
+    games = kept.get(years, ["games"], lambda: read_frame(conn, query, _chosen(moment, years, ())), slot="games")
+    return Facts(games, players.drop(columns="retrosheet_id"), **tables).as_of(moment)
 
 
 def facts_state(conn: Connection, seasons: Iterable[int], moment: datetime) -> object:
     """Changes whenever anything changes that was known of the seasons' finished games at the moment."""
-    sources = [
-        "past",
-        "(SELECT player, retrosheet_id, born FROM players WHERE retrosheet_id IS NOT NULL OR born IS NOT NULL)",
-        # A game that the live run played is replayed at the moments at which it did.
-        "(SELECT game_id, decision_window, predicted_at FROM predictions JOIN past USING (game_id) WHERE run = 'live')",
-    ]
+    by_game = f"WITH past AS ({PAST_GAMES}) SELECT over_at, {SUMMED} FROM ({{}}) t JOIN past USING (game_id) GROUP BY 1"
+    queries = {
+        "games": f"SELECT over_at, {SUMMED} FROM ({PAST_GAMES}) t GROUP BY 1",
+        "predictions": by_game.format(LIVE_MOMENTS),
+    }
     for name, columns, is_box_score in Facts.tables().values():
         if "game_id" not in columns:
-            sources.append(f"(SELECT * FROM {name} WHERE known_at <= %(moment)s AND {CHOSEN_YEARS})")
+            queries[name] = f"SELECT known_at, {SUMMED} FROM {name} t WHERE {OF_THE_YEAR} GROUP BY 1"
         elif not is_box_score:
-            sources.append(f"(SELECT {name}.* FROM {name} JOIN past USING (game_id))")
-    # Sums of hashes, so that no order matters.
-    sums = ", ".join(f"(SELECT sum(hash_record_extended(t, 0)) FROM {source} t)" for source in sources)
-    return conn.execute(f"WITH past AS ({PAST_GAMES}) SELECT {sums}", _chosen(moment, seasons, ())).fetchall()
+            queries[name] = by_game.format(f"SELECT * FROM {name} WHERE {OF_THE_SEASON}")
+
+    kept, years = Kept(conn), {int(season) for season in seasons}
+    players = f"SELECT {SUMMED} FROM ({KNOWN_PLAYERS}) t"
+    return kept.get(players, ["players"], lambda: conn.execute(players).fetchall()), [
+        sum(sum(_known_sums(conn, kept, table, query, year, moment)) for year in years)
+        for table, query in queries.items()
+    ]
 
 
 def quotes_states(conn: Connection, seasons: Iterable[int], moment: datetime) -> dict[int, object]:
     """For each of the seasons that has priced results at the moment, a value that changes with those prices."""
-    query = f"""SELECT season, sum(hash_record_extended(q, 0)) FROM quotes q JOIN games USING (game_id)
-                WHERE {CHOSEN_GAMES} AND result_known_at <= %(moment)s GROUP BY season ORDER BY season"""
-    return dict(conn.execute(query, _chosen(moment, seasons, ())).fetchall())
+    query = f"""SELECT result_known_at, {SUMMED} FROM quotes t JOIN games USING (game_id)
+                WHERE season = %(season)s AND result_known_at IS NOT NULL GROUP BY 1"""
+    kept = Kept(conn)
+    sums = {year: _known_sums(conn, kept, "quotes", query, year, moment) for year in sorted(map(int, seasons))}
+    return {year: sum(known) for year, known in sums.items() if known}
 
 
-def forget_box_scores() -> None:
+def forget_facts() -> None:
+    """Give back the memory of all that was kept to save reading and working it out again."""
     _kept_lines.clear()
+    forget_kept()
+    forget_talent()
 
 
 def _chosen(moment: datetime, seasons: Iterable[int], game_ids: Iterable[str]) -> dict[str, Any]:
     return {"moment": moment, "seasons": [int(season) for season in seasons], "game_ids": list(game_ids)}
+
+
+def _known_sums(conn: Connection, kept: Kept, table: str, query: str, season: int, moment: datetime) -> list[int]:
+    """The query sums a season's rows by when they became known, so that one reading serves every moment."""
+    sums = kept.get((query, season), ["games", table], lambda: conn.execute(query, {"season": season}).fetchall())
+    return [int(total) for known_at, total in sums if known_at <= moment]
 
 
 def _read_table(conn: Connection, table: Table, seasons: Iterable[int]) -> pd.DataFrame:
@@ -177,7 +208,11 @@ def _season_lines(conn: Connection, season: int) -> dict[str, pd.DataFrame]:
     return lines
 
 
-def _rewritten(texts: pd.Series, rewrite: Callable[[str], str]) -> pd.Series:
+def _rewritten(texts: pd.Series, old_ids: pd.Series, new_ids: pd.Series) -> pd.Series:
+    """Each text's ids, which have spaces between."""
     codes, distinct = texts.factorize()
-    rewritten = pd.array([rewrite(text) for text in distinct.tolist()], dtype="str")
+    named = pc.split_pattern(pa.array(distinct.tolist(), pa.string()), " ")
+    old, new = (pa.array(ids.to_numpy(object), pa.string()) for ids in (old_ids, new_ids))
+    ids = pc.coalesce(new.take(pc.index_in(named.values, old)), named.values)
+    rewritten = pd.array(pc.binary_join(pa.ListArray.from_arrays(named.offsets, ids), " "), dtype="str")
     return pd.Series(rewritten.take(codes, allow_fill=True), texts.index)

@@ -51,13 +51,20 @@ def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str 
     asks = rows[["game_id", "window", "moment", "game_date"]].assign(moment=moments)[moments != rows["moment"]]
     if asks.empty:
         return rows
+    asked = digest(pd.util.hash_pandas_object(asks).tolist())
     moved = cached(
         arena.conn,
-        f"forecasts {season}{whose(name)} at looks",
-        digest(forecasts_digest(arena, season, name), asks.to_csv()),
-        lambda: forecast(arena, read_facts(arena.conn, lookback(season), arena.now()), asks, name, live=False),
+        f"features {season} at looks",
+        digest(facts_digest(arena.conn, lookback(season), arena.now()), asked),
+        lambda: asks.join(build_features(read_facts(arena.conn, lookback(season), arena.now()), asks)),
     )
-    rows = pd.concat([rows.drop(asks.index), moved])
+    said = cached(
+        arena.conn,
+        f"forecasts {season}{whose(name)} at looks",
+        digest(forecasts_digest(arena, season, name), asked),
+        lambda: ask(arena, moved, name, live=False),
+    )
+    rows = pd.concat([rows.drop(asks.index), moved.join(said)])
     return rows.sort_values(
         ["game_date", "moment", "game_id", "window"], ascending=[True, True, True, False], ignore_index=True
     )

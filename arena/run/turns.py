@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 
 from agents.engine.board import Board
@@ -15,6 +16,7 @@ from models.markets.offers import offers
 
 NEWS_COLUMNS = ["news_action", "news_hurts", "news_multiplier", "news_reason"]
 NEVER = pd.Timestamp("2262-01-01", tz="UTC")
+NOT_KNOWN = np.iinfo(np.int64).min  # NaT as a whole number, which any moment beats
 
 
 def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -74,10 +76,16 @@ def lacks_a_last_result(
         return pd.Series(False, game_ids.index)
     is_missing = (played["status"] == "scheduled") | ((played["status"] == "live") & (played["game_date"] >= read_on))
     known_at = played["result_known_at"].where(played["ended_on"] == played["game_date"]).mask(is_missing, NEVER)
-    clubs = played.assign(known_at=known_at).melt(
-        ["game_id", "season", "game_date", "known_at"], ["home", "away"], value_name="club"
+    # Each club's playing days in order, with when the day's last result was known.
+    clubs = np.concatenate([played["home"].to_numpy(str), played["away"].to_numpy(str)])
+    club_seasons = pd.factorize(clubs)[0] * 10_000 + np.tile(played["season"].to_numpy(int), 2)
+    dates = np.tile(played["game_date"].to_numpy("datetime64[D]").view(np.int64), 2)
+    days, day_of = np.unique(np.column_stack([club_seasons, dates]), axis=0, return_inverse=True)
+    day_known_at = np.full(len(days), NOT_KNOWN)
+    np.maximum.at(day_known_at, day_of, np.tile(known_at.to_numpy("datetime64[us]").view(np.int64), 2))
+    before = np.append(NOT_KNOWN, np.where(days[1:, 0] == days[:-1, 0], day_known_at[:-1], NOT_KNOWN))
+    ready_at = before[day_of].reshape(2, -1).max(axis=0).view("datetime64[us]")
+    return (
+        pd.Series(ready_at, played["game_id"]).dt.tz_localize("UTC").reindex(game_ids).set_axis(game_ids.index)
+        > moments
     )
-    days = clubs.groupby(["season", "club", "game_date"])["known_at"].max()
-    before = days.groupby(["season", "club"]).shift().rename("last_known_at")
-    ready_at = clubs.join(before, on=["season", "club", "game_date"]).groupby("game_id")["last_known_at"].max()
-    return ready_at.reindex(game_ids).set_axis(game_ids.index) > moments

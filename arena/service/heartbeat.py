@@ -19,7 +19,7 @@ from arena.context import Arena, Reporter
 from arena.db.connection import connect, embedded_server
 from arena.db.migrate import migrate
 from arena.errors import ArenaError, SourceError
-from arena.facts.reader import forget_box_scores
+from arena.facts.reader import forget_facts
 from arena.ingest.sources import web
 from arena.ingest.sources.replies import note_failure
 from arena.plain_text import printable
@@ -161,7 +161,7 @@ def _ping(arena: Arena) -> None:
 def _give_back_memory() -> None:
     """Hosts bill by resident memory, and the allocators would keep a slate's peak all day."""
     unload_embedders()
-    forget_box_scores()
+    forget_facts()
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # glibc's

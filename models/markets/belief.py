@@ -33,9 +33,9 @@ BELIEF_COLUMNS = ["close_mean", "close_spread", "toward_home", "belief_has_skill
 def believe(record: pd.DataFrame, looks: pd.DataFrame) -> pd.DataFrame:
     """BELIEF_COLUMNS on the index of `looks`, from a `price_record`. Without a price the numbers are NaN."""
     parts = []
-    for is_open, prior_spread in PRIOR_SPREADS.items():
+    for is_open in set(looks["is_open"].tolist()) or {False}:
         past = record[(record["is_open"] == is_open) & record["home_close"].notna()]
-        parts.append(_believe(past, looks[looks["is_open"] == is_open], prior_spread))
+        parts.append(_believe(past, looks[looks["is_open"] == is_open], PRIOR_SPREADS[is_open]))
     return pd.concat(parts).loc[looks.index]
 
 

@@ -25,6 +25,8 @@ LARGEST_REVERSAL = 0.12
 
 def contradicted(quotes: pd.DataFrame, earlier: pd.DataFrame) -> pd.Series:
     """For each of the `quotes`, which are as in `consensus`. `earlier` has the same books' previous ones."""
+    if quotes.empty:
+        return pd.Series(False, quotes.index)
     is_odd, is_book = _among(quotes, earlier), ~is_exchange(quotes).to_numpy()
     if is_book.any() and not is_book.all():
         is_odd[is_book] = _among(quotes[is_book], earlier).to_numpy()
@@ -49,6 +51,8 @@ def _apart(said: pd.DataFrame, witness: pd.Series, which: str) -> pd.Series:
     limits = {name: getattr(market, which) for name, market in MARKETS.items()}
     gap, limit = (said["level"] - witness).abs(), said["market"].map(limits).astype(float)
     near = said[(gap > limit / 2) & (said["market"] != "run_line")]
+    if near.empty:
+        return gap > limit
     swapped = with_opinions(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
     gap_if_swapped = (swapped["level"].set_axis(near.index) - witness).abs()
     return (gap > limit) | (NEARER_IF_SWAPPED * gap_if_swapped < gap)

@@ -1,5 +1,6 @@
 """The prices that are on offer at a turn."""
 
+from collections import deque
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -25,6 +26,9 @@ OFFER_COLUMNS = (
     "turn market subject shopping is_first line price other_price book known_at quoted_at "
     "model_probability push_probability market_probability is_contradicted edge_before_trust size_cents"
 ).split()
+
+FEW_QUOTES = 20_000
+_lately_judged = deque[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]](maxlen=3)
 
 
 def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str, reachable: Collection[str] = ()) -> pd.DataFrame:
@@ -83,7 +87,19 @@ def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
     starters = ["starters_announced", "starter_changed_at"]
     looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", *starters])
-    known = looks.assign(occasion=np.arange(len(turns))).merge(quote_columns(quotes), on="game_id")
+    if len(quotes) > FEW_QUOTES:
+        return _judged(looks, quotes)
+    # A decision round asks the same question for its offers, its beliefs and each forecaster.
+    for its_looks, its_quotes, judged in list(_lately_judged):
+        if its_looks.equals(looks) and its_quotes.equals(quotes):
+            return judged.copy()
+    judged = _judged(looks, quotes)
+    _lately_judged.appendleft((looks.copy(), quotes.copy(), judged.copy()))
+    return judged
+
+
+def _judged(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    known = looks.assign(occasion=np.arange(len(looks))).merge(quote_columns(quotes), on="game_id")
     # An archive's open is long gone by the late window, even where its close is missing.
     known = known[
         (known["known_at"] <= known["moment"]) & ~((known["window"] == "late") & (known["stamp"] == "morning"))

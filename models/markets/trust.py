@@ -30,11 +30,13 @@ class Learned(NamedTuple):
 def learned_trust(record: pd.DataFrame, looks: pd.DataFrame, market: str) -> Learned:
     """For each of `market_looks`, from the rows of a `price_record` at the same kind of price."""
     trust, slope = np.empty(len(looks)), np.empty(len(looks))
-    for is_open in (True, False):
+    its = [f"{column}_{market}" for column in ("market", "model", "won")]
+    record = record[["game_id", "is_open", "result_known_at", "home_price_probability", *its]]
+    for is_open in set(looks["is_open"].tolist()):
         asked = (looks["is_open"] == is_open).to_numpy()
         # A game's two windows share one result, which must not count twice.
         rows = record[record["is_open"] == is_open].dropna(subset=f"won_{market}").drop_duplicates("game_id")
-        price, model, won = (rows[f"{column}_{market}"].to_numpy() for column in ("market", "model", "won"))
+        price, model, won = (rows[column].to_numpy() for column in its)
         gap, tilt, surprise = model - price, _tilt(rows, market), won - price
         terms = np.column_stack([gap * gap, gap * tilt, tilt * tilt, surprise * gap, surprise * tilt])
         sums = known_sums(terms / (price * (1 - price))[:, None], rows["result_known_at"], looks["moment"][asked])

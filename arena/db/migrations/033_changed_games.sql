@@ -64,3 +64,32 @@ ALTER TABLE decision_rounds ADD is_for_some boolean NOT NULL DEFAULT false,
 CREATE INDEX ON decision_rounds (game_date);
 CREATE INDEX live_games_by_agent ON decisions (agent, game_id) WHERE run = 'live';
 CREATE INDEX live_by_settlement ON decisions (settled_at) WHERE run = 'live';
+
+-- Each transaction that writes to a table of facts leaves a new random mark. While a table's marks are the same, so
+-- are its rows, and a process may go on using what it has read of them.
+CREATE TABLE write_marks (
+    table_name text NOT NULL,
+    mark       uuid PRIMARY KEY DEFAULT gen_random_uuid()
+);
+CREATE FUNCTION mark_write() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF current_setting('arena.wrote_' || TG_TABLE_NAME, true) IS DISTINCT FROM 'yes' THEN
+        PERFORM set_config('arena.wrote_' || TG_TABLE_NAME, 'yes', true);
+        -- No writer waits for another.
+        DELETE FROM write_marks
+        WHERE mark IN (SELECT mark FROM write_marks WHERE table_name = TG_TABLE_NAME FOR UPDATE SKIP LOCKED);
+        INSERT INTO write_marks VALUES (TG_TABLE_NAME);
+    END IF;
+    RETURN NULL;
+END $$;
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY '{games, players, line_scores, starters, lineups, weather, rosters, quotes,
+                            predictions}'::text[] LOOP
+        EXECUTE format('CREATE TRIGGER mark_write AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON %I
+                        FOR EACH STATEMENT EXECUTE FUNCTION mark_write()', name);
+        INSERT INTO write_marks VALUES (name);
+    END LOOP;
+END $$;

@@ -11,6 +11,7 @@ import base64
 import json
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,7 @@ class Ensemble:
         return zlib.compress(json.dumps(stored | scale).encode())
 
     @classmethod
+    @lru_cache(maxsize=4)  # a season's fits
     def from_bytes(cls, data: bytes) -> "Ensemble":
         stored = json.loads(zlib.decompress(data))
 

@@ -153,6 +153,11 @@ def test_an_outside_agents_early_pick_does_not_strike_the_rosters_bankrolls(aren
     game_id = todays_games(at(arena, 1, hours=-6))[0]
     arena.conn.execute("UPDATE games SET starts_at = %s WHERE game_id = %s", [at(arena, 1, -5.5).now(), game_id])
     arena.conn.execute(
+        """UPDATE games SET (status, home_runs, away_runs, ended_on) = ('postponed', NULL, NULL, NULL)
+           WHERE game_date = '2025-04-01' AND home = (SELECT home FROM games WHERE game_id = %s)""",
+        [game_id],
+    )  # so that it waits for no result
+    arena.conn.execute(
         "INSERT INTO quotes VALUES (%(game)s, 'a', 'moneyline', NULL, 1.9, 1.9, %(now)s, %(now)s, 'fetched', 'test')",
         {"game": game_id, "now": at(arena, 1, hours=-6).now()},
     )

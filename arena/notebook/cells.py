@@ -22,6 +22,11 @@ mine = pickle.loads(pathlib.Path(__file__).with_suffix(".pickle").read_bytes())
 """
 
 
+def called(own: object) -> str:
+    """Anything but a name gets brackets, so that it can't pass for another row of its scores."""
+    return own if isinstance(own, str) else f"{getattr(own, '__name__', type(own).__name__)}()"
+
+
 @contextmanager
 def by_name(arena: Arena, own: object) -> Iterator[str]:
     """A name stands for itself. What was stored for anything else is deleted afterwards, as nothing can use it."""
@@ -41,6 +46,8 @@ def by_name(arena: Arena, own: object) -> Iterator[str]:
         invalidate_caches()
         try:
             yield name
+        except ArenaError as error:
+            raise ArenaError(str(error).replace(name, called(own))) from error.__cause__
         finally:
             sys.path.remove(folder)
             sys.modules.pop(module, None)

@@ -10,7 +10,7 @@ from agents.definition import Agent
 from arena.context import open_arena
 from arena.facts.imported_forecasts import check_forecaster
 from arena.forecasts.inputs import finished_games
-from arena.notebook.cells import by_name
+from arena.notebook.cells import by_name, called
 from arena.notebook.frames import Seasons, one_window, years
 from arena.reports.forecasts import last_imported
 from arena.research import scoring
@@ -37,7 +37,7 @@ def evaluate(seasons: Seasons, forecaster: Any = HOUSE, window: str = "morning")
     """What `arena model eval` says. It prints as sentences, and its `table` holds the scores."""
     with open_arena() as arena, by_name(arena, forecaster) as name:
         games = scoring.forecast_games(arena, years(seasons), one_window(window), name)
-        return scoring.evaluate(arena, games, name if isinstance(forecaster, str) else _called(forecaster))
+        return scoring.evaluate(arena, games, called(forecaster))
 
 
 def backtest(
@@ -66,8 +66,3 @@ def backtest(
     rows["profit"] = rows["profit"].mask(rows["decision"] == "skip", 0.0)
     games = history.results[["game_id", "season", "game_date", "home", "away"]]
     return games.merge(rows.drop(columns=[*dollars, "turn", "sized_cents"]))
-
-
-def _called(own: object) -> str:
-    """With brackets, so that it can't be the name of another row of its scores."""
-    return f"{getattr(own, '__name__', type(own).__name__)}()"

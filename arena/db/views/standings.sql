@@ -159,7 +159,9 @@ FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT J
      LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
     -- Nobody saw a self-reported record being made, and it may leave out its losses.
-    SELECT CASE WHEN mean - margin > 0 AND of_run = 'tracked' THEN 'ahead, but unverified'
+    SELECT CASE WHEN mean - margin > 0 AND EXISTS (
+                    SELECT FROM runs WHERE run = of_run AND (run = 'tracked' OR agent = ANY(self_reported_agents)))
+                THEN 'ahead, but unverified'
                 WHEN mean - margin > 0 THEN 'beating the market' WHEN mean + margin < 0 THEN 'losing to the market'
                 ELSE 'too early to tell' END AS verdict,
            -- An agent that has no graded pick is marked as the others are.
@@ -173,7 +175,8 @@ LEFT JOIN LATERAL (
 END;
 
 CREATE VIEW standings AS
-SELECT runs.run, s.*, runs.on_archives, runs.run = 'tracked' AS is_self_reported
+SELECT runs.run, s.*, runs.on_archives,
+       runs.run = 'tracked' OR s.agent = ANY(runs.self_reported_agents) AS is_self_reported
 FROM runs, LATERAL standings_between(runs.run, '-infinity', 'infinity') s;
 COMMENT ON VIEW standings IS 'One row for an agent in a run, over all its seasons. Back-calculated history is apart.';
 COMMENT ON COLUMN standings.run IS 'live, or a backtest''s name.';
@@ -219,6 +222,7 @@ COMMENT ON COLUMN standings.close_age_minutes IS
 COMMENT ON COLUMN standings.capped_bets IS 'Skips of bets that it chose, and that a cap or its bankroll refused.';
 COMMENT ON COLUMN standings.stopped_on IS
     'The day of its last bet in a season, if caps or its bankroll refused all that it chose afterwards. The earliest.';
-COMMENT ON COLUMN standings.is_self_reported IS 'True in the run tracked, whose bets come from people''s own files.';
+COMMENT ON COLUMN standings.is_self_reported IS
+    'True where its bets (the run tracked), or the forecasts that it bet on, were imported after their games.';
 COMMENT ON COLUMN standings.on_archives IS
     'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

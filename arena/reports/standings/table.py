@@ -14,6 +14,7 @@ from memory.frames import read_frame
 from memory.log import LIVE, TRACKED
 
 BEATING, TOO_EARLY, LOSING = "beating the market", "too early to tell", "losing to the market"
+UNVERIFIED = "ahead, but unverified"
 ORDERS = ("profit", "clv", "bankroll")
 FEW_REFUSALS = 0.01  # of the bets that an agent chose
 WHAT_IF = (
@@ -37,7 +38,7 @@ def standings(
     """The `standings` view's columns for some days of a run, best first. With no run: `live`, or the latest."""
     found = find_run(conn, run)
     query = """
-        SELECT run, s.*, on_archives, run = 'tracked' AS is_self_reported
+        SELECT run, s.*, on_archives, run = 'tracked' OR s.agent = ANY(self_reported_agents) AS is_self_reported
         FROM runs, standings_between(%(run)s, %(first)s, %(last)s) s WHERE run = %(run)s
     """
     table = read_frame(conn, query, {"run": found.name if found else LIVE, "first": first_day, "last": last_day})
@@ -74,7 +75,7 @@ def verdict_in_words(row: Mapping[str, Any], has_clv: bool = True) -> str:
 
 def role(row: Mapping[str, Any]) -> str:
     """What follows the name of one that is not counted among the agents."""
-    if row.get("run") == TRACKED:
+    if row.get("is_self_reported"):
         return " (self-reported)"
     return " (control)" if row["is_control"] else " (challenger)" if row["is_challenger"] else ""
 
@@ -97,6 +98,8 @@ def _race(agents: pd.DataFrame, is_a_what_if: bool) -> str:
         return f"These profits prove no skill. At closing prices the same bets made a profit for {at_close}."
     winners = agents[agents.verdict == BEATING]
     rest = f"{(agents.verdict == LOSING).sum()} losing to it, {(agents.verdict == TOO_EARLY).sum()} too early to tell"
+    if unverified := (agents.verdict == UNVERIFIED).sum():
+        rest += f", {unverified} {UNVERIFIED}"
     if winners.empty:
         luck = " A profit here is no proof of skill." * bool((agents.profit > 0).any())
         return f"No agent has been shown to beat the market: {rest}.{luck}"
@@ -120,6 +123,11 @@ def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str
     has_clv = not lacks_clv(table)
     notes = [terms.CLV] * has_clv + [terms.CONTROL] * bool(table.is_control.any())
     notes += [terms.CHALLENGER] * bool(table.is_challenger.any())
+    if table.is_self_reported.any() and not (table.run == TRACKED).any():
+        notes.append(
+            "A self-reported agent bet on forecasts that were imported after their games, so it can't be shown to beat "
+            "the market. `arena model eval --forecaster NAME` looks for a leak in them."
+        )
     if props := table.dropna(subset="close_age_minutes").to_dict("records"):
         ages = ", ".join(f"{name(row['agent'])} {row['close_age_minutes']:.0f} minutes" for row in props)
         notes.append(

@@ -85,7 +85,7 @@ def test_the_command_and_the_page_agree_and_call_a_file_of_results_a_leak(arena,
     results = {"probability": (games.home_runs > games.away_runs) * 1, "total": games.home_runs + games.away_runs}
     games[["game_id"]].assign(**results).to_csv(tmp_path / "cheat.csv", index=False)
     assert "self-reported" in command("forecasts", "import", tmp_path / "cheat.csv", "--as", "cheat").stdout
-    run_backtest(at(arena, 200), [2025], "past", [Agent(name="a", forecaster="cheat")])
+    run_backtest(at(arena, 250), [2025], "past", [Agent(name="a", forecaster="cheat", trust=0.05), Agent(name="b")])
 
     printed = command("model", "eval", "--seasons", 2025, "--forecaster", "cheat").stdout
     cards = run_scorecards(arena.conn, Period("past"), "morning", "cheat")
@@ -98,7 +98,10 @@ def test_the_command_and_the_page_agree_and_call_a_file_of_results_a_leak(arena,
         ] == []
     assert "leak" in printed.splitlines()[-1]
 
-    assert set(notebook.log("past")["agent"]) == set(notebook.standings("past")["agent"]) == {"a"}
+    table = notebook.standings("past").set_index("agent")
+    assert table["is_self_reported"].to_dict() == {"a": True, "b": False}
+    assert table["profit"]["a"] == pytest.approx(notebook.log("past").query("agent == 'a'")["profit"].sum())
+    assert table["verdict"]["a"] == "ahead, but unverified"
     assert json.loads(command("forecasts", "list", "--json").stdout)[0]["games"] == len(games)
     with pytest.raises(ArenaError, match="uses the name 'House' itself"):
         command("forecasts", "import", tmp_path / "cheat.csv", "--as", "House")

@@ -4,11 +4,12 @@ import pandas as pd
 
 from arena.reports.standings.overlap import independence, read_overlap
 from arena.reports.standings.runs import Period
-from dashboard.charts import MODEL_COLOUR, draw, layer, number
+from dashboard.charts import draw, layer, number
 from dashboard.markup import heading, small_print
 from dashboard.visit import Visit
 
 MOST_SHOWN = 20
+SHADES = ["#eef4fc", "#428be3"]  # the same in both themes, so that black figures read on them
 ROW_HEIGHT, LABELS_HEIGHT = 24, 120
 
 
@@ -41,12 +42,12 @@ def show_overlap(visit: Visit, period: Period, ranked: list[str]) -> None:
             number("opposite", "Opposite side", ".0%"),
         ],
     }
-    shade = number("same", scale={"domain": [0, 1], "range": [0.04, 0.9]}, legend=None)
+    shade = number("same", scale={"domain": [0, 1], "range": SHADES, "interpolate": "rgb"}, legend=None)
     # On a phone the cells are too narrow for their figures.
-    figure = {"type": "text", "fontSize": 11, "opacity": {"expr": f"width > {30 * len(agents)} ? 1 : 0"}}
+    figure = {"type": "text", "color": "black", "opacity": {"expr": f"width > {32 * len(agents)} ? 1 : 0"}}
     draw(
         [
-            layer("cells", {"type": "rect", "color": MODEL_COLOUR}, opacity=shade, **place),
+            layer("cells", {"type": "rect"}, color=shade, **place),
             layer("shared", figure, text=number("same", form=".0%"), **place),
         ],
         {"cells": cells, "shared": cells[cells["same"] >= 0.005]},

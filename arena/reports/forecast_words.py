@@ -13,7 +13,7 @@ from models.evaluation import MODEL
 NAMES = {MODEL: "the house model", CLOSE: "the closing market"}
 # Past this margin, a slope can't tell a calibrated forecast from one that is half as sure again as it should be.
 WIDEST_SLOPE_MARGIN = 0.35
-EXAMPLE = 0.6
+EXAMPLE, NEARLY = 0.6, 0.02  # a forecast, and how far what happens may lie from it
 
 HOW_TO_READ = (
     "Log loss and Brier measure a forecast's errors, so lower is better. A gap is the house model's figure minus the "
@@ -71,14 +71,16 @@ def calibration_in_words(card: Scorecard) -> str:
     if score.slope is None or score.slope_error is None or score.bias is None or score.bias_error is None:
         return f"These games can't show whether {who} is calibrated."
     slope_margin, faults = ERRORS_IN_A_MARGIN * score.slope_error, []
-    example = f"a side that it gives {EXAMPLE:.0%} wins about {expit(score.slope * logit(EXAMPLE)):.0%} of the time"
+    happens = expit(score.slope * logit(EXAMPLE))
+    example = f"a side that it gives {EXAMPLE:.0%} wins about {happens:.0%} of the time"
+    is_near = bool(max(abs(happens - EXAMPLE), abs(score.bias)) < NEARLY)
     if abs(score.slope - 1) > slope_margin:
-        faults.append(f"it is too {'sure' if score.slope < 1 else 'cautious'}, and {example}")
+        faults.append(f"it is {'a little ' * is_near}too {'sure' if score.slope < 1 else 'cautious'}, and {example}")
     if abs(score.bias) > ERRORS_IN_A_MARGIN * score.bias_error:
         side = "home clubs" if card.question == HOME_WINS else "overs"
         faults.append(f"it rates {side} {100 * abs(score.bias):.1f} points too {'high' if score.bias > 0 else 'low'}")
     if faults:
-        return f"{named(card.own, True)} is not calibrated: {'; '.join(faults)}."
+        return f"{named(card.own, True)} is {'nearly' if is_near else 'not'} calibrated: {'; '.join(faults)}."
     if slope_margin > WIDEST_SLOPE_MARGIN:
         return f"It takes more games to tell whether {who} is calibrated. So far it is not off by more than luck."
     return f"{named(card.own, True)} is calibrated, to within luck: {example}."

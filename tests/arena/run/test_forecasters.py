@@ -78,7 +78,7 @@ def test_the_manuals_forecaster_is_priced_graded_audited_and_shown_live_and_in_a
         monkeypatch.setattr(page, "facts", shown.update)
         monkeypatch.setattr(page, "heading", lambda title, text, shown=shown: shown.update(text=text))
         page._forecast(read_decision(arena.conn, run, bets["game_id"][0], "homer"))
-        assert shown["Forecast"].endswith(f"wins {share:.1%}") and "home_field" in shown["text"]
+        assert shown["Forecast"].endswith(f"{share:.1%} to win") and "home_field" in shown["text"]
     assert log(arena, "agent = 'shade'")["edge"].tolist() == pytest.approx([0.03] * 6)
     assert arena.conn.execute("SELECT count(*) FROM prediction_log").fetchall() == [(24,)]
     assert not any(found.differences for found in [*audit_log(arena.conn), audit_days(arena, live_days(arena))])

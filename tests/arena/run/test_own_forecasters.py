@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,14 @@ from arena.mcp import direct
 from arena.reports import forecast_words as words
 from arena.reports.forecasts import run_scorecards
 from arena.reports.standings.runs import Period
+from arena.reports.standings.table import standings, summary
 from arena.roster.entrants import enter
 from arena.run.backtest import run_backtest
 from arena.run.joiners import join
 from features.catalogue import FEATURE_NAMES
+from models.evaluation import MODEL, Score
 from models.forecaster import Past, forecaster_named
+from tests.arena.reports.standings.test_table import clvs, play_days
 from tests.league import at, log, play_morning, todays_games
 from tests.shared import ROOT
 
@@ -101,13 +105,36 @@ def test_the_command_and_the_page_agree_and_call_a_file_of_results_a_leak(arena,
     table = notebook.standings("past").set_index("agent")
     assert table["is_self_reported"].to_dict() == {"a": True, "b": False}
     assert table["profit"]["a"] == pytest.approx(notebook.log("past").query("agent == 'a'")["profit"].sum())
-    assert table["verdict"]["a"] == "ahead, but unverified"
     assert json.loads(command("forecasts", "list", "--json").stdout)[0]["games"] == len(games)
     with pytest.raises(ArenaError, match="uses the name 'House' itself"):
         command("forecasts", "import", tmp_path / "cheat.csv", "--as", "House")
     command("forecasts", "delete", "cheat")
     with pytest.raises(ArenaError, match="no forecaster 'cheat'"):
         command("model", "eval", "--seasons", 2025, "--forecaster", "cheat")
+
+
+def test_an_agent_on_self_reported_forecasts_is_never_said_to_beat_the_market(conn):
+    for name in ("mine", "theirs"):
+        play_days(conn, clvs(0.04), run="past", agent=name)
+    conn.execute("UPDATE runs SET self_reported_agents = '{mine}' WHERE run = 'past'")
+    table = standings(conn, "past")
+    assert table["verdict"].tolist() == ["ahead, but unverified", "beating the market"]
+    assert summary(table).endswith("1 ahead, but unverified.")
+
+
+@pytest.mark.parametrize(
+    ("slope", "error", "bias", "said"),
+    [
+        (1.0, 0.05, 0.0, "is calibrated, to within luck: a side that it gives 60% wins about 60%"),
+        (1.15, 0.05, 0.0, "is nearly calibrated: it is a little too cautious"),
+        (0.5, 0.05, 0.0, "is not calibrated: it is too sure, and a side that it gives 60% wins about 55%"),
+        (1.0, 0.05, 0.03, "is not calibrated: it rates home clubs 3.0 points too high"),
+        (0.5, 0.5, 0.0, "It takes more games to tell"),
+    ],
+)
+def test_calibration_is_said_in_plain_words(slope, error, bias, said):
+    score = Score("home wins", MODEL, 1, slope=slope, slope_error=error, bias=bias, bias_error=0.005)
+    assert said in words.calibration_in_words(SimpleNamespace(own=MODEL, question="home wins", scores={MODEL: score}))
 
 
 @in_the_league

@@ -19,7 +19,9 @@ def check_columns(conn: Connection, agents: Sequence[Agent]) -> None:
         table = stored_table(conn, str(table_of(name)))
         if not {*for_each_side(name)} <= {*table.feature_names}:
             who = name.partition("_")[0] if name.startswith(("own_", "opp_", "away_")) else "home"
-            meant = likeliest(name, [known.replace("home_my_", f"{who}_my_", 1) for known in table.feature_names])
+            names = [known.replace("home_my_", f"{who}_my_", 1) for known in table.feature_names]
+            same_column = [known for known in names if known.endswith(name.partition(f"my_{table.name}")[2])]
+            meant = likeliest(name, same_column or names)
             raise ArenaError(
                 f"The table {table.name} gives no {name}. Did you mean {meant}? See `arena tables show {table.name}`."
             )

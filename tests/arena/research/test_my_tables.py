@@ -26,6 +26,7 @@ from arena.reports.audit.my_tables import check_table
 from arena.research.system import System, load_system_games, try_system
 from arena.research.table_worth import score_inputs
 from arena.roster.entrants import enter
+from arena.run.day.decision_round import decide_round
 from features.groups.lineup import SLOT_SHARES
 from features.my_tables import DAY, KEY, KNOWN_AT
 from memory.frames import read_frame
@@ -204,3 +205,17 @@ def test_only_a_column_that_the_house_lacks_improves_it(column, verdict):
     winner, runs = score_inputs(games, pd.DataFrame({"my_t_x": its}))
     assert (winner.verdict, runs.verdict) == (verdict, "no clear gain")
     assert count - 1000 < winner.games <= count - 500
+
+
+def test_a_strategy_is_shown_the_starters_and_every_table(arena, bring, monkeypatch, tmp_path):
+    (tmp_path / "naming.py").write_text(
+        "from agents.custom import Pick\n"
+        "def pick(g):\n    return Pick('home', f'{g.home_starter} {g.away_starter_id} {g.features[NAME]}')\n"
+        "NAME = 'away_my_t_x'\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    bring(pd.DataFrame({"team": sorted(set(club_games(arena).team)), "season": 2025, "x": 0.5}))
+    game = read_frame(arena.conn, "SELECT * FROM game_log WHERE game_date = '2025-04-01'").iloc[0]
+    agent = Agent(name="namer", strategy="naming:pick")
+    [rationale] = decide_round(at(arena, 0), [game.game_id], "morning", only=[agent]).rationale
+    assert f"{game.home_starter} {game.away_starter_id} 0.5" in rationale

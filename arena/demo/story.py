@@ -15,6 +15,7 @@ from memory.log import LIVE
 
 TODAYS_PICKS = """
     SELECT * FROM decision_log WHERE run = 'live' AND game_date = %s AND decision = 'pick' AND NOT is_control
+        AND NOT is_challenger
     ORDER BY stake DESC, game_id, agent"""
 
 

@@ -61,7 +61,7 @@ def test_the_demo_leaves_a_backtest_a_settled_day_and_an_open_slate(demo):
 
 
 def test_the_story_is_of_the_run_that_the_dashboard_opens_and_gives_a_bet_with_its_reason(demo):
-    story, opened = tell(demo), standings(demo.conn).query("not is_control")
+    story, opened = tell(demo), standings(demo.conn).query("not is_control and not is_challenger")
     assert story.table[["agent", "profit"]].equals(opened[["agent", "profit"]])
     assert story.sentences[0].startswith(f"{find_agent(demo, opened['agent'].iloc[0]).nickname} leads")
     assert "Why: " in story.sentences[1]

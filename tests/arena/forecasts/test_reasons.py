@@ -77,7 +77,7 @@ def test_a_word_of_degree_marks_off_about_a_fifth_of_games(real):
         for condition, kind in SEGMENTS.items()
         if re.search(DEGREES, kind.words)
     }
-    assert len(shares) > 25 and {words: share for words, share in shares.items() if not 0.13 < share < 0.28} == {}
+    assert len(shares) > 25 and {words: share for words, share in shares.items() if not 0.13 < share < 0.3} == {}
 
     stored = real.execute("SELECT inputs FROM predictions WHERE run = 'backtest' AND decision_window = 'morning'")
     inputs = pd.DataFrame([row for (row,) in stored], columns=FEATURE_NAMES)

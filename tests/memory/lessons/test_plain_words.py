@@ -30,7 +30,7 @@ def parts(clauses):
         ("no more long shots", "skip", 0, {("win_chance", "<=", 0.4)}),
         ("stop betting against the Red Sox in April", "skip", 0, {("opp_club", "=", 111), ("month", "=", 4)}),
         ("skip the New York Mets facing an ace", "skip", 0, {("own_club", "=", 121), ("opp_starter", "<=", 0.05)}),
-        ("skip teams with a tired bullpen and a weak starter", "skip", 0, {TIRED, ("own_starter", ">=", 0.95)}),
+        ("skip teams with a tired bullpen and a weak starter", "skip", 0, {TIRED, ("own_starter", ">=", 0.9)}),
         ("skip underdogs longer than +150", "skip", 0, {DOG, ("price", ">", 2.5)}),
         ("skip favourites shorter than −200", "skip", 0, {FAVOURITE, ("price", "<", 1.5)}),
         ("skip moneyline bets at odds of 2.75 or more", "skip", 0, {("price", ">=", 2.75)}),

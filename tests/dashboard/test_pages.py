@@ -31,9 +31,17 @@ def tour(page, run):
         assert page.evaluate(SPILLS) == [], screen
         assert not re.search(r"\b(nan|None|NaT)\b", texts[screen.name]), screen
         if screen.name in ("leaderboard", "agent", "decision"):
-            assert not re.findall(r"[a-z]+_[a-z_]+", texts[screen.name]), "a name from the code shows"
+            written = " ".join(page.locator(".arena").all_inner_texts())
+            assert not re.findall(r"[a-z]+_[a-z_]+", written), "a name from the code shows"
         assert "Paper money only" in texts[screen.name] and "Retrosheet" in texts[screen.name]
     return texts
+
+
+def spills_at(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    # A chart takes its new width a moment later.
+    page.wait_for_function("[...document.querySelectorAll('.marks')].every(c => c.clientWidth < innerWidth)")
+    return page.evaluate(SPILLS)
 
 
 def asked(url, query):
@@ -87,8 +95,7 @@ def test_every_page_of_the_real_backtest_is_drawn_with_the_logs_own_figures(visi
     assert gain(worst_month) in page.locator("table:has(th:has-text('months')) tr").last.inner_text()
     assert set(page.locator("td[data-label=Result]").all_inner_texts()[:15]) == {"lost $10.00"}
     for width in (1150, 700):
-        page.set_viewport_size({"width": width, "height": 900})
-        assert page.evaluate(SPILLS) == [], width
+        assert spills_at(page, width) == [], width
         follow(page, "./" if width == 1150 else "./agent?agent=chalk_charlie")
         assert page.evaluate(SPILLS) == [], width
 
@@ -137,8 +144,7 @@ def test_a_row_leads_to_its_agent_in_the_same_colour_and_on_to_a_decision_and_ba
     colour = row.locator(".dot").get_attribute("style").removeprefix("background:")
     assert page.locator(f'.marks path[stroke="{colour}"]').count() > 0
     for width in (700, 1150, 1200, 1440):  # with every column, and the verdict last
-        page.set_viewport_size({"width": width, "height": 900})
-        assert page.evaluate(SPILLS) == [], width
+        assert spills_at(page, width) == [], width
     colours = {dot.get_attribute("style") for dot in page.locator(".standings .dot").all()}
     assert len(colours) == ON_A_PRICED_GAME - 2  # the three controls share one
     row.click()

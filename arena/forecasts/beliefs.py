@@ -67,9 +67,17 @@ def _log_new_prices(arena: Arena, forecasts: pd.DataFrame) -> None:
     )
     turns = turns[turns["moment"] < turns["starts_at"]].astype({"season": int})
 
-    looks = _believing(market_looks(turns, quotes))
     query = "SELECT game_id, price_known_at FROM beliefs WHERE run = 'live' AND game_id = ANY(%s)"
     logged = set(arena.conn.execute(query, [game_ids]))
+    if quotes["stood_until"].isna().all():  # else a standing price is a new one at every look
+        newest = pd.merge_asof(turns, prices.assign(newest=prices["moment"]), on="moment", by="game_id")["newest"]
+        turns = turns.loc[
+            [pd.notna(at) and (game, at) not in logged for game, at in zip(turns["game_id"], newest, strict=True)]
+        ]
+    if turns.empty:
+        return
+
+    looks = _believing(market_looks(turns, quotes))
     new = looks.loc[[key not in logged for key in zip(looks["game_id"], looks["price_known_at"], strict=True)]]
     if len(new):
         log_live_beliefs(arena, with_market_view(arena, new, quotes))

@@ -33,6 +33,8 @@ def decide_at_look(arena: Arena) -> str | None:
         last_call = (games["starts_at"] - due.LAST_CALL).reindex(quotes["game_id"]).set_axis(quotes.index)
         is_new = ~(quotes["stood_until"].fillna(quotes["known_at"]) <= looked_at)
         is_new |= (last_call <= now) & (looked_at < last_call)
+        if not is_new.any():
+            return None
         new = quotes.assign(subject=subjects(quotes))[is_new]
         decided = read_frame(arena.conn, DECIDED, [games.index.tolist()])
         waiting = {agent: _waiting(agent, quotes, new, decided) for agent in agents}

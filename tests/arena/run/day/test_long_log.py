@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.forecasts.beliefs import update_beliefs
 from arena.reports.audit.regrade import audit_log
 from arena.roster.entrants import changed_agent, find_agent
 from arena.run import joiners
@@ -10,7 +11,7 @@ from arena.run.day.tick import tick
 from arena.run.joiners import continue_back_calculation, is_back_calculating, join
 from arena.run.settlement import settle
 from tests.arena.run.day.played_day import PlayedDay
-from tests.league import ON_A_PRICED_GAME, at, log, play_morning
+from tests.league import ON_A_PRICED_GAME, at, log, play_morning, todays_games
 
 pytestmark = pytest.mark.starts_from("three_days_url")
 BET = ["game_id", "decision", "reason", "side", "price", "stake", "outcome", "profit", "back_calculated"]
@@ -73,3 +74,19 @@ def test_the_scheduler_back_calculates_only_while_no_decision_is_near(arena, mon
         assert list(day.tick("03T15:00"))[-2:] == ["morning", "back_calculation"]
         assert day.log().xs("later", level="agent").back_calculated.tolist() == [True] * 6 + [False] * 6
         assert tick(arena) == []
+
+
+@pytest.mark.starts_from("league_url")
+def test_each_new_price_gets_one_belief_though_earlier_ones_are_not_read_again(arena):
+    play_morning(arena, 0)
+    game_id = todays_games(arena)[0]
+    quote = (
+        "INSERT INTO quotes VALUES (%(game)s, 'a', 'moneyline', NULL, 1.9, 1.9, %(now)s, %(now)s, 'fetched', 'test')"
+    )
+    for hours in (3, 4):
+        arena.conn.execute(quote, {"game": game_id, "now": at(arena, 0, hours).now()})
+        update_beliefs(arena)
+        update_beliefs(arena)
+    query = "SELECT price_known_at FROM beliefs WHERE game_id = %s AND believed_at > %s ORDER BY 1"
+    believed = arena.conn.execute(query, [game_id, at(arena, 0, 2.5).now()]).fetchall()
+    assert believed == [(at(arena, 0, hours).now(),) for hours in (3, 4)]

@@ -168,5 +168,5 @@ def _price_axis(visit: Visit, quotes: pd.DataFrame) -> Spec:
 def _line_axis(quotes: pd.DataFrame) -> Spec:
     scale = {"domain": [quotes.line.min() - 0.5, quotes.line.max() + 0.5], "nice": False}
     return number(
-        "line", "The line, which moved", scale=scale, axis={"values": sorted(set(quotes.line)), "format": "~g"}
+        "line", "The line, which moved", scale=scale, axis={"values": sorted(set(quotes.line)), "format": ".1f"}
     )

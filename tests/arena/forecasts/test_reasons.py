@@ -101,3 +101,14 @@ def test_situations_stored_on_the_earlier_scale_are_brought_to_todays(conn):
     )
     conn.execute((files("arena.db") / "migrations/029_tired_bullpens.sql").read_bytes())
     assert today.nunique() > 10 and stored_traits(conn)[0].equals(today)
+
+
+def test_a_bet_on_one_pitcher_or_club_is_explained_by_what_bears_on_it(real):
+    game = "2019-09-24-HOU-SEA-1"  # Gerrit Cole against a lineup that struck out a lot
+    row = read_frame(real, "SELECT * FROM decision_log WHERE game_id = %s AND agent = 'steady_eddie' LIMIT 1", [game])
+    [(cole,)] = real.execute("SELECT player FROM players WHERE name = 'Gerrit Cole'")
+    bet = row.assign(decision="pick", model_probability=0.55, market_probability=0.5, price=1.9)
+    strikeouts = bet.assign(market="strikeouts", subject=cole, side="over")
+    mariners_runs = bet.assign(market="team_total", subject="SEA", side="under")
+    for said in reasons(real, row["run"][0], pd.concat([strikeouts, mariners_runs])):
+        assert said.startswith("Gerrit Cole (HOU)") and "Astros lineup" not in said

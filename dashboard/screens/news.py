@@ -112,7 +112,7 @@ def _spend(visit: Visit) -> None:
         notice("Nothing spent. The built-in judge is free; set ANTHROPIC_API_KEY to have Claude judge.")
         return
     days = days.assign(label=days["day"].map(day_text))
-    x = {"field": "label", "type": "ordinal", "title": None, "sort": {"field": "day"}}
+    x: charts.Spec = {"field": "label", "type": "ordinal", "title": None, "sort": {"field": "day"}}
     x |= {"axis": {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 14}}
     up_to_the_cap = {"domain": [0, max(cap, days["cost"].max())]}
     y = charts.number("cost", "Dollars", axis={"format": "$.2f", "tickCount": 4}, scale=up_to_the_cap)

@@ -93,7 +93,7 @@ def _cuts(visit: Visit, period: Period) -> None:
     heading("The latest bets that it cut", "A trim cuts a stake, and a veto stops the bet.")
     rows = visit.cached(latest_cuts, period)
     if rows.empty:
-        notice("None. A signal touches only the bets that are made after it, on the club that it hurts or on a total.")
+        notice("No bet. A signal touches only bets that are made after it, on the club that it hurts or on a total.")
         return
     columns = [
         GAME,

@@ -61,5 +61,7 @@ def test_a_stored_backtest_that_saw_observed_weather_after_its_prices_becomes_a_
         for number, (run, clock, stamp) in enumerate(runs, 1):
             game_id = add_decision(old, f"2022-06-0{number}", run=run, price_known_at=f"2022-06-0{number} {clock}Z")
             insert(old, "weather", game_id=game_id, stamp=stamp, known_at=f"2022-06-0{number} 15:00Z")
+        add_decision(old, "2022-06-09", run="exchange")
         migrate(old)
         assert old.execute("SELECT run FROM standings WHERE verdict IS NULL").fetchall() == [("timed",)]
+        assert old.execute("SELECT run FROM decision_log WHERE run ^@ 'exch'").fetchall() == [("exchange-backtest",)]

@@ -15,7 +15,7 @@ from models.markets.looks import LATE_WINDOW
 from models.markets.offers import subjects
 
 LAST_ROUNDS = """SELECT game_id, max(decided_at) FROM decision_rounds, unnest(game_ids) game_id
-                 WHERE game_date = %s GROUP BY game_id"""
+                 WHERE game_date = %s AND NOT is_outside GROUP BY game_id"""
 DECIDED = """SELECT agent, game_id, coalesce(subject, '') AS subject FROM decisions
              WHERE run = 'live' AND game_id = ANY(%s::text[])"""
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import httpx2
 import pytest
+from pydantic import SecretStr
 from typer.testing import CliRunner
 
 from arena.cli.app import app
@@ -17,6 +18,7 @@ from arena.mcp.over_http import AT_ONCE, MOST_BYTES, REQUESTS_A_MINUTE, Rate
 from arena.roster.entrants import retire
 from arena.roster.invites import holder, invite, revoke
 from arena.run.day.hand_picks import HandPick, place_picks
+from arena.run.day.notices import send_notices
 from tests.arena.mcp.members import Member
 from tests.arena.run.day.played_day import PlayedDay
 from tests.dashboard.site import served
@@ -102,7 +104,7 @@ def test_only_a_hash_is_kept_and_a_token_ends_with_its_agent(arena):
     assert holder(arena.conn, again) is None
 
 
-def test_every_view_hides_a_members_pick_from_a_visitor_until_first_pitch(arena):
+def test_every_view_hides_a_members_pick_from_a_visitor_until_first_pitch(arena, monkeypatch):
     play_morning(arena, 0)
     ada, _ = invite(arena, "ada")
     views = {column.view for column in view_columns(arena.conn)} - {"price_log", "signal_log"} | {"ledger", "decisions"}
@@ -111,11 +113,17 @@ def test_every_view_hides_a_members_pick_from_a_visitor_until_first_pitch(arena)
         with as_visitor(arena):
             return {view: sorted(arena.conn.execute(f"SELECT it::text FROM {view} it")) for view in views}
 
-    before, game_id = seen(), todays_games(arena)[0]
+    def told():
+        send_notices(arena)
+        return sent.pop()
+
+    sent, arena.settings.arena_notify = [], SecretStr("json://127.0.0.1:9")
+    monkeypatch.setattr("arena.run.day.notices.deliver", lambda _, notices: sent.append(notices))
+    before, notices, game_id = seen(), told(), todays_games(arena)[0]
     place_picks(
         replace(arena, caller="ada"), ada, [HandPick(game_id=game_id, side="home", rationale="A secret hunch.")]
     )
-    assert seen() == before
+    assert seen() == before and told() == notices != []
     assert arena.conn.execute("SELECT FROM decision_log WHERE agent = 'ada'").rowcount == 1
     [(starts_at,)] = arena.conn.execute("SELECT starts_at FROM games WHERE game_id = %s", [game_id])
     for ahead, is_seen in [(1, False), (0, True)]:

@@ -1,6 +1,7 @@
 """The exchange on the simulated league's first morning."""
 
 from dataclasses import replace
+from datetime import timedelta
 from functools import cache
 
 import psycopg
@@ -9,14 +10,18 @@ import pytest
 from arena.errors import ArenaError
 from arena.ingest.articles import add_articles
 from arena.reports.audit.regrade import audit_log
+from arena.roster.entrants import find_agent
 from arena.roster.invites import invite, revoke
 from arena.roster.pauses import pause, resume
-from arena.run.day.hand_picks import forecast_turns
+from arena.run.day.decision_round import decide_round
+from arena.run.day.hand_picks import HandPick, forecast_turns, place_picks
+from arena.run.day.looks import decide_at_look
 from arena.run.exchange.members import Asked, post_order
 from arena.run.exchange.orders import close_exchange, listed, open_exchange
 from arena.run.settlement import settle
 from memory.frames import read_frame
 from news.sources.articles import Article
+from tests.arena.run.test_own_turns import Game
 from tests.league import at, log, play_late, play_morning, todays_games
 
 pytestmark = pytest.mark.starts_from("league_url")
@@ -131,3 +136,46 @@ def test_the_arenas_own_agents_post_from_their_own_probabilities(arena, post):
     assert bets["profit"].sum() == pytest.approx(0) and bets[["model_probability", "edge"]].isna().all(axis=None)
     assert bets[bets["agent"] == "steady_eddie"].groupby(["game_id", "side"])["stake"].sum().le(10.001).all()
     assert failed_checks(arena) == set()
+
+
+def test_a_prop_is_matched_with_a_challenger_and_a_members_pick_takes_no_look_from_it(arena, post):
+    game = Game(arena)
+    game.hang({1: 2.1})
+    arena.settings.arena_now = game.looks[0]
+    decide_round(arena, [game.id], "morning", looks_follow=True)
+    assert {"old_school", "long_memory", "punchout"} <= set(listed(arena)["agent"])
+    prop = {"game": todays_games(arena).index(game.id), "market": "strikeouts", "subject": game.ace}
+    order = post("ada", "over", 5, **prop)
+    assert (order.matched, order.line) == (5, 4.5)
+
+    arena.settings.arena_now = game.looks[1]
+    pick = HandPick(game_id=game.id, side="over", market="strikeouts", subject=game.other)
+    place_picks(replace(arena, caller="bo"), find_agent(arena, "bo"), [pick])
+    decide_at_look(arena)
+    assert game.decided("live").loc[game.ace, "price"] == 2.1
+
+    settle(at(arena, 1))
+    profits = log(arena, "market = 'strikeouts'", "exchange").set_index("agent")["profit"]
+    won = 5 * (order.price - 1) if game.struck_out > 4 else -5
+    assert profits.to_dict() == pytest.approx({"ada": won, "punchout": -won}) and failed_checks(arena) == set()
+
+
+def test_a_waiting_order_ends_once_the_market_has_moved_or_the_starter_has_changed(arena, post):
+    game_id = todays_games(arena)[0]
+    decide_round(arena, [game_id], "morning")
+    post("ada", "home", 5, 2.0, market="run_line")
+    arena.conn.execute("UPDATE exchange_orders SET market_probability = market_probability + 0.011")
+    assert post("bo", "away", 5).matched == 0 and "market moved" in set(listed(arena)["status"])
+
+    changed_at = arena.now() + timedelta(minutes=1)
+    arena.conn.execute(
+        """INSERT INTO starters SELECT (jsonb_populate_record(s, jsonb_build_object('known_at', %s::timestamptz,
+               'player', (SELECT min(player) FROM starters WHERE game_id < '2025')))).*
+           FROM starters s WHERE game_id = %s AND is_home ORDER BY known_at LIMIT 1""",
+        [changed_at, game_id],
+    )
+    arena.settings.arena_now = changed_at + timedelta(minutes=1)
+    fresh = "UPDATE quotes SET known_at = %(now)s, quoted_at = %(now)s WHERE game_id = %(game)s AND known_at < %(now)s"
+    arena.conn.execute(fresh, {"now": arena.now(), "game": game_id})
+    assert post("cy", "away", 5, market="run_line").matched == 0
+    assert listed(replace(arena, caller="ada"))["status"].tolist() == ["starter changed"]

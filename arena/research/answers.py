@@ -3,6 +3,7 @@
 import hashlib
 import tempfile
 import tomllib
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,12 +15,14 @@ from agents.definition import Agent
 from agents.engine.season import play
 from agents.roster import RosterError, parse_agent
 from arena.context import Arena
+from arena.db.locks import alone, is_held
 from arena.errors import ArenaError, refusing
 from arena.facts.reader import read_games, read_quotes
 from arena.ingest.files.forecasts import read_forecasts
 from arena.plain_text import printable
 from arena.research.system import STAKE_CENTS, System, evidence, grounds, load_system_games, system_bets
 from arena.research.tried import count_trials
+from arena.roster.filters import tables_named
 from arena.run.backtest import load_board
 from arena.run.settlement import against_the_close
 from arena.seasons import name_seasons
@@ -33,6 +36,9 @@ from models.markets.consensus import home_chances
 Kind = Literal["system", "agent", "forecasts", "fix"]
 
 MOST_CHARACTERS, LONGEST_REVIEW = 2_000_000, 1000
+# Each one makes every later verdict on those seasons stricter, the owner's backtests' included.
+ANSWERS_A_TOKEN = 5
+SCORING = "scoring an answer"
 
 
 class ForecastFile(BaseModel):
@@ -57,6 +63,9 @@ def submit(arena: Arena, number: int, kind: Kind, body: str) -> None:
         if (kind == "fix") != (task.kind == "ticket"):
             wanted = "a fix" if task.kind == "ticket" else "a system, an agent or forecasts"
             raise ArenaError(f"Task {number} is a {task.kind}, which is answered with {wanted}.")
+        given = arena.conn.execute("SELECT FROM task_answers WHERE (task, author) = (%s, %s)", [number, arena.caller])
+        if given.rowcount >= ANSWERS_A_TOKEN:
+            raise ArenaError(f"You have answered task {number} {ANSWERS_A_TOKEN} times, the most. Hand it back.")
         if kind == "forecasts":
             _forecasts(arena, task, body)
             count_trials(arena.conn, [ForecastFile(digest=hashlib.sha256(body.encode()).hexdigest())], task.held_back)
@@ -75,6 +84,13 @@ def read_answers(arena: Arena, number: int) -> pd.DataFrame:
 
 def review(arena: Arena, number: int, approve: bool, reason: str = "") -> str:
     """A rejected answer opens the task again. An approved one is scored, and that closes a question either way."""
+    if approve and arena.caller and is_held(arena, SCORING):
+        raise ArenaError("The arena is scoring an answer, and scores one at a time. Try again in a few minutes.")
+    with alone(arena, SCORING) if approve else nullcontext():
+        return _review(arena, number, approve, reason)
+
+
+def _review(arena: Arena, number: int, approve: bool, reason: str) -> str:
     me, task = board.actor(arena), board.read_task(arena, number)
     waiting = "SELECT answer, author, kind, body FROM task_answers WHERE task = %s AND is_approved IS NULL"
     found = arena.conn.execute(waiting, [number]).fetchone()
@@ -123,8 +139,17 @@ def _rules(task: Any, kind: Kind, body: str) -> System | Agent:
     fields = {"market": task.market} | tables[0]
     if fields["market"] != task.market:
         raise ArenaError(f"Task {task.task} is about the {task.market} market, so its answer must bet that.")
+    rules: System | Agent
     if kind == "system":
-        return System.read(fields.pop("condition", ""), fields.pop("side", ""), **fields)
+        rules = System.read(fields.pop("condition", ""), fields.pop("side", ""), **fields)
+    else:
+        rules = _agent(fields)
+    if tables_named(rules.agents()[0] if isinstance(rules, System) else rules):
+        raise ArenaError("An answer can't use an imported table, as the arena can't tell when its rows were known.")
+    return rules
+
+
+def _agent(fields: dict[str, Any]) -> Agent:
     forecaster = str(fields.get("forecaster", HOUSE))
     if fields.get("strategy") or fields.get("outside") or is_python(forecaster) or is_imported(forecaster):
         raise ArenaError("An answer can't be Python or an outside agent, and its forecaster must be a built-in one.")
@@ -175,5 +200,6 @@ def _score_forecasts(arena: Arena, task: Any, forecasts: pd.Series, tried: int) 
     return Score(
         added.verdict == "adds",
         f"On {added.games:,} games of {name_seasons(task.held_back)}, the forecasts earn a weight of"
-        f" {added.weight:.2f} ±{margin:.2f} beside the close, allowing for luck and for {tried:,} attempts.",
+        f" {added.weight:.2f} ±{margin:.2f} beside the close, allowing for luck and for {tried:,} attempts."
+        " They are self-reported: the file came after the games, so the arena can't tell what its author knew.",
     )

@@ -33,6 +33,8 @@ PRICED_SEASONS = """
     SELECT DISTINCT season FROM games g
     WHERE status = 'final' AND game_date < %s AND EXISTS (SELECT FROM quotes WHERE (game_id, market) = (g.game_id, %s))
     ORDER BY 1"""
+LIVE_SEASONS = """SELECT DISTINCT season FROM games WHERE game_id IN (
+    SELECT game_id FROM predictions WHERE run = 'live' UNION SELECT game_id FROM decisions WHERE run = 'live')"""
 
 
 def actor(arena: Arena) -> str:
@@ -75,6 +77,8 @@ def post_question(
     if market not in MARKETS:
         raise ArenaError(f"There is no market {market!r}. Choose from {', '.join(MARKETS)}.")
     priced = [season for (season,) in arena.conn.execute(PRICED_SEASONS, [arena.today(), market])]
+    if lab_cause:  # it found its question in the live run, so those games would only agree with it
+        priced = sorted(set(priced) - {season for (season,) in arena.conn.execute(LIVE_SEASONS)})
     if not priced or set(held_back) - set(priced):
         have = f"{name_seasons(priced)} only" if priced else "no season"
         raise ArenaError(f"An answer is scored on seasons with {market} prices, and the arena has them for {have}.")

@@ -1,5 +1,6 @@
 """The task board: taking, reviewing, and the arena's own score of an answer."""
 
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,14 +15,17 @@ from starlette.applications import Starlette
 from typer.testing import CliRunner
 
 from arena.cli.app import app
+from arena.db.connection import connect
+from arena.db.locks import alone
 from arena.errors import ArenaError
 from arena.mcp.over_http import League
-from arena.research.answers import review, submit
+from arena.research.answers import ANSWERS_A_TOKEN, SCORING, review, submit
 from arena.research.system import System, load_system_games, system_bets
 from arena.roster.invites import invite
 from arena.run.memory.questions import post_lab_questions
 from arena.tasks import board
 from tests.arena.mcp.members import Member
+from tests.shared import ROOT
 
 pytestmark = pytest.mark.starts_from("league_url")
 
@@ -138,6 +142,7 @@ def test_an_answer_that_can_not_be_run_is_refused_and_costs_no_attempt(owner):
         ("agent", 'strategy = "os:system"', "can't be Python"),
         ("agent", 'forecaster = "os:system"', "can't be Python"),
         ("system", 'side = "over"\nmarket = "total"', "about the moneyline"),
+        ("system", 'condition = "home_my_tips_stars > 3"\nside = "home"', "imported table"),
         ("system", "bet the dogs", "not TOML"),
         ("forecasts", "game_id,home_win_probability\nnone,0.5", "forecasts no game of 2025"),
         ("fix", "a patch", "is a question"),
@@ -147,6 +152,21 @@ def test_an_answer_that_can_not_be_run_is_refused_and_costs_no_attempt(owner):
     assert board.read_task(owner, number).attempts == 0
 
 
+def test_the_manuals_answer_can_be_given_only_so_often_and_one_answer_is_scored_at_a_time(owner):
+    [body] = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/tasks.md").read_text(), re.DOTALL)
+    number, ada, bo = board.post_question(owner, "Tired?", "total"), *(replace(owner, caller=it) for it in "ab")
+    with connect(owner.url) as other, alone(replace(owner, conn=other), SCORING):
+        for _ in range(ANSWERS_A_TOKEN):
+            board.take(ada, number)
+            submit(ada, number, "system", body)
+            with pytest.raises(ArenaError, match="one at a time"):
+                review(bo, number, approve=True)
+            review(bo, number, approve=False)
+    board.take(ada, number)
+    with pytest.raises(ArenaError, match="5 times"):
+        submit(ada, number, "system", body)
+
+
 def test_the_lab_asks_once_about_a_month_in_which_the_model_drifted(owner):
     forecasts = """INSERT INTO predictions (run, game_id, decision_window, predicted_at, trained_through, fit_key,
                                             home_win_probability, expected_total, inputs, contributions)
@@ -154,9 +174,17 @@ def test_the_lab_asks_once_about_a_month_in_which_the_model_drifted(owner):
                    WHERE season = 2025"""
     owner.conn.execute(forecasts)
     owner.settings.arena_now = datetime(2025, 5, 19, 15, tzinfo=UTC)  # a Monday
+    assert post_lab_questions(owner) == ""  # the only season with prices is the one that raised the question
+    owner.conn.execute(
+        """INSERT INTO quotes (game_id, book, market, line, first_price, second_price, known_at, quoted_at, stamp,
+                               source)
+           SELECT game_id, 'simbook', 'total', 8.5, 1.9, 1.9, late_at, late_at, 'fetched', '' FROM games
+           WHERE season = 2024"""
+    )
     assert (post_lab_questions(owner), post_lab_questions(owner)) == ("Posted 1 question on the task board.", "")
     task = board.read_task(owner, 1)
     assert (task.market, task.posted_by, "more runs than the model expected" in task.goal) == ("total", "(lab)", True)
+    assert task.held_back == [2024]
 
 
 def test_the_commands_post_and_list_only_once_the_board_is_on(database_url):

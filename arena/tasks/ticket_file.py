@@ -23,13 +23,14 @@ MOST_BYTES = 300_000_000
 NO_KEY = "no-key-here"
 QUOTES_FOR = timedelta(days=14)
 
-# A table that is not named here stays out, as do tokens, sessions, the exchange's limits and the owner's own bets.
-FACTS = "games players pitching_lines batting_lines line_scores starters lineups weather rosters imports".split()
-STATE = """runs agent_versions entrants pauses decision_rounds corrections withdrawn_skips jobs lookups source_states
-    odds_credits doubts articles club_questions feeds feed_gaps news_readings spend changed_games complete_logs
-    back_calculations""".split()
-BY_RUN = """decisions predictions other_forecasts beliefs signals situations recalls recall_marks lessons lesson_changes
-    lesson_marks""".split()
+# A table that is not named here stays out, as do tokens, the exchange's orders, and what can be worked out again.
+FACTS = """games players pitching_lines batting_lines line_scores starters lineups weather rosters imports
+    imported_forecasts my_tables""".split()
+STATE = """runs agent_versions entrants pauses decision_rounds withdrawn_skips jobs lookups source_states odds_credits
+    doubts articles club_questions feeds feed_gaps news_readings spend changed_games complete_logs back_calculations
+    fits lab_visits trials exchange_openings""".split()
+BY_RUN = """decisions corrections predictions other_forecasts beliefs signals situations recalls recall_marks lessons
+    lesson_changes lesson_marks""".split()
 
 
 class Step(BaseModel):
@@ -96,9 +97,13 @@ def unpack_ticket(path: Path, folder: Path) -> tuple[Ticket, KeptReplies]:
 
 
 def _rows_wanted(step: Step) -> dict[str, sql.Composable]:
-    """A job reads the live run and recent prices. An audit reads every price, and the backtests too."""
+    """A job reads the live run, the exchange and recent prices. An audit reads every price, and the backtests too.
+
+    The owner's tracked bets stay out of both. Without their orders, the exchange's bets would fail any audit.
+    """
+    runs = sql.SQL("run IN ('live', 'exchange')" if step.job else "run NOT IN ('tracked', 'exchange')")
     rows: dict[str, sql.Composable] = {table: sql.SQL("true") for table in [*FACTS, *STATE, "quotes"]}
-    rows |= {table: sql.SQL("run = 'live'" if step.job else "run NOT IN ('tracked', 'exchange')") for table in BY_RUN}
+    rows |= dict.fromkeys(BY_RUN, runs)
     if step.job:
         rows["quotes"] = sql.SQL("known_at > {} OR stamp <> 'fetched'").format(step.now - QUOTES_FOR)
     return rows

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,17 @@ from arena.db.backup import restore
 from arena.db.connection import open_database
 from arena.errors import ArenaError
 from arena.reports.audit.whole import AUDITS
-from arena.run.day import steps
+from arena.run.day import due, latecomers, outage, steps
 from arena.settings import Settings
 from arena.tasks.ticket_file import unpack_ticket
 
 STILL_FAILS = 3  # the exit status of `arena reproduce`
+JOBS: dict[str, Callable[..., object]] = {
+    **{name.removesuffix("_job"): run for name, run in vars(steps).items() if name.endswith("_job")},
+    "back_calculation": lambda arena: steps.back_calculation_job(arena, lambda: True),
+    "latecomers": lambda arena: latecomers.latecomers_job(arena, due.slate_games(arena)),
+    "prices": outage.prices_job,
+}
 
 
 def reproduce(path: Path, postgres_bin: Path | None = None) -> list[str]:
@@ -29,7 +36,7 @@ def reproduce(path: Path, postgres_bin: Path | None = None) -> list[str]:
         with open_database(settings) as (conn, url):
             restore(conn, path)
             arena = Arena(settings, conn, url, lambda: step.now, kept_replies=replies)
-            if not (run := getattr(steps, f"{step.job}_job", None) if step.job else AUDITS.get(step.audit or "")):
+            if not (run := JOBS.get(step.job) if step.job else AUDITS.get(step.audit or "")):
                 raise ArenaError(f"{path} is about a step that this arena does not have.")
             run(arena, **step.options)
             query = "SELECT traceback FROM tasks WHERE cause <> ALL(%s) ORDER BY task"

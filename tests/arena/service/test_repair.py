@@ -1,11 +1,13 @@
 """From a reply in a new shape to a merged fix, with scripted coding commands on a copy of the source."""
 
 import json
+import re
 import shlex
 import shutil
 import socket
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 from pydantic import SecretStr
@@ -14,12 +16,13 @@ from arena.errors import ArenaError
 from arena.reports.audit.whole import check_log
 from arena.run.day import steps
 from arena.service.repair import attempt
+from arena.service.repair.reproduce import JOBS
 from arena.service.repair.restart import Restart
-from arena.service.repair.worktree import git, needs_the_owner
+from arena.service.repair.worktree import GUARDED, git, needs_the_owner
 from arena.tasks import board
 from arena.tasks.ticket_file import save_ticket
 from arena.tasks.tickets import PACKAGES
-from tests.arena.reports.standings.logged import add_decision
+from tests.arena.reports.standings.logged import add_decision, insert
 from tests.shared import ROOT
 
 KEY = "a-key-for-the-odds"
@@ -43,6 +46,8 @@ FIX = [
     ["tests/test_days.py", "", READS.format('"days"')],
 ]
 BREAK = ["arena/ingest/sources/mlb.py", "MLB Stats API", "MLB"]
+# A new test that, as it runs, empties an old one.
+TAMPERS = FIX[-1][2] + "    open('tests/test_name.py', 'w').write('def test_it(): pass')\n"
 # It answers one request for its health as `arena serve` would after a tick.
 SERVICE = """
 import http.server, sys
@@ -110,11 +115,27 @@ def test_a_crash_and_a_failed_audit_each_open_a_ticket_but_not_while_the_board_i
     assert "rival" in traceback and "rival" not in stack
 
 
+def test_a_ticket_holds_nothing_of_the_owners_own_bets(arena, monkeypatch, tmp_path):
+    monkeypatch.setattr(steps, "sync_box_scores", lambda _: 1 / 0)
+    game_id, arena.settings.arena_tasks = add_decision(arena.conn, "2025-05-01", run="tracked", agent="my_own"), True
+    corrected = {"corrected_at": arena.now(), "outcome": "lost", "profit_cents": -123456}
+    insert(arena.conn, "corrections", run="tracked", agent="my_own", game_id=game_id, **corrected)
+    steps.stats_job(arena)
+    save_ticket(arena, 1, tmp_path / "ticket.zip")
+    with zipfile.ZipFile(tmp_path / "ticket.zip") as archive:
+        tables = json.loads(archive.read("manifest.json"))["tables"]
+    assert [tables[name]["rows"] for name in ("games", "decisions", "corrections")] == [1, 0, 0]
+    assert not {"exchange_orders", "exchange_fills"} & set(tables)
+
+
 def test_a_good_fix_lands_and_is_undone_if_the_service_does_not_come_up_on_it(ticketed, checkout, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         ticketed.settings.port = spare.getsockname()[1]
     monkeypatch.setenv("ODDS_API_KEY", KEY)
     monkeypatch.setenv("DATABASE_URL", ticketed.url)
+    monkeypatch.setenv("POSTGRES_PASSWORD", "a-login")
+    monkeypatch.setenv("PUBLIC_ADDRESS", "postgresql://arena:a-login@127.0.0.1:9/arena")
+    board.take(replace(ticketed, caller="ada"), 1)
     before, restart = git(checkout, "rev-parse", "HEAD"), Restart(ticketed, checkout)
     assert not restart.notice(ticketed)
 
@@ -122,14 +143,15 @@ def test_a_good_fix_lands_and_is_undone_if_the_service_does_not_come_up_on_it(ti
     prompt, environment = json.loads((checkout.parent / "given.json").read_text())
     assert "arena reproduce" in prompt and "Schedule" in prompt
     assert KEY not in prompt + str(environment) and "DATABASE_URL" not in environment
+    assert "a-login" not in str(environment)
     assert sorted(path.name for path in checkout.parent.iterdir()) == ["checkout", "given.json"]
 
     assert restart.notice(ticketed)
-    for ticked, state in [("well", "fixed"), ("badly", "open")]:
+    for ticked, state in [("well", "fixed"), ("badly", "taken")]:
         restart.command = [sys.executable, "-c", SERVICE, str(ticketed.settings.port), ticked]
         restart.try_new_code(lambda: False)
         assert board.read_task(ticketed, 1).state == state
-        assert (git(checkout, "rev-parse", "HEAD") == before) == (state == "open")
+        assert (git(checkout, "rev-parse", "HEAD") == before) == (state != "fixed")
 
 
 @pytest.mark.parametrize(
@@ -147,8 +169,13 @@ def test_a_good_fix_lands_and_is_undone_if_the_service_does_not_come_up_on_it(ti
             "waits for you, as it changes an existing test",
         ),
         ([*FIX, ["agents/engine/rails.py", "", ""]], "waits for you, as it changes the rails or money"),
+        ([*FIX[:-1], BREAK, ["tests/test_days.py", "", TAMPERS]], "No fix is kept: the suite fails with it"),
+        ([*FIX, ["agents/conditions.py", "[True, False]", "[...]"]], "waits for you, as it changes an example"),
     ],
-    ids=["breaks a test", "has no test", "has an idle test", "mends nothing", "weakens a test", "touches a rail"],
+    ids=[
+        *("breaks a test", "has no test", "has an idle test", "mends nothing", "weakens a test", "touches a rail"),
+        *("rewrites a test as it runs", "weakens an example"),
+    ],
 )
 def test_a_bad_fix_does_not_land(ticketed, checkout, monkeypatch, edits, told):
     def still_fails(tree, _):  # the test above reproduces for real, which takes some seconds each time
@@ -164,5 +191,13 @@ def test_a_bad_fix_does_not_land(ticketed, checkout, monkeypatch, edits, told):
 def test_only_source_manual_and_new_tests_go_in_without_the_owner():
     free = {"arena/ingest/sources/espn.py": False, "docs/sources.md": False, "tests/news/test_new.py": True}
     assert needs_the_owner(free) == []
-    for path in ["arena/db/migrations/099_x.sql", "tests/news/conftest.py", "conftest.py", "pyproject.toml", ".env"]:
+    paths = """arena/db/migrations/099_x.sql tests/news/conftest.py conftest.py pyproject.toml .env dashboard/frame.py
+        arena/settings/__init__.py arena/run/day/hand_picks.py"""
+    for path in paths.split():
         assert len(needs_the_owner(free | {path: True})) == 1, path
+    assert [start for start in " ".join(GUARDED.values()).split() if not any(ROOT.glob(f"{start}*"))] == []
+
+
+def test_every_job_can_be_run_again_from_its_ticket():
+    source = "".join(file.read_text() for file in (ROOT / "arena").rglob("*.py"))
+    assert set(re.findall(r'\bjob\(arena, "(\w+)"', source)) == set(JOBS)

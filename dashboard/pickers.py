@@ -42,7 +42,7 @@ def choose(
     asked = st.query_params.get(param, st.session_state.get(kept, "") if sticky else "")
     chosen = asked if asked in by_text else str(options[0])
     if asked != chosen and param in st.query_params:
-        notice(f"The link asks for a {label.lower() or param} that is not here, so another is shown.", "warn")
+        notice(f"The {label.lower() or param} that the link asks for is not here, so another is shown.", "warn")
         del st.query_params[param]
     if sticky and asked == chosen:
         st.session_state[kept] = chosen

@@ -85,9 +85,10 @@ def post_question(
     held_back = sorted(held_back) or priced[-max(1, len(priced) // 3) :]
     for number in needs:
         read_task(arena, number)
+    answer = "A system, an agent or a forecast file" if market == "moneyline" else "A system or an agent"
     test = (
-        f"A system, an agent or a forecast file beats the {market} market in {name_seasons(held_back)}, allowing for"
-        " luck and for every attempt. Those games are held back: work on other seasons."
+        f"{answer} beats the {market.replace('_', ' ')} market in {name_seasons(held_back)}, allowing for luck and for"
+        " every attempt. Those games are held back: work on other seasons."
     )
     posted = arena.conn.execute(
         """INSERT INTO tasks (kind, goal, test, needs, posted_by, posted_at, cause, market, held_back)

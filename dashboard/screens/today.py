@@ -18,9 +18,11 @@ from dashboard.records import bet_text, decision_address, news_chip, result, wea
 from dashboard.status import state_chips
 from dashboard.visit import Visit, day_text
 from features.clubs import CLUBS
-from memory.log import LIVE
+from memory.log import EXCHANGE, LIVE, TRACKED
 
 EARLIEST = date(1871, 1, 1)
+# These runs log only bets, and a visitor may not see the exchange's before first pitch.
+NO_BET = {EXCHANGE: "No matched bet to show.", TRACKED: "No bet was tracked on it."}
 
 
 def show(visit: Visit) -> None:
@@ -49,7 +51,7 @@ def show(visit: Visit) -> None:
     if run == LIVE and day == today:
         bet_slip(visit)
     states = state_chips(visit.arena, run) if day == today else {}
-    write(tag("div", *(_card(visit, slate, game, states) for game in slate.games.itertuples()), css="cards"))
+    write(tag("div", *(_card(visit, run, slate, game, states) for game in slate.games.itertuples()), css="cards"))
     small_print(
         "Model, market and best price are the latest before first pitch; a pick shows the price that it took. "
         "Click a pick or a skip to see why.",
@@ -64,7 +66,7 @@ def _days(run: Run | None, today: date | None) -> tuple[date, date]:
     return min(days), max(days)
 
 
-def _card(visit: Visit, slate: Slate, game: Any, states: dict[str, Markup]) -> Markup:
+def _card(visit: Visit, run: str, slate: Slate, game: Any, states: dict[str, Markup]) -> Markup:
     decisions = slate.decisions[slate.decisions.game_id == game.game_id]
     away, home = (CLUBS[club].nickname if club in CLUBS else club for club in (game.away, game.home))
     is_one_of_two = (slate.games.home == game.home).sum() > 1
@@ -81,7 +83,7 @@ def _card(visit: Visit, slate: Slate, game: Any, states: dict[str, Markup]) -> M
         faint(joined(setting, " · ")),
         _prices(visit, game, slate.best_prices[slate.best_prices.game_id == game.game_id]),
         _news(visit, game, decisions),
-        _picks(visit, decisions, states),
+        _picks(visit, run, decisions, states),
         css="card",
     )
 
@@ -121,7 +123,7 @@ def _news(visit: Visit, game: Any, decisions: pd.DataFrame) -> Markup:
     return tag("div", joined(said, " "))
 
 
-def _picks(visit: Visit, decisions: pd.DataFrame, states: dict[str, Markup]) -> Markup:
+def _picks(visit: Visit, run: str, decisions: pd.DataFrame, states: dict[str, Markup]) -> Markup:
     def line(row: Any) -> Markup:
         did = [why_not(row)]
         if row.decision == "pick":
@@ -135,10 +137,10 @@ def _picks(visit: Visit, decisions: pd.DataFrame, states: dict[str, Markup]) -> 
         return link(decision_address(row), name, tag("span", *did), css="pick")
 
     if decisions.empty:
-        return faint("Nobody has decided this game yet.")
+        return faint(NO_BET.get(run, "Nobody has decided this game yet."))
     is_wanted = (decisions.stake_before_news > 0) & ~decisions.is_control
     others = decisions[~is_wanted]
     counts = f"{(~others.is_control).sum()} skips · {others.is_control.sum()} controls"
     rest = tag("details", tag("summary", counts), *map(line, others.itertuples()))
     bets = [*map(line, decisions[is_wanted].itertuples())] or [faint("No agent bet on it.")]
-    return tag("div", *bets, rest)
+    return tag("div", *bets, None if run in NO_BET else rest)

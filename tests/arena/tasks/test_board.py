@@ -193,5 +193,5 @@ def test_the_commands_post_and_list_only_once_the_board_is_on(database_url):
 
     assert "ARENA_TASKS=1" in str(run("post", "Does fatigue move totals?").exception)
     posted = run("post", "Does fatigue move totals?", "--market", "total", "--hold-back", "2025", ARENA_TASKS="1")
-    assert "beats the total market in 2025" in posted.stdout
+    assert "A system or an agent beats the total market in 2025" in posted.stdout
     assert "Does fatigue move totals?" in run().stdout and "nobody has taken it" in run("show", "1").stdout

@@ -10,6 +10,7 @@ import pytest
 from arena.errors import ArenaError
 from arena.ingest.articles import add_articles
 from arena.reports.audit.regrade import audit_log
+from arena.reports.slate import read_slate
 from arena.roster.entrants import find_agent
 from arena.roster.invites import invite, revoke
 from arena.roster.pauses import pause, resume
@@ -19,6 +20,8 @@ from arena.run.day.looks import decide_at_look
 from arena.run.exchange.members import Asked, post_order
 from arena.run.exchange.orders import close_exchange, listed, open_exchange
 from arena.run.settlement import settle
+from dashboard.screens import today
+from dashboard.visit import Visit
 from memory.frames import read_frame
 from news.sources.articles import Article
 from tests.arena.run.test_own_turns import Game
@@ -179,3 +182,10 @@ def test_a_waiting_order_ends_once_the_market_has_moved_or_the_starter_has_chang
     arena.conn.execute(fresh, {"now": arena.now(), "game": game_id})
     assert post("cy", "away", 5, market="run_line").matched == 0
     assert listed(replace(arena, caller="ada"))["status"].tolist() == ["starter changed"]
+
+
+def test_the_today_page_speaks_of_matched_bets_and_not_of_skips(arena, post):
+    post("ada", "home", 5), post("bo", "away", 5)
+    slate, visit = read_slate(arena.conn, "exchange", arena.today(), arena.now(), "simbook"), Visit(arena, True, "")
+    cards = [today._picks(visit, "exchange", bets, {}) for bets in (slate.decisions, slate.decisions[:0])]
+    assert "ada" in cards[0] and "skips" not in cards[0] and "No matched bet" in cards[1]

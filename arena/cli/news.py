@@ -144,9 +144,12 @@ def report(
     Example: arena news report --run backtest --from 2026-04-18 --to 2026-05-23
     """
     from arena.reports.news.summary import Figure, news_report
+    from arena.reports.standings.table import what_if_note
 
     with opened_arena() as arena:
         name, figures = news_report(arena, run, first.date() if first else date.min, last.date() if last else date.max)
+        if note := what_if_note(arena.conn, name):
+            say(note)
     rows, columns = [asdict(figure) for figure in figures], [field.name for field in fields(Figure)]
     shown = {"": lambda row: row["topic"], "Figure": lambda row: row["figure"], "Value": lambda row: row["shown"]}
     title = f"The news filter in the run {name} (ranges hold 95%)"

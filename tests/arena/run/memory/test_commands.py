@@ -93,7 +93,8 @@ def test_regrets_name_the_skipped_bets_that_beat_the_close(command, played):
 def test_a_what_ifs_memory_is_called_so_and_its_regrets_get_no_verdict(command, played):
     played.conn.execute("UPDATE runs SET on_archives = true WHERE run = 'backtest'")
     assert "This is a what-if" in command("lab", "list", "--run", "backtest").stderr
-    assert "what-if" not in command("lab", "list").stderr
+    assert "This is a what-if" in command("news", "report", "--run", "backtest").stderr
+    assert "what-if" not in command("lab", "list").stderr + command("news", "report").stderr
     regrets = command("lab", "regrets", "--run", "backtest")
     assert "This is a what-if" in regrets.stderr and "home teams" in regrets.stdout and "Verdict" not in regrets.stdout
 

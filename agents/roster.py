@@ -56,7 +56,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) <= MAX_FILE_BYTES:
-            return tomllib.loads(data.decode("utf-8-sig"))
+            # Text that is pasted from a web page has no-break spaces, which nobody can see.
+            return tomllib.loads(data.decode("utf-8-sig").replace("\xa0", " "))
     except OSError as error:
         raise RosterError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -38,8 +38,8 @@ def test_an_agent_written_out_is_read_back_the_same(roster):
     assert roster("\n".join(map(agent_toml, load_roster()[:-3]))) == load_roster()
 
 
-def test_a_roster_saved_on_windows_reads_the_same_and_gets_the_controls(roster):
-    agents = roster('\ufeff[[agent]]\r\nname = "a"\r\nnickname = "José"\r\nmin_edge = "0.03"\r\n')
+def test_a_roster_pasted_from_a_page_and_saved_on_windows_reads_the_same_and_gets_the_controls(roster):
+    agents = roster('\ufeff[[agent]]\r\nname\xa0= "a"\r\nnickname = "José"\r\nmin_edge = "0.03"\r\n')
     assert [agent.name for agent in agents] == ["a", "random", "favourite", "home"]
     assert (agents[0].nickname, agents[0].min_edge) == ("José", 0.03)
 

@@ -83,9 +83,10 @@ class Trial:
 
     calendar: Calendar
     days: list[date | None]
-    games_found: int
-    scores_found: int
-    times_found: int  # beyond the one that any reading has
+    fit: int  # the games, scores and start times that it finds
+    readable: int
+    seasons: int
+    is_borne_out: bool
 
     @classmethod
     def of(cls, calendar: Calendar, sample: pd.DataFrame, schedule: Schedule) -> "Trial":
@@ -100,24 +101,10 @@ class Trial:
             if clock
             for gap in {_half_hours_apart(clock, game.starts_at) for game in games}
         )
-        times = max(gaps.values(), default=1) - 1
-        return cls(calendar, [listing.day for listing in listings], len(found), scores, times)
-
-    @property
-    def fit(self) -> int:
-        return self.games_found + self.scores_found + self.times_found
-
-    @property
-    def readable(self) -> int:
-        return len(self.days) - self.days.count(None)
-
-    @property
-    def seasons(self) -> int:
-        return len({day.year for day in self.days if day})
-
-    @property
-    def is_borne_out(self) -> bool:
-        return 2 * self.games_found > len(self.days)
+        fit = len(found) + scores + max(gaps.values(), default=1) - 1  # any reading has one time
+        days = [listing.day for listing in listings]
+        years = [day.year for day in days if day]
+        return cls(calendar, days, fit, len(years), len(set(years)), 2 * len(found) > len(days))
 
 
 def choose_calendar(

@@ -63,13 +63,13 @@ def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading,
     """`said` holds for each price that does not say otherwise."""
     table, asides = _without_asides(rows_under(header, sheet, renames), header)
     placed: list[Column] = []
-    samples: dict[int, pd.Series] = {}
+    unsure: list[Column] = []
     before: Heading | None = None
     has_markets = MARKET in header.meanings
-    for position, written in enumerate(header.headings):
+    for position, heading in enumerate(header.headings):
         cells = table[position]
         sample = cells[~each(cells, is_nothing, bool)].head(SAMPLE)
-        meaning = meaning_of(written, renames)
+        written, meaning = heading, meaning_of(heading, renames)
         if before and before.part == "line" and _prices_the_line(before, meaning, written, header):
             written, meaning = f"the column after {placed[-1].written}", replace(before, part="price")
         if sample.empty or (meaning and meaning.fact == "ignore"):
@@ -80,15 +80,13 @@ def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading,
             lowest = [*header.tiers[-1], *[""] * position][position]
             settled = (meaning and settle(meaning, sample)) or by_content(meaning_of(lowest, renames), sample)
             found = [Column(written, settled, cells)] if settled else []
-            samples[position] = cells[~each(cells, is_nothing, bool)].drop_duplicates().head(SAMPLE)
+            unsure.append(Column(heading, meaning_of(heading, renames) or Heading(), cells))
         before = found[-1].meaning if found else None
         placed += found
     placed = _without_stray_ranks(placed, header)
-    for position, sample in samples.items():
-        written = header.headings[position]
-        if not any(column.cells.name == position for column in placed):
-            column = Column(written, meaning_of(written, renames) or Heading(), table[position])
-            placed += _left_over(column, sample, placed, report)
+    for column in unsure:
+        if not any(it.cells is column.cells for it in placed):
+            placed += _left_over(column, placed, report)
     placed = _completed(_with_picks_read(placed), said)
     _check_markets(placed, sheet.name)
     used = {column.written for column in placed}
@@ -96,9 +94,10 @@ def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading,
     return Columns(sheet.name, table.index, _one_each(placed, sheet.name), unplaced, asides)
 
 
-def _left_over(column: Column, sample: pd.Series, placed: list[Column], report: Report) -> list[Column]:
+def _left_over(column: Column, placed: list[Column], report: Report) -> list[Column]:
     """A column that may bear on the prices is used if it is plain, stops the import if it matters, or is named."""
     known = {it.meaning for it in placed}
+    sample = column.cells[~each(column.cells, is_nothing, bool)].drop_duplicates().head(SAMPLE)
     if column.meaning.part == "club" and column.meaning.side:  # of another league, or the All-Star game
         return [] if column.meaning in known or each(sample, number, float).notna().any() else [column]
     looks, meaning, matters = resemblance(column.written, sample)
@@ -190,17 +189,16 @@ def _with_picks_read(placed: list[Column]) -> list[Column]:
 
 def _completed(placed: list[Column], said: Heading) -> list[Column]:
     """A sheet called "Opening odds", "Run line" or "FanDuel" says so of each price that does not say otherwise."""
-    facts = {column.meaning.fact for column in placed}
-    by_row = {"market": {"market"}, "stamp": {"open or close", "quoted at"}, "book": {"book"}}
+    meanings = [column.meaning for column in placed]
     # Beside an opening column, a plain one is the close; beside a closing one, the sheet's name may make it the open.
-    taken = {"stamp"} if any(column.meaning.stamp == said.stamp for column in placed) else set()
-    taken |= (
-        {"market"} if any(it.meaning.market == said.market and it.meaning.part == "price" for it in placed) else set()
-    )
-    aspects = [aspect for aspect, own in by_row.items() if facts.isdisjoint(own) and aspect not in taken]
+    is_unsaid = {
+        "stamp": not any(it.fact in ("open or close", "quoted at") or it.stamp == said.stamp for it in meanings),
+        "market": not any(it == MARKET or (it.market, it.part) == (said.market, "price") for it in meanings),
+        "book": not any(it.fact == "book" for it in meanings),
+    }
 
     def completed(meaning: Heading) -> Heading:
-        return replace(meaning, **{aspect: getattr(meaning, aspect) or getattr(said, aspect) for aspect in aspects})
+        return replace(meaning, **{it: getattr(meaning, it) or getattr(said, it) for it in is_unsaid if is_unsaid[it]})
 
     return [replace(it, meaning=completed(it.meaning)) if it.meaning.part in ("price", "line") else it for it in placed]
 
@@ -210,18 +208,14 @@ def _check_markets(placed: list[Column], where: str) -> None:
     prices = {column.meaning.market: column for column in placed if column.meaning.part == "price"}
     if "" not in prices or any(column.meaning == MARKET for column in placed):
         return
-    for position, line in enumerate(placed):
+    for line, after in zip(placed, [*placed[1:], None], strict=True):
         if line.meaning.part != "line":
             continue
-        if line.meaning.market == "total":
-            # A total's price is neither home's nor away's, and stands right after it.
-            after = placed[position + 1 : position + 2]
-            market, price = "total", next((it for it in after if replace(it.meaning, stamp="") == PRICE), None)
+        market = "total" if line.meaning.market == "total" else "run_line"
+        if market == "total":  # its price is neither home's nor away's, and stands right after it
+            price = after if after and replace(after.meaning, stamp="") == PRICE else None
         else:
-            market, price = (
-                "run_line",
-                prices[""] if each(line.cells, number, float).abs().isin(RUN_LINES).any() else None,
-            )
+            price = prices[""] if each(line.cells, number, float).abs().isin(RUN_LINES).any() else None
         if price and market not in prices:
             raise ArenaError(
                 f"{where}: {quoted(price.written)} could be a moneyline or the price of {quoted(line.written)}. "

@@ -31,14 +31,9 @@ def find_games(listed: pd.DataFrame, calendar: Calendar, schedule: Schedule, rep
     found = schedule.match(listings)
     if days := sorted(listing.day for listing in listings if listing.day):
         report.understood.append(f"dates run from {days[0]} to {days[-1]}")
-    shown = (listed["date"].mask(listed["date"] == "", listed["start"]), listed["away"], listed["home"])
-    outcomes = pd.DataFrame(
-        {
-            "why": [_why_not(it, game, schedule) for it, game in zip(listings, found, strict=True)],
-            "game": [f"{day} {away} at {home}" for day, away, home in zip(*shown, strict=True)],
-        },
-        index=listed.index,
-    )
+    dates = listed["date"].mask(listed["date"] == "", listed["start"])
+    outcomes = (dates + " " + listed["away"] + " at " + listed["home"]).to_frame("game")
+    outcomes["why"] = [_why_not(it, game, schedule) for it, game in zip(listings, found, strict=True)]
     if misdated := _first_misdated(listings, found, schedule):
         n, day = misdated
         raise ArenaError(
@@ -48,27 +43,19 @@ def find_games(listed: pd.DataFrame, calendar: Calendar, schedule: Schedule, rep
         )
     for why in filter(None, outcomes["why"].unique()):
         report.keep(outcomes, outcomes["why"] == why, why, "game", unit="game")
-    matched = {
-        n: (it, game) for n, (it, game) in enumerate(zip(listings, found, strict=True)) if isinstance(game, Game)
-    }
-    says_venue = listed["says_venue"].tolist()
-    report.mended.update(
-        remark
-        for n, (it, game) in matched.items()
-        for remark, applies in (
-            ("with home and away reversed; prices follow their clubs", says_venue[n] and it.is_reversed(game)),
-            ("a day from where the file has them, by their score", it.day != game.day),
-            ("though the file's score differs", it.score and game.home_runs is not None and not it.has_score_of(game)),
-        )
-        if applies
-    )
-    return pd.DataFrame(
-        {
-            "game_id": pd.Series({n: game.game_id for n, (_, game) in matched.items()}, dtype="str"),
-            "is_reversed": pd.Series({n: it.is_reversed(game) for n, (it, game) in matched.items()}, dtype=bool),
-        },
-        index=pd.Index(list(matched), dtype=int),
-    )
+    matched = {}
+    for n, (it, game, says_venue) in enumerate(zip(listings, found, listed["says_venue"], strict=True)):
+        if isinstance(game, Game):
+            matched[n] = game.game_id, it.is_reversed(game)
+            is_misscored = it.score and game.home_runs is not None and not it.has_score_of(game)
+            slips = {
+                "with home and away reversed; prices follow their clubs": says_venue and it.is_reversed(game),
+                "a day from where the file has them, by their score": it.day != game.day,
+                "though the file's score differs": is_misscored,
+            }
+            report.mended.update(slip for slip in slips if slips[slip])
+    games = pd.DataFrame(list(matched.values()), pd.Index(list(matched), dtype=int), ["game_id", "is_reversed"])
+    return games.astype({"game_id": "str", "is_reversed": bool})
 
 
 def _first_misdated(listings: list[Listing], found: list[Game | str], schedule: Schedule) -> tuple[int, date] | None:

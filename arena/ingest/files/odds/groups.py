@@ -30,7 +30,11 @@ def spread_out(columns: Columns, report: Report) -> Columns:
     """The same columns, with every row saying for itself which game it is of."""
     columns = _with_month_and_day_joined(columns)
     spread = _with_games_repeated(_with_dates_repeated(columns, report), report)
-    return spread if spread is columns else _with_bets_repeated(spread, columns)
+    # In a table that writes its dates or games once, a book or a period may stand over several games.
+    for column in filter(None, map(columns.find, OF_THE_BET)):
+        if spread is not columns and _is_written_once(column.cells):
+            spread = spread.having(replace(column, cells=_repeated(column.cells)))
+    return spread
 
 
 def _with_month_and_day_joined(columns: Columns) -> Columns:
@@ -41,10 +45,8 @@ def _with_month_and_day_joined(columns: Columns) -> Columns:
         columns = columns.having(replace(season, cells=_repeated(season.cells)))
     names = {float(n): name for n, name in enumerate(month_name)}
     months = each(_repeated(month.cells), lambda text: names.get(number(text), text), "str")
-    days = day.cells.str.removesuffix(".0")
-    return columns.having(
-        Column(f"{month.written} and {day.written}", DATE, (days + " " + months).mask(days == "", ""))
-    )
+    dates = (day.cells.str.removesuffix(".0") + " " + months).mask(day.cells == "", "")
+    return columns.having(Column(f"{month.written} and {day.written}", DATE, dates))
 
 
 def _with_dates_repeated(columns: Columns, report: Report) -> Columns:
@@ -131,14 +133,6 @@ def _with_games_repeated(columns: Columns, report: Report) -> Columns:
     for column in filter(None, map(columns.find, OF_THE_BET if has_opens else [*OF_THE_BET, QUOTED_AT])):
         lent = column.cells.where(column.cells != "").groupby(names_a_game.cumsum()).ffill().fillna("")
         columns = columns.having(replace(column, cells=lent))
-    return columns
-
-
-def _with_bets_repeated(columns: Columns, as_written: Columns) -> Columns:
-    """In a table that writes its dates or games once, a book or a period may stand over several games."""
-    for column in filter(None, map(as_written.find, OF_THE_BET)):
-        if _is_written_once(column.cells):
-            columns = columns.having(replace(column, cells=_repeated(column.cells)))
     return columns
 
 

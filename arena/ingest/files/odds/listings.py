@@ -6,7 +6,7 @@ from arena.ingest.files.cells import each, number
 from arena.ingest.files.odds.columns import Columns
 from arena.ingest.files.odds.contents import FALSE, TRUE
 from arena.ingest.files.odds.headings import CLUB, OTHER_SIDE, RANKS, SIDE, Heading
-from arena.ingest.files.odds.phrases import bare_club, split_game_mark, split_matchup, split_pick
+from arena.ingest.files.odds.phrases import bare_club, over_or_under, split_game_mark, split_matchup, split_pick
 from arena.ingest.files.report import Report
 from arena.ingest.files.tables import heading_key
 from features.clubs import clubs_meant, find_club
@@ -81,9 +81,7 @@ def other_side(sides: pd.Series) -> pd.Series:
 
 def _hosts(rows: pd.DataFrame) -> pd.Series:
     """The file's word, or else the schedule's. The two may differ on a game that breaks the file's usual order."""
-    hosts = each(
-        rows["is_reversed"] & ~rows["says_venue"], lambda is_reversed: "away" if is_reversed else "home", "str"
-    )
+    hosts = (rows["is_reversed"] & ~rows["says_venue"]).map({True: "away", False: "home"}).astype("str")
     shares = hosts[~rows["says_venue"] & (rows["leading"] != "")].value_counts(normalize=True)
     if shares.max() >= USUAL_ORDER:
         return hosts.where(rows["says_venue"] | (hosts == shares.idxmax()), "")
@@ -98,9 +96,7 @@ def _sides_named(rows: pd.DataFrame, cells: pd.Series) -> pd.Series:
             return host if VENUES[word] == "home" else OTHER_SIDE.get(host, "")
         meant = set(clubs_meant(word))
         sides = [side for side, club in (("away", away), ("home", home)) if meant & set(clubs_meant(club))]
-        return (
-            sides[0] if len(sides) == 1 else {"o": "over", "over": "over", "u": "under", "under": "under"}.get(word, "")
-        )
+        return sides[0] if len(sides) == 1 else over_or_under(word)
 
     keys = rows["host"] + "\0" + rows["away"] + "\0" + rows["home"] + "\0" + cells[rows.index]
     return each(keys, side, "str")

@@ -30,15 +30,13 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     sides = sides.sort_values("row", kind="stable")
     entries = sides[QUOTE].drop_duplicates()
     is_blank = each(sides["price"], is_nothing, bool)
+    known = [name + side for name, market in declared.MARKETS.items() for side in market.sides]
+    fits = (sides["market"] + sides["side"]).isin(known)
     sides = report.keep(sides, (sides["market"] == "") & ~is_blank, "not a moneyline, run line or total", "written")
     sides = report.keep(sides, (sides["stamp"] == "") & ~is_blank[sides.index], "neither an open nor a close", "price")
-    fits = (sides["market"] + sides["side"]).isin(
-        [name + side for name, market in declared.MARKETS.items() for side in market.sides]
-    )
-    report.keep(
-        sides, ~fits & ~is_blank[sides.index], "can't tell whose price it is: --map it to home or away", "price"
-    )
-    sides = sides[fits]
+    reason = "can't tell whose price it is: --map it to home or away"
+    sides = report.keep(sides, ~(fits | is_blank)[sides.index], reason, "price")
+    sides = sides[fits[sides.index]]
     # The nth price of one side goes with the nth of the other, so a doubleheader's rows are never crossed.
     sides["nth"] = sides.groupby([*QUOTE, "pair", "side"]).cumcount()
     is_first = declared.is_first_side(sides["side"])
@@ -52,9 +50,7 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     differ = (quotes["line"] - quotes["line_2"]).abs() > 0
     quotes = report.keep(quotes, differ, "its two sides are at different lines", "prices")
     quotes["line"] = quotes["line"].fillna(quotes["line_2"])
-    return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]].reset_index(
-        drop=True
-    ), entries
+    return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]], entries
 
 
 def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str) -> pd.DataFrame:

@@ -94,10 +94,10 @@ def line_number(text: str) -> float:
     return number(re.sub(r"(?i)^(over|under|[ou])|[ou]$", "", text))
 
 
-def over_or_under(line: str) -> str:
-    """The side that a total's line is marked with, if any."""
-    found = re.fullmatch(r"(?i)(?:([ou])(?:ver|nder)?\s?\d.*|\d.*([ou]))", line)
-    return {"o": "over", "u": "under"}[(found[1] or found[2]).casefold()] if found else ""
+def over_or_under(text: str) -> str:
+    """The side that Over, u, o8.5 or 8.5u names, if any."""
+    found = re.fullmatch(r"(?i)(?:(o)(?:ver)?|(u)(?:nder)?)(?:\s?\d.*)?|\d.*([ou])", text)
+    return {"o": "over", "u": "under"}[(found[1] or found[2] or found[3]).casefold()] if found else ""
 
 
 def is_a_date(text: str) -> bool:

@@ -96,7 +96,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     batches = rows["game_id"].map(sizes.cumsum() * len(columns.placed) // BATCH_CELLS)
     for _, batch in rows.groupby(batches) if len(rows) else [(0, rows)]:
         quotes, entries = pair_prices(columns, batch, options.book, report)
-        quotes = right_way_round(_in_decimal(quotes.join(games, on="listing"), report))
+        quotes = right_way_round(in_decimal(quotes.join(games, on="listing"), report))
         quotes = check_quotes(arena.conn, before_first_pitch(arena, quotes, columns, calendar, report), report)
         parts.append(quotes[KEPT])
         if changes is None and (changes := records_only_changes(quotes)):
@@ -116,7 +116,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     return report
 
 
-def _in_decimal(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
+def in_decimal(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     quotes = quotes.join(price_pairs(quotes["first"], quotes["second"]))
     return report.keep(quotes, quotes["kind"].isna(), "impossible as American, decimal or fractional", "prices")
 
@@ -131,12 +131,10 @@ def right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
 
 
 def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
-    report.matched = len(quotes)
+    report.matched, source = len(quotes), PurePath(report.file).name
     batches = pd.factorize(quotes["game_id"], sort=True)[0] // BATCH_GAMES
-    for batch in (quotes[batches == n] for n in sorted(set(batches))):
-        report.changed += store_quotes(
-            conn, batch.assign(quoted_at=batch["known_at"], source=PurePath(report.file).name)
-        )
+    for _, batch in quotes.groupby(batches):
+        report.changed += store_quotes(conn, batch.assign(quoted_at=batch["known_at"], source=source))
     for quote in quotes.drop_duplicates("market").itertuples():
         first, second = MARKETS[quote.market].sides
         line = f" {quote.line:g}" if MARKETS[quote.market].lines else ""
@@ -144,7 +142,6 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
             f"row {quote.row} is {quote.game_id}, {quote.market.replace('_', ' ')}: {first}{line} at "
             f"{american_text(quote.first_price)}, {second} at {american_text(quote.second_price)}"
         )
-    game_ids = quotes["game_id"].unique().tolist()
     games = read_frame(conn, "SELECT game_id, season FROM games WHERE NOT is_postseason AND status = 'final'")
     played = games["season"].value_counts()
     priced = quotes[["game_id", "market"]].drop_duplicates().merge(games, on="game_id")
@@ -156,7 +153,8 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
             f"prices {count:,} of {season}'s {played[season]:,} regular-season games ({share}): {by_market}"
         )
     if report.changed < report.matched:
-        stored = read_frame(conn, f"SELECT {', '.join(STORED)} FROM quotes WHERE game_id = ANY(%s)", [game_ids])
+        query = f"SELECT {', '.join(STORED)} FROM quotes WHERE game_id = ANY(%s)"
+        stored = read_frame(conn, query, [quotes["game_id"].unique().tolist()])
         if differ := len(quotes) - len(quotes[STORED].merge(stored, on=STORED)):
             report.notes.append(
                 f"{counted(differ, 'price')} unlike the same book's stored one, which stays; see --book"

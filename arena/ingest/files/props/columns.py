@@ -15,7 +15,7 @@ from arena.ingest.files.odds import headings
 from arena.ingest.files.odds.columns import Column, Columns
 from arena.ingest.files.odds.header import Renames, meaning_of, rename_key
 from arena.ingest.files.odds.headings import CLUB, MARKET, PRICE, SIDE, Heading, tokens_of
-from arena.ingest.files.odds.phrases import names_a_club
+from arena.ingest.files.odds.phrases import names_a_club, over_or_under
 from arena.ingest.files.tables import NotATable, Row, Sheet, heading_key
 from models.markets.declared import MARKETS
 
@@ -73,7 +73,7 @@ def holds_props(sheet: Sheet, renames: Renames) -> bool:
         return False
     if set(map(market_named, cells(MARKET))) - {"", "total"}:
         return True
-    is_by_side = PRICE in found.values() and any(side_named(cell) for cell in cells(SIDE))
+    is_by_side = PRICE in found.values() and any(over_or_under(cell) for cell in cells(SIDE))
     prices = [it for it in found.values() if it.part == "price" or it.market]
     if "total" in full_game or not all(it.side in ("over", "under") or is_by_side for it in prices):
         return False
@@ -97,10 +97,6 @@ def place_columns(sheet: Sheet, renames: Renames) -> Columns:
     return Columns(sheet.name, table.index, list(placed.values()), unplaced, pd.Series(dtype="str"))
 
 
-def side_named(cell: str) -> str:
-    return {"o": "over", "over": "over", "u": "under", "under": "under"}.get(cell.casefold(), "")
-
-
 def _header(sheet: Sheet, renames: Renames) -> int:
     known = [len({_meaning(written, renames) for written in row} - {None}) for row in sheet.head]
     return known.index(max(known))
@@ -118,7 +114,7 @@ def _meanings(sheet: Sheet, header: int, renames: Renames) -> dict[int, Heading]
         if meaning and meaning.side in ("home", "away", "opponent") and not meaning.part:
             has_clubs = any(names_a_club(cell) or not re.search(r"\d", cell) for cell in cells)
             meaning = Heading(side=meaning.side, part="club" if has_clubs and not meaning.market else "price")
-        if meaning == CLUB and cells and all(map(side_named, cells)):
+        if meaning == CLUB and cells and all(map(over_or_under, cells)):
             meaning = SIDE
         if meaning and meaning.fact != "ignore":
             found[position] = meaning

@@ -7,15 +7,15 @@ import pandas as pd
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.facts.quotes import store_quotes
-from arena.ingest.files.cells import each, price_pairs, quoted
+from arena.ingest.files.cells import each, quoted
 from arena.ingest.files.odds.calendar import choose_calendar
 from arena.ingest.files.odds.checks import check_quotes
 from arena.ingest.files.odds.columns import Columns
 from arena.ingest.files.odds.games import find_games
-from arena.ingest.files.odds.headings import BOOKS, CLUB, MARKET, PRICE, SIDE, Heading
+from arena.ingest.files.odds.headings import BOOKS, CLUB, MARKET, PRICE, SIDE, Heading, tokens_of
 from arena.ingest.files.odds.listings import LISTING, read_listings
-from arena.ingest.files.odds.phrases import line_number
-from arena.ingest.files.odds.reader import OddsOptions, right_way_round
+from arena.ingest.files.odds.phrases import line_number, over_or_under
+from arena.ingest.files.odds.reader import OddsOptions, in_decimal, right_way_round
 from arena.ingest.files.odds.schedule import Schedule
 from arena.ingest.files.odds.timing import before_first_pitch
 from arena.ingest.files.props import columns as props
@@ -95,16 +95,17 @@ def _bets(columns: Columns, named: str, book: str, report: Report) -> pd.DataFra
         if not MARKETS[name].lines:
             bets.loc[bets["market"] == name, "line"] = float("nan")
     bets = _paired(bets, columns, report)
-    bets = bets.assign(prices=bets["first"] + " / " + bets["second"]).join(price_pairs(bets["first"], bets["second"]))
-    return report.keep(bets, bets["kind"].isna(), "impossible as American, decimal or fractional", "prices")
+    return in_decimal(bets.assign(prices=bets["first"] + " / " + bets["second"]), report)
 
 
 def _paired(bets: pd.DataFrame, columns: Columns, report: Report) -> pd.DataFrame:
     """With both sides' prices as written, from two columns or from a row for each side."""
     if columns.find(SIDE) and columns.find(PRICE):
-        sides = each(columns.cells(SIDE), props.side_named, "str")[bets.index]
-        facts = [it.cells[bets.index] for it in columns.placed if it.meaning not in (SIDE, PRICE)]
-        pair = bets.groupby(facts, sort=False).ngroup()
+        sides = each(columns.cells(SIDE), over_or_under, "str")[bets.index]
+        # The two rows of a pair may be typed differently: "Rays" and "RAYS", or 4.5 and 4½.
+        others = [it for it in columns.placed if it.meaning not in (SIDE, PRICE, MARKET, props.LINE, Heading("book"))]
+        facts = [each(it.cells[bets.index], lambda text: " ".join(tokens_of(text.casefold())), "str") for it in others]
+        pair = bets.groupby(["market", "book", "line", *facts], sort=False, dropna=False).ngroup()
         prices = columns.cells(PRICE)[bets.index]
         is_whole = sides.groupby(pair).transform("sum").isin(["overunder", "underover"])
         unders = prices.where(sides == "under").groupby(pair).transform("first")

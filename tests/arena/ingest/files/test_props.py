@@ -112,3 +112,12 @@ def test_a_sheets_name_gives_the_market_and_a_column_that_is_not_used_does_not(w
         (CUBS, "team_total", "CHC", "archive", 5.5, 2.5, 1.5),
         (GIANTS, "total", None, "archive", 7, 2.5, 1.5),
     ]
+
+
+def test_an_over_finds_its_under_however_each_row_is_typed(boxed):
+    rows = (
+        "2019-04-05,Cardinals,Cubs,strikeouts,Jose Pena,6.5,BetRivers,over,150\n"
+        "2019-04-05,Cardinals,CUBS,Ks,JOSE\xa0PENA,6½,Bet Rivers,U,-200"
+    )
+    read(boxed, f"date,away,home,market,pitcher,line,book,side,price\n{rows}")
+    assert stored(boxed) == [HIS]

@@ -21,6 +21,7 @@ from pydantic import BaseModel, ValidationError
 
 from arena.db.connection import Connection
 from arena.db.migrate import applied_migrations, migrate, migrations, run_in_scratch_schema
+from arena.db.season_sums import sum_seasons
 from arena.errors import ArenaError, reading
 from models.markets.declared import MARKETS
 
@@ -29,7 +30,16 @@ SCRATCH = "arena_restoring"
 BLOCK_BYTES = 1 << 20
 MAX_MANIFEST_BYTES = 1 << 20
 # An arena that has only been opened or looked over has rows in these, and nothing to lose.
-BOOKKEEPING = {"runs", "jobs", "lookups", "replies", "source_states", "write_marks"}
+BOOKKEEPING = {
+    "runs",
+    "jobs",
+    "lookups",
+    "replies",
+    "source_states",
+    "write_marks",
+    "changed_seasons",
+    "summed_seasons",
+}
 
 
 class SavedTable(BaseModel):
@@ -85,6 +95,7 @@ def restore(conn: Connection, path: Path) -> str:
             cause = error.diag.message_primary
             raise ArenaError(f"Can't restore {path} ({cause}). The database is as it was.") from None
     conn.execute(sql.SQL("ANALYZE {}").format(_names(list(_tables(conn)))))
+    sum_seasons(conn)
     strangers = sorted(set(manifest.tables) - set(loaded))
     left_out = f" Left out, as they are not the arena's: {', '.join(strangers)}." if strangers else ""
     return f"Restored {_size(loaded)} from {path}.{left_out}"

@@ -5,6 +5,7 @@ from typing import Any
 
 import psycopg
 
+from arena.db.season_sums import sum_seasons
 from arena.db.view_files import drop_views, views_are_current, views_made_again
 from arena.errors import ArenaError
 
@@ -68,6 +69,7 @@ def _migrate(conn: psycopg.Connection[Any], known: dict[int, str]) -> None:
         _apply(conn, {number: known[number] for number in pending if number <= LAST_WITH_VIEWS})
         with views_made_again(conn, known.values()):
             _apply(conn, {number: known[number] for number in pending if number > LAST_WITH_VIEWS})
+    sum_seasons(conn)
 
 
 def _apply(conn: psycopg.Connection[Any], scripts: dict[int, str]) -> None:

@@ -18,6 +18,9 @@ from arena.errors import ArenaError
 from models.markets.declared import MARKETS
 
 CREATED_NAME = re.compile(r"^CREATE (?:OR REPLACE )?(?:VIEW|FUNCTION) (\w+)", re.MULTILINE)
+READ_BY_OTHERS = ("ledger.sql", "season_sums.sql")
+# Where the price bands meet: −200, −125, evens, +125 and +200.
+PRICE_EDGES = [1.5, 1.8, 2.0, 2.25, 3.0]
 # The markets whose close may be older than a moneyline's, and how old.
 PROP_CLOSE_MINUTES = {
     name: market.close_within.seconds // 60
@@ -80,14 +83,16 @@ class DroppedView(NamedTuple):
 
 
 def view_files() -> dict[str, str]:
-    """Each file's SQL by its name, with the markets filled in. The ledger comes first, as the others read it."""
-    scripts = sorted((files("arena.db") / "views").iterdir(), key=lambda s: (s.name != "ledger.sql", s.name))
+    """Each file's SQL by its name, with the markets filled in. Those that others read come first."""
+    scripts = sorted((files("arena.db") / "views").iterdir(), key=lambda s: (s.name not in READ_BY_OTHERS, s.name))
     over_under = ", ".join(name for name, market in MARKETS.items() if market.is_over_under)
     return {
         s.name: s.read_text("utf-8")
         .replace("{markets}", ", ".join(MARKETS))
         .replace("{over_under}", over_under)
         .replace("{prop_close_minutes}", json.dumps(PROP_CLOSE_MINUTES))
+        .replace("{price_edges}", str(PRICE_EDGES))
+        .replace("{first_sides}", str(sorted({market.sides[0] for market in MARKETS.values()})))
         for s in scripts
         if s.name.endswith(".sql")
     }

@@ -2,15 +2,16 @@
 
 import pandas as pd
 
+from arena.db import view_files
 from arena.db.connection import Connection
 from arena.facts.doubleheaders import DOUBLEHEADER_GAME
 from arena.reports.standings.runs import Period
 from memory.frames import read_frame
 
 OWN = "run = %(run)s AND agent = %(agent)s AND game_date BETWEEN %(first_day)s AND %(last_day)s"
-FLAT_RETURN = "CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 WHEN 'push' THEN 0 END"
-# Where the price bands meet: −200, −125, evens, +125 and +200.
-PRICE_EDGES = [1.5, 1.8, 2.0, 2.25, 3.0]
+PERIOD = "%(run)s, %(first_day)s, %(last_day)s"
+SKIPS = f"tallies_between({PERIOD}) WHERE agent = %(agent)s AND decision = 'skip' AND NOT back_calculated"
+PRICE_EDGES = view_files.PRICE_EDGES
 PAGE_ROWS = 15
 MONTHS_SHOWN = 8
 ORDERS = {
@@ -32,14 +33,12 @@ def splits(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
     query = f"""
         SELECT CASE 0 WHEN grouping(market) THEN 'market' WHEN grouping(band) THEN 'price'
                       WHEN grouping(month) THEN 'month' ELSE 'season' END AS split,
-               market, side, band, month, season, count(*) AS picks, sum(profit) AS profit,
-               sum(profit) / sum(stake) AS roi, avg(clv) AS clv
-        FROM (SELECT *, width_bucket(price, %(edges)s::float8[]) AS band, date_trunc('month', game_date)::date AS month
-              FROM decision_log
-              WHERE {OWN} AND decision = 'pick' AND outcome <> 'void' AND NOT back_calculated) picks
+               market, side, band, month, season, sum(picks)::bigint AS picks, sum(profit_cents) * 0.01 AS profit,
+               sum(profit_cents) / sum(staked_cents) AS roi, sum(clv) / sum(closes) AS clv
+        FROM splits_between({PERIOD}) WHERE agent = %(agent)s
         GROUP BY GROUPING SETS ((market, side), band, month, season) ORDER BY market, side, band, month, season
     """
-    return read_frame(conn, query, vars(period) | {"agent": agent, "edges": PRICE_EDGES})
+    return read_frame(conn, query, vars(period) | {"agent": agent})
 
 
 def best_and_worst(months: pd.DataFrame) -> pd.DataFrame:
@@ -51,9 +50,9 @@ def best_and_worst(months: pd.DataFrame) -> pd.DataFrame:
 def skip_reasons(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
     """How often each reason was given, and what the bets that were passed on would have been worth."""
     query = f"""
-        SELECT reason, count(*) AS skips, count(*) / sum(count(*)) OVER () AS share, avg(clv) AS clv,
-               avg({FLAT_RETURN}) AS flat_return
-        FROM decision_log WHERE {OWN} AND decision = 'skip' AND NOT back_calculated
+        SELECT reason, sum(decisions)::bigint AS skips, sum(decisions) / sum(sum(decisions)) OVER () AS share,
+               sum(clv) / sum(closes) AS clv, sum(units) / sum(graded) AS flat_return
+        FROM {SKIPS}
         GROUP BY reason ORDER BY skips DESC, reason
     """
     return read_frame(conn, query, vars(period) | {"agent": agent})
@@ -61,12 +60,20 @@ def skip_reasons(conn: Connection, period: Period, agent: str) -> pd.DataFrame:
 
 def good_bets_passed(conn: Connection, period: Period, agent: str, limit: int = 8) -> pd.DataFrame:
     """The skips that beat the close by most. Good means a good price, not a win."""
+    chosen = vars(period) | {"agent": agent, "limit": limit}
+    # The best skips are all in the seasons that have the best one.
+    best = f"""SELECT season FROM {SKIPS} AND best_clv > 0
+               GROUP BY season ORDER BY max(best_clv) DESC, season LIMIT %(limit)s"""
+    seasons = [season for (season,) in conn.execute(best, chosen, prepare=False)]
     query = f"""
-        SELECT *, {DOUBLEHEADER_GAME} FROM decision_log d
-        WHERE {OWN} AND decision = 'skip' AND clv > 0 AND NOT back_calculated
+        SELECT d.*, {DOUBLEHEADER_GAME} FROM (
+            SELECT its.* FROM unnest(%(seasons)s::int[]) year, LATERAL (
+                SELECT * FROM decision_log WHERE {OWN} AND decision = 'skip' AND clv > 0 AND NOT back_calculated
+                    AND game_id >= year::text AND game_id < (year + 1)::text
+                ORDER BY clv DESC, game_id, subject LIMIT %(limit)s) its) d
         ORDER BY clv DESC, game_id, subject LIMIT %(limit)s
     """
-    return read_frame(conn, query, vars(period) | {"agent": agent, "limit": limit})
+    return read_frame(conn, query, chosen | {"seasons": seasons})
 
 
 def latest_decisions(

@@ -50,8 +50,8 @@ def versions(conn: Connection, run: str, agent: str) -> list[Version]:
     query = """
         SELECT version, created_at, definition, first_day, last_day
         FROM agent_versions LEFT JOIN (
-            SELECT agent_version AS version, min(game_date) AS first_day, max(game_date) AS last_day
-            FROM ledger WHERE run = %(run)s AND agent = %(agent)s GROUP BY agent_version
+            SELECT agent_version AS version, min(first_day) AS first_day, max(last_day) AS last_day
+            FROM tallies_between(%(run)s, '-infinity', 'infinity') WHERE agent = %(agent)s GROUP BY agent_version
         ) played USING (version)
         WHERE agent = %(agent)s ORDER BY version DESC
     """

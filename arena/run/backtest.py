@@ -12,6 +12,7 @@ from agents.engine.board import Board
 from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.context import Arena
+from arena.db.season_sums import sum_seasons
 from arena.errors import ArenaError
 from arena.facts.imported_forecasts import read_imported
 from arena.facts.lookback import lookback
@@ -125,6 +126,7 @@ def run_backtest(
         record_backtest(arena.conn, name, history.board, adviser, rows)
     # Frees the replaced run's space for the next, and tells the planner about the new one.
     arena.conn.execute("VACUUM (ANALYZE, SKIP_LOCKED) decisions, predictions")
+    sum_seasons(arena.conn)
     return f"Logged {len(rows):,} decisions on {rows['game_id'].nunique():,} games as the run {name!r}."
 
 

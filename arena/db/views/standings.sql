@@ -65,14 +65,15 @@ CREATE FUNCTION standings_between(of_run text, first_day date, last_day date) RE
     capped_bets bigint, stopped_on date
 ) LANGUAGE sql STABLE SECURITY DEFINER SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan
 BEGIN ATOMIC
-WITH logged AS (
-    -- Most rows are skips, and are only counted.
-    SELECT agent, agent_version, is_control, back_calculated, game_date >= first_day AS in_period,
-           season, count(*) AS decisions, count(*) FILTER (WHERE stake_cents > 0) AS picks,
-           count(*) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS capped,
-           max(game_date) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS last_capped_on,
-           max(game_date) FILTER (WHERE stake_cents > 0) AS last_pick_on
-    FROM decisions JOIN games USING (game_id) WHERE run = of_run AND game_date <= last_day
+WITH stretches (in_period, from_day, to_day) AS (
+    VALUES (false, date '-infinity', least(first_day - 1, last_day)), (true, first_day, last_day)
+), logged AS (
+    SELECT agent, agent_version, is_control, back_calculated, in_period, season, sum(decisions) AS decisions,
+           coalesce(sum(decisions) FILTER (WHERE decision = 'pick'), 0) AS picks,
+           sum(decisions) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS capped,
+           max(t.last_day) FILTER (WHERE reason IN ('bankroll', 'stake_cap', 'daily_cap')) AS last_capped_on,
+           max(t.last_day) FILTER (WHERE decision = 'pick') AS last_pick_on
+    FROM stretches, tallies_between(of_run, from_day, to_day) t
     GROUP BY agent, agent_version, is_control, back_calculated, in_period, season
 ), field AS (
     -- A live bet is made before its result can be known, so there only the versions that played had a try.
@@ -91,51 +92,29 @@ WITH logged AS (
                                          AND agent_version = latest_version) AS stopped_on
     FROM (SELECT *, max(agent_version) OVER (PARTITION BY agent, season) AS latest_version FROM logged) versions
     WHERE in_period GROUP BY agent
-), all_days AS (
-    -- A graded pick was won, lost or pushed; a void one counts as never made. Cents are exact in a float8.
-    SELECT agent, back_calculated, game_date, max(season) AS season, game_date >= first_day AS in_period,
-           count(*)::float8 AS graded, count(*) FILTER (WHERE outcome = 'won')::int AS won,
-           count(*) FILTER (WHERE outcome = 'lost')::int AS lost,
-           sum(stake_cents::float8) AS staked_cents, sum(profit_cents::float8) AS profit_cents,
-           sum(CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 ELSE 0 END) AS units,
-           sum(price - 1) AS fair_variance, sum(clv) AS clv, count(clv)::float8 AS closes,
-           count(clv) FILTER (WHERE decision_window = 'morning')::float8 AS early_closes,
-           sum(closing_probability - market_probability) AS line_move,
-           sum(closing_profit_cents::float8) AS closing_profit_cents,
-           sum(stake_cents::float8) FILTER (WHERE closing_profit_cents IS NOT NULL) AS closing_staked_cents
-    FROM ledger WHERE run = of_run AND game_date <= last_day AND stake_cents > 0 AND outcome <> 'void'
-    GROUP BY agent, back_calculated, game_date
-), days AS NOT MATERIALIZED (
-    SELECT * FROM all_days WHERE NOT back_calculated
+), all_records AS (
+    SELECT in_period, r.* FROM stretches, records_between(of_run, from_day, to_day) r
+), records AS NOT MATERIALIZED (
+    SELECT * FROM all_records WHERE NOT back_calculated
 ), back AS (
-    SELECT agent, sum(profit_cents) AS back_cents FROM all_days WHERE back_calculated AND in_period GROUP BY agent
+    SELECT agent, sum(profit_cents) AS back_cents FROM all_records WHERE back_calculated AND in_period GROUP BY agent
 ), period AS (
-    SELECT agent, sum(graded) AS graded, sum(won) AS won, sum(lost) AS lost, sum(staked_cents) AS staked_cents,
-           sum(profit_cents) AS profit_cents, sum(units) AS units, sum(closes) AS closes, sum(line_move) AS line_move,
+    SELECT agent, sum(graded) AS graded, sum(won)::bigint AS won, sum(lost)::bigint AS lost,
+           sum(staked_cents) AS staked_cents, sum(profit_cents) AS profit_cents, sum(units) AS units,
+           sum(closes) AS closes, sum(line_move) AS line_move, max(worst_drawdown) AS worst_drawdown,
            sum(closing_profit_cents) / sum(closing_staked_cents) AS roi_at_close
-    FROM days WHERE in_period GROUP BY agent
+    FROM records WHERE in_period GROUP BY agent
 ), whole_run AS (
     SELECT agent, sum(profit_cents) FILTER (WHERE season = (SELECT season FROM field)) AS season_cents,
            2 * sum(early_closes) < sum(graded) AS on_returns, sum(fair_variance) AS fair_variance
-    FROM days GROUP BY agent
-), bankrolls AS (
-    SELECT agent, season, game_date, in_period, profit_cents, 100000 + sum(profit_cents)
-               OVER (PARTITION BY agent, season ORDER BY game_date ROWS UNBOUNDED PRECEDING) AS cents
-    FROM days
-), falls AS (
-    SELECT agent, max(1 - cents / nullif(peak, 0)) AS worst_drawdown
-    FROM (SELECT agent, cents, max(greatest(cents, cents - profit_cents))
-                     OVER (PARTITION BY agent, season ORDER BY game_date ROWS UNBOUNDED PRECEDING) AS peak
-          FROM bankrolls WHERE in_period) peaks
-    GROUP BY agent
+    FROM records GROUP BY agent
 ), ratios AS (
-    SELECT agent, ratio, ARRAY[count(*), sum(x), sum(n), sum(x * x), sum(x * n), sum(n * n)] AS sums
-    FROM (SELECT agent, 'roi' AS ratio, profit_cents AS x, staked_cents AS n FROM days WHERE in_period
-          UNION ALL SELECT agent, 'clv', clv, closes FROM days WHERE in_period
-          UNION ALL SELECT agent, 'evidence', CASE WHEN on_returns THEN units ELSE clv END,
-                           CASE WHEN on_returns THEN graded ELSE closes END
-                    FROM days JOIN whole_run USING (agent)) each_day
-    WHERE n > 0 GROUP BY agent, ratio
+    SELECT agent, ratio, ARRAY[sum(s[1]), sum(s[2]), sum(s[3]), sum(s[4]), sum(s[5]), sum(s[6])] AS sums
+    FROM (SELECT agent, 'roi' AS ratio, roi_sums AS s FROM records WHERE in_period
+          UNION ALL SELECT agent, 'clv', clv_sums FROM records WHERE in_period
+          UNION ALL SELECT agent, 'evidence', CASE WHEN on_returns THEN flat_sums ELSE clv_sums END
+                    FROM records JOIN whole_run USING (agent)) each_season
+    WHERE s[1] > 0 GROUP BY agent, ratio
 ), measures AS (
     SELECT agent, max(sums) FILTER (WHERE ratio = 'roi') AS returns, max(sums) FILTER (WHERE ratio = 'clv') AS clvs,
            max(sums) FILTER (WHERE ratio = 'evidence') AS evidence
@@ -156,7 +135,7 @@ SELECT agent, is_control, version, field.season,
                    AND definition @> '{"challenger": true}'),
        close_age_of(of_run, agent, first_day, last_day), coalesce(capped, 0)::bigint, stopped_on
 FROM entrants LEFT JOIN back USING (agent) LEFT JOIN period USING (agent) LEFT JOIN whole_run USING (agent)
-     LEFT JOIN falls USING (agent) LEFT JOIN measures USING (agent) CROSS JOIN field
+     LEFT JOIN measures USING (agent) CROSS JOIN field
 LEFT JOIN LATERAL (
     -- Nobody saw a self-reported record being made, and it may leave out its losses.
     SELECT CASE WHEN mean - margin > 0 AND EXISTS (

@@ -1,31 +1,20 @@
 """How far agents make the same picks, and how many independent results their records amount to.
 
-Controls, skips and back-calculated history are left out. The work grows with the picks, not with pairs of agents.
+Controls, skips and back-calculated history are left out.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from arena.db.connection import Connection
 from arena.reports.standings.runs import Period
-from models.markets.declared import MARKETS
 
-# Each agent's picks come packed as PICK, since millions of rows would cost far more to read than to work on.
-# A game's id begins with its date.
-PICKS = """
-    SELECT agent, string_agg(
-               int8send(hashtextextended(game_id, 0))
-               || int8send(hashtextextended(game_id || market || coalesce(subject, ''), 0))
-               || boolsend(side = ANY(%s))
-               || float8send(CASE outcome WHEN 'won' THEN price - 1 WHEN 'lost' THEN -1 ELSE 0 END), '')
-    FROM ledger
-    WHERE run = %s AND sized_cents > 0 AND NOT is_control AND NOT back_calculated AND stake_cents > 0
-        AND left(game_id, 10) COLLATE "C" BETWEEN %s AND %s
-    GROUP BY agent ORDER BY agent"""
-PICK = np.dtype([("game", ">i8"), ("bet", ">i8"), ("is_first", "?"), ("units", ">f8")])
+# Picks come packed as PICK, since millions of rows would cost far more to read than to work on.
+PICKS = "SELECT agent, season, picks FROM picks_between(%(run)s, %(first_day)s, %(last_day)s)"
+PICK = np.dtype([("game", ">i4"), ("bet", ">i4"), ("is_first", "?"), ("units", ">f8")])
 
 
 @dataclass(frozen=True)
@@ -48,25 +37,31 @@ class Overlap:
 
 
 def read_overlap(conn: Connection, period: Period) -> Overlap:
-    first_sides = [market.sides[0] for market in MARKETS.values()]
-    chosen = [first_sides, period.run, period.first_day.isoformat(), period.last_day.isoformat()]
-    packed = dict(conn.execute(PICKS, chosen, binary=True).fetchall())
-    picks = np.frombuffer(b"".join(packed.values()), PICK)
-    agent = np.repeat(np.arange(len(packed)), [len(its) // PICK.itemsize for its in packed.values()])
-
-    def by_agent(values: np.ndarray, key: str) -> sparse.csr_array:
-        column, keys = pd.factorize(picks[key].astype(np.int64))
-        return sparse.csr_array((values.astype(float), (agent, column)), (len(packed), len(keys)))
-
-    first, second = ((by_agent(picks["is_first"] == side, "bet") > 0).astype(float) for side in (True, False))
-    units = by_agent(picks["units"], "game")
-    same, opposite = (first @ first.T + second @ second.T).toarray(), (first @ second.T + second @ first.T).toarray()
+    seasons: defaultdict[int, dict[str, np.ndarray]] = defaultdict(dict)
+    for agent, season, packed in conn.execute(PICKS, vars(period), binary=True):
+        seasons[season][agent] = np.frombuffer(packed, PICK)
+    agents = pd.Index(sorted({agent for its in seasons.values() for agent in its}), dtype="str")
+    same, opposite, products = sums = np.zeros((3, len(agents), len(agents)))
+    for its in seasons.values():
+        rows = agents.get_indexer(list(its))
+        sums[:, rows[:, None], rows] += _in_common(list(its.values()))
     # Taken about zero, as the mean profit of a bet is tiny beside its scatter.
-    products = (units @ units.T).toarray()
     scatter = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), np.nan))
     made = same.diagonal()[:, None]
     grids = same / made, opposite / made, products / np.outer(scatter, scatter)
-    return Overlap(*(pd.DataFrame(grid, list(packed), list(packed)) for grid in grids))
+    return Overlap(*(pd.DataFrame(grid, agents, agents) for grid in grids))
+
+
+def _in_common(picks: list[np.ndarray]) -> np.ndarray:
+    """Of one season, by agent and agent: picks on the same side, on opposite sides, and products of profit by game."""
+    games, bets = (max(int(its[key].max()) for its in picks) + 1 for key in ("game", "bet"))
+    sides, units = np.zeros((2, len(picks), bets), np.float32), np.zeros((len(picks), games))
+    for row, its in enumerate(picks):
+        sides[its["is_first"].astype(int), row, its["bet"]] = 1
+        units[row] = np.bincount(its["game"], its["units"], games)
+    second, first = sides
+    across = first @ second.T
+    return np.stack([first @ first.T + second @ second.T, across + across.T, units @ units.T])
 
 
 def with_overlap(table: pd.DataFrame, overlap: Overlap) -> pd.DataFrame:

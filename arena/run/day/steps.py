@@ -6,6 +6,7 @@ from datetime import timedelta
 import pandas as pd
 
 from arena.context import Arena
+from arena.db.season_sums import sum_seasons
 from arena.errors import ArenaError
 from arena.forecasts.beliefs import update_beliefs
 from arena.forecasts.fits import fit_for
@@ -56,6 +57,7 @@ def stats_job(arena: Arena) -> Job:
 def lab_job(arena: Arena) -> Job:
     with job(arena, "lab") as run:
         run.attempt(run_lab, arena)  # what it may lack is the embedding model or Claude
+        sum_seasons(arena.conn)
     return run
 
 

@@ -16,6 +16,12 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
+def frames_digest(*frames: pd.DataFrame) -> str:
+    """Of their columns, index and values, in order."""
+    hashes = (hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest() for frame in frames)
+    return digest([list(frame.columns) for frame in frames], list(hashes))
+
+
 def facts_digest(conn: Connection, seasons: Iterable[int], moment: datetime) -> str:
     return digest(facts_state(conn, seasons, moment))
 

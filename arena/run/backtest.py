@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from agents.definition import Agent
@@ -18,20 +19,23 @@ from arena.facts.imported_forecasts import read_imported
 from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games, read_quotes, read_starters
 from arena.forecasts.beliefs import log_beliefs
+from arena.forecasts.cache import digest, frames_digest
+from arena.forecasts.code_digest import code_digest
 from arena.forecasts.walk_forward import played_forecasts
 from arena.ingest.downloads.loaded import without_box_scores
 from arena.roster.entrants import current_roster
 from arena.run.boards import keep_board
 from arena.run.forecasters import log_other_forecasts, with_forecasters
-from arena.run.memory.steps import record_backtest
+from arena.run.memory.steps import record_backtest, record_situations
 from arena.run.news.signals import backtest_signals, store_backtest_signals
 from arena.run.own_turns import playing, with_own_turns
+from arena.run.replaying import drop_agents, note_played, played_before, rules_digests, turns_decided, unchanged
 from arena.run.settlement import outcomes
 from arena.run.turns import make_board, make_turns
 from arena.seasons import name_seasons
 from features.facts import OVER_AFTER
 from memory.adviser import BacktestAdviser
-from memory.lessons.review import LessonBook
+from memory.lessons.review import LessonBook, learns
 from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
@@ -114,20 +118,39 @@ def run_backtest(
     if lapsed := _priced_only_in_the_morning(history.board.of_games().turns):
         arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
     versions = agent_versions(arena.conn, agents)
+    conditions, rules = _conditions(arena, history), rules_digests(agents, versions)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
+        arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext('run ' || %s))", [name])
+        before = played_before(arena.conn, name, conditions)
+        played = unchanged(before, agents, rules)
+        changed = [agent for agent in agents if agent.name not in played]
+        keeps_lessons = any(learns(agent) and agent.name in played for agent in agents)
         # Playing needs no database, so Postgres works meanwhile.
-        begun = aside.submit(_begin_run, arena, name, history, agents)
-        rows, adviser = _played(history, agents)
+        if before:
+            begun = aside.submit(drop_agents, arena.conn, name, sorted(before.keys() - played.keys()), keeps_lessons)
+        else:
+            begun = aside.submit(_begin_run, arena, name, history)
+        if changed or not before:
+            rows, adviser = _played(history, changed)
+            begun.result()
+            rows = _settled(arena, history, rows)
+            is_coded = rows["agent"].isin([agent.name for agent in changed if agent.strategy])
+            rows.loc[is_coded, "rationale"] = rows.loc[is_coded, "rationale"].map(arena.settings.without_keys)
+            add_decisions(arena.conn, name, rows, versions)
+            record_backtest(arena.conn, name, adviser, rows)
+            played |= note_played(arena.conn, name, conditions, {a.name: rules[a.name] for a in changed}, rows)
         begun.result()
-        rows = _settled(arena, history, rows)
-        is_coded = rows["agent"].isin([agent.name for agent in agents if agent.strategy])
-        rows.loc[is_coded, "rationale"] = rows.loc[is_coded, "rationale"].map(arena.settings.without_keys)
-        add_decisions(arena.conn, name, rows, versions)
-        record_backtest(arena.conn, name, history.board, adviser, rows)
-    # Frees the replaced run's space for the next, and tells the planner about the new one.
-    arena.conn.execute("VACUUM (ANALYZE, SKIP_LOCKED) decisions, predictions")
+        if not np.array_equal(turns := turns_decided(played), turns_decided(before)):
+            record_situations(arena.conn, name, history.board, turns)
+        arena.conn.execute(
+            "UPDATE runs SET (created_at, self_reported_agents) = (clock_timestamp(), %s) WHERE run = %s",
+            [_self_reported(arena, history, agents), name],
+        )
+    # Frees the replaced rows' space for the next, and tells the planner about the new ones.
+    arena.conn.execute("VACUUM (ANALYZE, SKIP_LOCKED) decisions" + ", predictions" * (not before))
     sum_seasons(arena.conn)
-    return f"Logged {len(rows):,} decisions on {rows['game_id'].nunique():,} games as the run {name!r}."
+    decisions, games = sum(len(it.turns) for it in played.values()), len(set(history.board.column("game_id")[turns]))
+    return f"Logged {decisions:,} decisions on {games:,} games as the run {name!r}."
 
 
 def delete_backtest(arena: Arena, name: str) -> None:
@@ -142,13 +165,19 @@ def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
     return int((~priced["game_id"].isin(priced.loc[priced["window"] == "late", "game_id"])).sum())
 
 
-def _begin_run(arena: Arena, name: str, history: History, agents: Sequence[Agent]) -> None:
+def _conditions(arena: Arena, history: History) -> str:
+    """A digest of all that a run's rows are made from, but for its agents."""
+    board, starters = history.board, read_starters(arena.conn, arena.now(), seasons=history.seasons)
+    frames = board.turns, board.offers, board.features, history.results, history.quotes, history.forecasts, starters
+    judged = history.signals["news_judgement"].dropna().to_dict()
+    return digest(code_digest(__name__), history.at_open, frames_digest(*frames), judged)
+
+
+def _begin_run(arena: Arena, name: str, history: History) -> None:
     """Replace the run with all of it but the agents' decisions."""
-    arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext('run ' || %s))", [name])
     arena.conn.execute("DELETE FROM runs WHERE run = %s", [name])
     arena.conn.execute(
-        "INSERT INTO runs (run, seasons, on_archives, self_reported_agents) VALUES (%s, %s, %s, %s)",
-        [name, history.seasons, history.at_open, _self_reported(arena, history, agents)],
+        "INSERT INTO runs (run, seasons, on_archives) VALUES (%s, %s, %s)", [name, history.seasons, history.at_open]
     )
     add_predictions(arena.conn, name, history.forecasts)
     board = history.board.of_games()

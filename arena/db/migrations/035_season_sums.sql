@@ -132,3 +132,13 @@ CREATE TRIGGER note_moved_season AFTER UPDATE ON games FOR EACH ROW
     WHEN ((OLD.game_id, OLD.season, OLD.game_date, OLD.starts_at)
           IS DISTINCT FROM (NEW.game_id, NEW.season, NEW.game_date, NEW.starts_at))
     EXECUTE FUNCTION note_changed_seasons();
+
+-- What each agent of a backtest was played on, so that the next backtest of that name can keep its decisions.
+CREATE TABLE played_agents (
+    run        text NOT NULL REFERENCES runs ON DELETE CASCADE,
+    agent      text NOT NULL,
+    conditions text NOT NULL,   -- a digest of the code, and of all the history that the agents were handed
+    rules      text,            -- a digest of the agent; null where it must be played again whatever happens
+    turns      bytea NOT NULL,  -- the board's turns that it decided, four bytes each
+    PRIMARY KEY (run, agent)
+);

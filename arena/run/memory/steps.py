@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from agents.definition import Agent
 from agents.engine.advice import Advice
@@ -61,16 +62,21 @@ def record_live(
                 add_new_rows(arena.conn, "lesson_marks", touched.assign(run=LIVE))
 
 
-def record_backtest(conn: Connection, run: str, board: Board, adviser: BacktestAdviser, rows: pd.DataFrame) -> None:
-    """Store a backtest's situations, recalls and lessons. Call it in the run's transaction."""
-    copy_frame(conn, "situations", situation_rows(run, board, rows["turn"].unique()))
+def record_situations(conn: Connection, run: str, board: Board, turns: NDArray[np.intp]) -> None:
+    """Replace a backtest's situations with those of these turns."""
+    conn.execute("DELETE FROM situations WHERE run = %s", [run])
+    copy_frame(conn, "situations", situation_rows(run, board, turns))
+    conn.execute("ANALYZE situations")
+
+
+def record_backtest(conn: Connection, run: str, adviser: BacktestAdviser, rows: pd.DataFrame) -> None:
+    """Store a backtest's recalls and lessons. Call it in the run's transaction."""
     _record_recall(conn, run, adviser.agents, adviser.advice, rows)
     if adviser.lesson_book and adviser.lesson_book.lessons:
         end = datetime.max.replace(tzinfo=UTC)
         settled = {agent.name: adviser.settled(agent, end) for agent in adviser.learners.values()}
         save_lesson_book(conn, run, adviser.lesson_book, settled)
         copy_frame(conn, "lesson_marks", mark_rows(adviser.stints()).assign(run=run))
-    conn.execute("ANALYZE situations")
 
 
 def run_lab(arena: Arena) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from agents.definition import Agent
 from arena import notebook
 from arena.cli.app import app
 from arena.errors import ArenaError
@@ -31,6 +32,34 @@ def test_a_run_is_replaced_whole_or_left_as_it_was(arena):
     assert len(log(arena, run="mine")) == 2 * 5 * 6
     delete_backtest(arena, "mine")
     assert arena.conn.execute("SELECT count(*) FROM prediction_log").fetchall() == [(0,)]
+
+
+def test_a_second_backtest_keeps_only_what_a_new_one_would_log_again(arena):
+    def stored(run):
+        tables = "decisions", "predictions", "situations", "beliefs", "recall_marks", "lessons"
+        rows = "SELECT to_jsonb(t) - 'run' FROM {} t WHERE run = %s ORDER BY 1"
+        return [arena.conn.execute(rows.format(table), [run]).fetchall() for table in tables]
+
+    def rewritten(agents):
+        [(last,)] = arena.conn.execute("SELECT pg_current_xact_id()::text::bigint")
+        said = run_backtest(arena, [2025], "mine", agents)
+        assert said == f"Logged {30 * len(agents)} decisions on 30 games as the run 'mine'."
+        query = "SELECT DISTINCT agent FROM decisions WHERE run = 'mine' AND xmin::text::bigint > %s"
+        return {agent for (agent,) in arena.conn.execute(query, [last])}
+
+    plain, late = Agent(name="plain"), Agent(name="late", window="late")
+    one, other = (Agent(name=name, window="late", memory=True) for name in ("one", "other"))
+    at(arena, 5)
+    assert rewritten([plain, late, one, other]) == {"plain", "late", "one", "other"}
+    assert rewritten([plain, late.model_copy(update={"min_edge": 0.0}), one, other]) == {"late"}
+    last = [late, one.model_copy(update={"min_edge": 0.0}), other]
+    assert rewritten(last) == {"late", "one", "other"}
+    run_backtest(arena, [2025], "new", last)
+    assert stored("mine") == stored("new")
+    arena.conn.execute(
+        "UPDATE quotes SET first_price = first_price + 0.01 WHERE game_id = (SELECT max(game_id) FROM decisions)"
+    )
+    assert rewritten(last) == {"late", "one", "other"}
 
 
 def as_an_archive(arena):

@@ -19,7 +19,7 @@ from agents.engine.placing import decide
 from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.run.memory.live import review_live
-from arena.run.memory.steps import live_advice, record_backtest, record_live
+from arena.run.memory.steps import live_advice, record_backtest, record_live, record_situations
 from arena.run.settlement import outcomes
 from features.clubs import CLUBS
 from memory.adviser import BacktestAdviser
@@ -98,7 +98,8 @@ class League:
         with arena.conn.transaction():
             arena.conn.execute("INSERT INTO runs (run) VALUES (%s)", [run])
             add_decisions(arena.conn, run, rows, {agent.name: 1 for agent in agents})
-            record_backtest(arena.conn, run, self.board, adviser, rows)
+            record_situations(arena.conn, run, self.board, rows["turn"].unique())
+            record_backtest(arena.conn, run, adviser, rows)
         return adviser
 
     def play_live(self, arena, days, agents=LEARNERS):

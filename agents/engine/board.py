@@ -2,10 +2,11 @@
 
 import io
 import zipfile
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from models.markets.declared import MARKETS
 
 if TYPE_CHECKING:
     from agents.definition import Agent
+
+T = TypeVar("T")
 
 FRAMES = ("turns", "offers", "features")
 MOMENTS = {"game_date", "moment", "starts_at", "starter_changed_at", "known_at", "quoted_at"}
@@ -69,6 +72,12 @@ class Board:
             self._cache[name] = _plain(self.turns[name])
         return self._cache[name]
 
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        """What depends only on this board and the key, for every agent that asks. Nobody may change it."""
+        if key not in self._cache:
+            self._cache[key] = work_out()
+        return self._cache[key]
+
     def feature(self, name: str) -> NDArray[np.float32]:
         return self.features[name].to_numpy(np.float32)
 
@@ -111,12 +120,13 @@ class Board:
         return self.turns.groupby([self.column("game_id"), self.subjects], sort=False).ngroup().to_numpy()
 
     def turns_of(self, agent: "Agent") -> Mask:
-        if "market" not in self.turns:
-            return np.full(len(self.turns), MARKETS[agent.market].subject is None)
-        key = "turns of", agent.market if agent.has_own_turns else "", agent.window == "any"
-        if key not in self._cache:
-            self._cache[key] = (self.markets == key[1]) & (key[2] | ~self.column("is_look"))
-        return self._cache[key]
+        def work_out() -> Mask:
+            if "market" not in self.turns:
+                return np.full(len(self.turns), MARKETS[agent.market].subject is None)
+            is_its_market = self.markets == (agent.market if agent.has_own_turns else "")
+            return is_its_market & ((agent.window == "any") | ~self.column("is_look"))
+
+        return self.once(("turns of", agent.market, agent.window == "any"), work_out)
 
     def of_games(self) -> "Board":
         """With one turn for each game and window."""

@@ -35,26 +35,35 @@ def line_up(board: Board, selections: Sequence[Candidates], least_edges: Sequenc
     orders, counts = [], np.zeros((len(selections), len(board.days)), int)
     for count, candidates, least_edge in zip(counts, selections, least_edges, strict=True):
         live = np.flatnonzero((candidates.reason == PICK) & (candidates.edge >= least_edge))
-        orders.append(live[np.lexsort((-candidates.edge[live], decision_round[candidates.turn[live]]))])
-        count[:] = np.bincount(day_of[candidates.turn[live]], minlength=len(count))
+        turns = candidates.turn.take(live)
+        # Complex numbers sort by their real part and then the other: like `lexsort`, but quick when nearly sorted.
+        keys = np.empty(len(live), complex)
+        keys.real, keys.imag = decision_round.take(turns), -candidates.edge.take(live)
+        orders.append(live.take(keys.argsort(kind="stable")))
+        count[:] = np.bincount(day_of.take(turns), minlength=len(count))
 
     places = counts.max(axis=0, initial=0)
     first_place = places.cumsum() - places
     shape = (len(selections), places.sum())
+    # Few bets have news against them, or a stake of their own.
+    has_news = any((candidates.news_multiplier != 1).any() for candidates in selections)
+    has_stakes = any(candidates.answers for candidates in selections)
     whole = Queue(
         turn=np.zeros(shape, np.int32),
         side=np.zeros(shape, np.int8),
         offer=np.zeros(shape, np.int32),
         edge=np.full(shape, np.nan),
         kelly_share=np.zeros(shape),
-        news_multiplier=np.ones(shape),
-        named_cents=np.full(shape, np.nan),
+        news_multiplier=np.ones(shape) if has_news else np.broadcast_to(1.0, shape),
+        named_cents=np.full(shape, np.nan) if has_stakes else np.broadcast_to(np.nan, shape),
     )
+    copied = ["turn", "side", "offer", "edge"] + ["news_multiplier"] * has_news + ["named_cents"] * has_stakes
     for row, (candidates, order, count) in enumerate(zip(selections, orders, counts, strict=True)):
         place = np.arange(len(order)) + np.repeat(first_place - (count.cumsum() - count), count)
-        for name in ("turn", "side", "offer", "edge", "news_multiplier", "named_cents"):
-            getattr(whole, name)[row][place] = getattr(candidates, name)[order]
-        whole.kelly_share[row][place] = full_kelly(candidates.probability[order], candidates.price[order])
+        for name in copied:
+            array = getattr(whole, name)
+            array[row][place] = getattr(candidates, name).take(order).astype(array.dtype, copy=False)
+        whole.kelly_share[row][place] = full_kelly(candidates.probability.take(order), candidates.price.take(order))
     return [
         Queue._make(array[:, first : first + size].T for array in whole)
         for first, size in zip(first_place, places, strict=True)

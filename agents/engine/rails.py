@@ -122,6 +122,11 @@ OFFER_RAILS: dict[str, Rail[Bet]] = {
     "last_game_missing": Rail(last_game_missing, "A club's last finished game is missing from the model's inputs."),
     "edge_too_large": Rail(edge_too_large, "The edge, before trust, is too large to be true."),
 }
+# These read neither the edge nor its limit, so the engine runs them once for a board.
+EDGE_BLIND = {
+    *("paused", "price_in_play", "game_started", "price_impossible", "price_stale", "price_before_starter_change"),
+    *("price_contradicted", "last_game_missing"),
+}
 STAKE_RAILS: dict[str, Rail[Stake]] = {
     "bankroll": Rail(bankroll, "The bankroll can't cover the stake."),
     "stake_cap": Rail(stake_cap, "The stake is over the agent's cap on one bet."),

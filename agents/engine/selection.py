@@ -11,6 +11,7 @@ lean alike, and the work is done once for them all.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +20,11 @@ from numpy.typing import NDArray
 from agents.custom import Answer, Failure, Pick
 from agents.definition import Agent
 from agents.engine.anticipation import waits
-from agents.engine.board import BOTH_SIDES, Board
+from agents.engine.board import BOTH_SIDES, Board, Prices
 from agents.engine.controls import backs_away
 from agents.engine.forecasts import seen_by
 from agents.engine.preferences import filter_fault, own_probability, preferences
-from agents.engine.rails import OFFER_RAILS, Bet, refusals
+from agents.engine.rails import EDGE_BLIND, OFFER_RAILS, Bet
 from agents.engine.reasons import PICK, first_reason
 from agents.strategies.answers import ask_strategy
 from models.arrays import Floats, Mask
@@ -50,6 +51,14 @@ class Candidates(NamedTuple):
     named_cents: Floats  # a stake that came with the pick, or NaN
     notes: dict[int, str]  # by turn
     answers: Mapping[int, Answer]  # by turn
+
+
+class Taste(NamedTuple):
+    """What an agent's own rules say, as arrays of sides by turns."""
+
+    suits: Mask
+    is_its_kind: Mask
+    reason: NDArray[np.uint8]
 
 
 def alike(agents: Sequence[Agent]) -> tuple[list[Agent], NDArray[np.intp]]:
@@ -81,9 +90,9 @@ def select(
     prices = board.prices(agent.market, agent.shopping)
     probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
     edge = expected_return(probability, prices.push_probability, prices.price)
-    dislikes = preferences(agent, board, prices)
-    suits = ~(dislikes["wrong_side"] | dislikes["price_range"] | dislikes["filtered"])
-    is_second = backs_away(agent, board, prices) if agent.is_control else _best_side(agent, edge, suits, dislikes)
+    kind: Hashable = "taste", agent.market, agent.shopping, agent.sides, agent.min_price, agent.max_price
+    taste = _taste(agent, board, prices) if agent.filter else board.once(kind, lambda: _taste(agent, board, prices))
+    is_second = backs_away(agent, board, prices) if agent.is_control else _best_side(agent, edge, taste)
     is_priced = (prices.offer[0] >= 0) | (prices.offer[1] >= 0)
     undecided = undecided & board.turns_of(agent)
     if agent.challenger:
@@ -96,7 +105,7 @@ def select(
     else:
         is_ready = (is_priced | board.column("has_started").astype(bool)) & (agent.window != "late")
     if agent.window == "anticipate":
-        bets_now = (is_second != BOTH_SIDES) & suits & (edge >= agent.min_edge)
+        bets_now = (is_second != BOTH_SIDES) & taste.suits & (edge >= agent.min_edge)
         bets_now &= np.fmax(edge, prices.edge_before_trust) <= agent.max_edge
         is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
     turn = np.flatnonzero(undecided) if agent.window == "any" else _deciding_turns(agent, board, undecided, is_ready)
@@ -107,45 +116,44 @@ def select(
     elif agent.strategy and picks is None and not is_paused:
         answers = ask_strategy(agent, board, prices, probability, turn[is_priced[turn]].tolist())
     named = _read_answers(agent, turn, answers)
-    side = np.where(named.side >= 0, named.side, is_second[turn])
+    side = np.where(named.side >= 0, named.side, is_second[turn]) if answers else is_second.take(turn).astype(np.intp)
     cell = side * len(undecided) + turn
+    offer = prices.offer.take(cell)
 
-    offer, price = prices.offer.take(cell), prices.price.take(cell)
-    chance = np.where(np.isnan(named.probability) | (offer < 0), probability.take(cell), named.probability)
-    bet = Bet(
-        price=price,
-        other_price=prices.other_price.take(cell),
-        known_at=prices.known_at.take(cell),
-        quoted_at=prices.quoted_at.take(cell),
-        is_contradicted=prices.is_contradicted.take(cell),
-        edge=expected_return(chance, prices.push_probability.take(cell), price),
-        edge_before_trust=np.where(np.isnan(named.probability), prices.edge_before_trust.take(cell), np.nan),
-        moment=board.column("moment")[turn],
-        starts_at=board.column("starts_at")[turn],
-        has_started=board.column("has_started")[turn].astype(bool),
-        starter_changed_at=board.column("starter_changed_at")[turn],
-        last_game_missing=board.column("last_game_missing")[turn].astype(bool),
-        max_edge=agent.max_edge,
-        is_control=agent.is_control,
-        is_paused=is_paused,
+    kind = (
+        "bets",
+        agent.market,
+        agent.shopping,
+        agent.is_control,
+        agent.names_its_picks,
+        agent.needs_starters,
+        is_paused,
     )
-    against = refusals(OFFER_RAILS, bet) | {name: mask.take(cell) for name, mask in dislikes.items()}
-    against |= {
-        "no_price": offer < 0,
-        "agent_error": named.failed,
-        "no_forecast": np.isnan(prices.model_probability.take(cell)) & (not agent.names_its_picks),
-        "starter_unannounced": ~board.column("starters_announced")[turn].astype(bool) & agent.needs_starters,
+    bet, standing = board.once(kind, lambda: _every_bet(agent, board, prices, is_paused))
+    if answers and (is_named := ~np.isnan(named.probability)).any():
+        probability, before_trust = probability.copy(), prices.edge_before_trust.copy()
+        probability.put(cell[is_named & (offer >= 0)], named.probability[is_named & (offer >= 0)])
+        before_trust.put(cell[is_named], np.nan)
+        edge = expected_return(probability, prices.push_probability, prices.price)
+        bet = bet._replace(edge_before_trust=before_trust)
+    bet = bet._replace(edge=edge, max_edge=agent.max_edge)
+    against = {
+        name: np.broadcast_to(rail.refuses(bet), edge.shape).take(cell)
+        for name, rail in OFFER_RAILS.items()
+        if name not in EDGE_BLIND
     }
+    against["agent_error"] = named.failed
     if agent.names_its_picks and not agent.is_control:
         # Where it named no bet, there is none for a rail to call too good.
         against["edge_too_large"] &= named.side >= 0
         against["no_pick"] = named.side < 0
     news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
-    reason = first_reason(against)
-    found: list[Any] = [turn, side, offer, reason, price, chance, bet.edge, news, named.cents]
+    reason = np.maximum(np.maximum(standing, taste.reason).take(cell), first_reason(against))
+    price, chance, edge = prices.price.take(cell), probability.take(cell), edge.take(cell)
+    found: list[Any] = [turn, side, offer, reason, price, chance, edge, news, named.cents]
     if agent.window == "any":
         is_last = board.column("is_last") if "is_last" in board.turns else board.is_late
-        decides = ((reason == PICK) & (bet.edge >= agent.min_edge)) | bet.has_started | is_last[turn]
+        decides = ((reason == PICK) & (edge >= agent.min_edge)) | bet.has_started[turn] | is_last[turn]
         taken = np.searchsorted(turn, _first_of_each_bet(board, turn[decides]))
         found = [values[taken] for values in found]
     return Candidates._make([*found, named.notes, answers])
@@ -156,11 +164,45 @@ def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
     return None if picks is None else {turn: pick for (whose, turn), pick in picks.items() if whose == row}
 
 
-def _best_side(agent: Agent, edge: Floats, suits: Mask, dislikes: Mapping[str, Mask]) -> Mask:
+def _taste(agent: Agent, board: Board, prices: Prices) -> Taste:
+    dislikes = preferences(agent, board, prices)
+    reason = first_reason(dislikes)
+    return Taste(reason == PICK, ~dislikes["wrong_side"], reason)
+
+
+def _every_bet(agent: Agent, board: Board, prices: Prices, is_paused: bool) -> tuple[Bet, NDArray[np.uint8]]:
+    """Both sides of every turn, as yet without an edge, and the first reason against each that needs none."""
+    unknown: Any = None
+    bet = Bet(
+        price=prices.price,
+        other_price=prices.other_price,
+        known_at=prices.known_at,
+        quoted_at=prices.quoted_at,
+        is_contradicted=prices.is_contradicted,
+        edge=unknown,
+        edge_before_trust=prices.edge_before_trust,
+        moment=board.column("moment"),
+        starts_at=board.column("starts_at"),
+        has_started=board.column("has_started").astype(bool),
+        starter_changed_at=board.column("starter_changed_at"),
+        last_game_missing=board.column("last_game_missing").astype(bool),
+        max_edge=unknown,
+        is_control=agent.is_control,
+        is_paused=is_paused,
+    )
+    against = {name: rail.refuses(bet) for name, rail in OFFER_RAILS.items() if name in EDGE_BLIND} | {
+        "no_price": prices.offer < 0,
+        "no_forecast": np.isnan(prices.model_probability) & (not agent.names_its_picks),
+        "starter_unannounced": ~board.column("starters_announced").astype(bool) & agent.needs_starters,
+    }
+    return bet, first_reason(against)
+
+
+def _best_side(agent: Agent, edge: Floats, taste: Taste) -> Mask:
     """True for the second side. One that it could bet comes first, then one of its kind, then the larger edge."""
-    could_bet = suits & (edge >= min(agent.min_edge, 0))
+    could_bet = taste.suits & (edge >= min(agent.min_edge, 0))
     is_priced = ~np.isnan(edge)
-    standing = could_bet.view(np.uint8) + (is_priced & ~dislikes["wrong_side"]) + is_priced
+    standing = could_bet.view(np.uint8) + (is_priced & taste.is_its_kind) + is_priced
     return (standing[1] > standing[0]) | ((standing[1] == standing[0]) & (edge[1] > edge[0]))
 
 
@@ -186,10 +228,18 @@ class Named(NamedTuple):
     notes: dict[int, str]
 
 
+@lru_cache(maxsize=8)
+def _nothing_named(count: int) -> Named:
+    side, unknown, failed = (np.broadcast_to(value, count) for value in (-1, np.nan, False))
+    return Named(side, unknown, unknown, failed.copy(), {})
+
+
 def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Answer]) -> Named:
     count, sides = len(turns), MARKETS[agent.market].sides
+    if not answers:
+        return _nothing_named(count)._replace(notes={})
     named = Named(np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, bool), {})
-    for entry, turn in enumerate(turns.tolist() if answers else []):
+    for entry, turn in enumerate(turns.tolist()):
         answer: Any = answers.get(turn)
         if isinstance(answer, Pick) and answer.side not in sides:
             answer = Failure(f"{answer.side!r} is not {sides[0]!r} or {sides[1]!r}")

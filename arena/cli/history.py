@@ -57,6 +57,7 @@ def import_(
 
     Example: arena import 2019csvs.zip mlb-odds-2019.xlsx
     """
+    from arena.forecasts.code_digest import code_digest
     from arena.ingest.downloads.results import fetch_results
     from arena.ingest.files.importer import import_paths
     from arena.ingest.files.odds.header import parse_renames
@@ -71,7 +72,8 @@ def import_(
         raise ArenaError("--book needs a name with letters or digits, such as pinnacle.")
     options = OddsOptions(parse_renames(renames or []), dates.value if dates else None, book_key(book), changes)
     with opened_arena() as arena:
-        reports = import_paths(arena, paths, options, dry_run, partial(fetch_results, arena))
+        code = code_digest(import_paths.__module__)
+        reports = import_paths(arena, paths, options, dry_run, partial(fetch_results, arena), code)
         regrade_tracked(arena)
     is_brief = len(reports) > MOST_FILES_LISTED and not (dry_run or as_json or as_csv)
     _print_reports(in_brief(reports) if is_brief else reports, dry_run, as_json, as_csv)

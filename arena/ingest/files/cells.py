@@ -44,15 +44,16 @@ def number(text: str) -> float:
 
 def whole_numbers(cells: pd.Series, where: str, most: int, blank: float = math.nan) -> pd.Series:
     """Counts from 0 to `most`. Any other value stops the import, by its row and column."""
-    values = each(cells, number, float)
-    is_blank = each(cells, is_nothing, bool)
-    wrong = ~is_blank & ~(values.between(0, most) & (values % 1 == 0))
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    values = np.array([number(cell) for cell in distinct], float)
+    is_blank = np.array([is_nothing(cell) for cell in distinct], bool)
+    wrong = ~is_blank & ~((values >= 0) & (values <= most) & (values % 1 == 0))
     if wrong.any():
-        row = wrong.idxmax()
+        row = cells.index[wrong[codes].argmax()]
         raise ArenaError(
             f"{where}, row {row}: {cells.name} is {quoted(cells[row])}, not a whole number from 0 to {most}. Mend it."
         )
-    return values.mask(is_blank, blank)
+    return pd.Series(np.where(is_blank, blank, values)[codes], cells.index)
 
 
 def is_price(text: str) -> bool:

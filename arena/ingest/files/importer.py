@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from arena.ingest.files.packing import File, is_clutter, unpack
 from arena.ingest.files.props.columns import holds_props
 from arena.ingest.files.props.reader import import_props
 from arena.ingest.files.records import lock_stores, recorded
+from arena.ingest.files.repeats import remember, repeated, request_digest
 from arena.ingest.files.report import Report
 from arena.ingest.files.tables import NotATable, Row, Sheet, has_headings, named_columns, read_sheets
 
@@ -47,11 +49,17 @@ class Reading:
 
 
 def import_paths(
-    arena: Arena, paths: Sequence[Path], options: OddsOptions, dry_run: bool = False, fetch: FetchGames | None = None
+    arena: Arena,
+    paths: Sequence[Path],
+    options: OddsOptions,
+    dry_run: bool = False,
+    fetch: FetchGames | None = None,
+    code: str = "",
 ) -> list[Report]:
     """Import files and folders. A named file must be one of ours; in a folder, others are passed over.
 
-    `fetch` gets the games that an odds file needs. They are part of the import, and are undone with it.
+    `fetch` gets the games that an odds file needs. They are part of the import, and are undone with it. With a
+    digest of the `code`, a repeat of the last import is not read again.
     """
     named, found = [], []
     for path in dict.fromkeys(paths):
@@ -63,9 +71,23 @@ def import_paths(
             named.append(File.at(path))
         else:
             raise ArenaError(f"There is no file or folder {path}.")
+    request = partial(request_digest, [*named, *found], len(named), options, code)
+    asked = request() if code and not dry_run else None
+    if asked and (reports := repeated(arena, asked)):
+        return reports
+    fetched: list[date] = []
+
+    def noted_fetch(day: date) -> str:
+        assert fetch
+        fetched.append(day)
+        return fetch(day)
+
     with arena.conn.transaction(force_rollback=dry_run):
         track = partial(arena.reporter.track, description="Importing")
-        reports = import_files(arena, named, options, found, track, fetch)
+        reports = import_files(arena, named, options, found, track, noted_fetch if fetch else None)
+        # A fetch may find more next time, and articles may be waiting to be embedded.
+        if asked and not fetched and all(report.holds != "articles" for report in reports) and asked == request():
+            remember(arena, asked, reports)
     if not dry_run:
         refresh_statistics(arena)
         if any(report.holds == "articles" for report in reports):

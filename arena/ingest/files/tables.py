@@ -15,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
@@ -54,7 +55,9 @@ class Sheet:
         headings = self.head[header]
         body = self.cells(header + 1, len(headings))
         alike = body[body[0] == headings[0]]
-        return body.drop(alike.index[(alike == headings).all(axis=1)]).set_axis(headings, axis=1)
+        if len(alike):
+            body = body.drop(alike.index[(alike == headings).all(axis=1)])
+        return body.set_axis(headings, axis=1)
 
     def cells(self, start: int, width: int) -> pd.DataFrame:
         """The rows from this position down, in numbered columns."""
@@ -80,12 +83,12 @@ class Sheet:
                 pending.clear()
         body = pa.concat_tables([*chunks, _in_columns(pending, width)]).to_pandas()
         body = body.set_axis(range(width), axis=1).set_axis(range(start + 1, start + count + 1))
-        return body[(body != "").any(axis=1)]
+        return body if (body[0] != "").all() else body[(body != "").any(axis=1)]
 
 
 def _in_columns(cells: Row, width: int) -> pa.Table:
-    columns = (pa.array(cells[n::width], pa.large_string()) for n in range(width))
-    return pa.table({str(n): pyarrow.compute.utf8_trim_whitespace(column) for n, column in enumerate(columns)})
+    trimmed = pyarrow.compute.utf8_trim_whitespace(pa.array(cells, pa.large_string()))
+    return pa.table({str(n): trimmed.take(np.arange(n, len(cells), width)) for n in range(width)})
 
 
 @lru_cache(maxsize=4096)

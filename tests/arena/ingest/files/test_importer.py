@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from arena.errors import ArenaError
+from arena.ingest.files import importer
 from arena.ingest.files.importer import import_paths
 from arena.ingest.files.odds.reader import OddsOptions
 from tests.arena.ingest.files.samples import BATTING, GAMEINFO, ODDS, PITCHING, REGISTER, everything, read
@@ -42,6 +43,24 @@ def test_a_second_import_changes_nothing(arena, folder):
     before = everything(arena.conn)
     assert sum(report.changed for report in import_paths(arena, [folder], OddsOptions())) == 0
     assert everything(arena.conn) == before
+
+
+def test_the_last_import_is_read_again_only_if_a_file_an_option_the_code_or_a_fact_has_changed(
+    arena, folder, monkeypatch
+):
+    def is_read(options=None, code="one"):
+        readings.clear()
+        said.append(import_paths(arena, [folder], options or OddsOptions(), code=code))
+        return bool(readings)
+
+    said, readings, real = [], [], importer.import_files
+    monkeypatch.setattr(importer, "import_files", lambda *arguments: readings.append(1) or real(*arguments))
+    assert [is_read(), is_read(), is_read(code="two"), is_read()] == [True, False, True, True]
+    assert said[1] == said[2]
+    arena.conn.execute("DELETE FROM quotes")
+    assert is_read() and arena.conn.execute("SELECT FROM quotes").rowcount
+    (folder / "a.csv").write_text(ODDS + "\n")
+    assert [is_read(), is_read(), is_read(OddsOptions(book="pinnacle"))] == [True, False, True]
 
 
 def test_a_failed_import_leaves_nothing_behind(arena, folder):

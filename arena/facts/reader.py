@@ -72,6 +72,12 @@ def read_games(
     return read_frame(conn, query, _chosen(moment, seasons, game_ids))
 
 
+def read_starts(conn: Connection, season: int) -> pd.Series:
+    """Each game's first pitch, by its id. The schedule is known at every moment."""
+    starts = read_frame(conn, "SELECT game_id, starts_at FROM games WHERE season = %s", [int(season)])
+    return starts.set_index("game_id")["starts_at"]
+
+
 def read_quotes(
     conn: Connection,
     moment: datetime,

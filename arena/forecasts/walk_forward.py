@@ -10,8 +10,8 @@ from arena.context import Arena
 from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
 from arena.facts.my_tables import tables_state
-from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters
-from arena.forecasts.cache import cached, digest, facts_digest
+from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters, read_starts
+from arena.forecasts.cache import cached, digest, facts_digest, frames_digest
 from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from arena.forecasts.my_columns import with_my_columns
@@ -72,12 +72,16 @@ def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str 
 
 def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     """A turn that the live run played keeps its moment, and so does a morning that it passed over."""
-    starts = read_games(arena.conn, arena.now(), seasons=[season]).set_index("game_id")["starts_at"]
+    starts = read_starts(arena.conn, season)
     turns, live = rows[["game_id", "window", "moment"]].join(starts, "game_id"), live_moments(arena, season)
     is_morning = turns["window"] == "morning"
     was_live = turns["game_id"].isin(live.loc[live["decision_window"] == "late", "game_id"])
     was_live |= is_morning & turns["game_id"].isin(live["game_id"])
-    moments = look_moments(turns, quotes).mask(was_live, turns["moment"])
+    quotes = quotes[quotes["game_id"].isin(starts.index)].reset_index(drop=True)
+    looks = cached(
+        arena.conn, f"looks {season}", frames_digest(turns, quotes), lambda: look_moments(turns, quotes).to_frame("at")
+    )
+    moments = looks["at"].mask(was_live, turns["moment"])
     morning = moments.where(is_morning).groupby(turns["game_id"]).transform("max")
     return moments.where(moments > morning, morning)
 

@@ -147,7 +147,7 @@ def run_backtest(
             [_self_reported(arena, history, agents), name],
         )
     # Frees the replaced rows' space for the next, and tells the planner about the new ones.
-    arena.conn.execute("VACUUM (ANALYZE, SKIP_LOCKED) decisions" + ", predictions" * (not before))
+    arena.conn.execute(f"VACUUM (ANALYZE {not before}, SKIP_LOCKED) decisions, predictions")
     sum_seasons(arena.conn)
     decisions, games = sum(len(it.turns) for it in played.values()), len(set(history.board.column("game_id")[turns]))
     return f"Logged {decisions:,} decisions on {games:,} games as the run {name!r}."

@@ -9,10 +9,11 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import psutil
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from arena.context import Arena, open_arena
@@ -77,6 +78,16 @@ def postgres_cpu_seconds() -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
+def all_cpu_seconds() -> float:
+    """Of this process, the server, and all that either has started."""
+    server = (EmbeddedPostgres(HOME).data / "postmaster.pid").read_text().split()[0]
+    roots, seconds = [psutil.Process(), psutil.Process(int(server))], 0.0
+    for process in {*roots, *(child for root in roots for child in root.children(recursive=True))}:
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
+
+
 def release(commit: str = RELEASE) -> dict[str, object]:
     """The setting with which `measure` runs that commit's code: `measure(url, "slate", **release())`."""
     folder = HOME / f"release-{commit}"
@@ -138,6 +149,18 @@ def backtested() -> Iterator[str]:
             measure(url, "backtest", "--seasons", "2012-2019")
             keep_as(url, "backtested")
     with database(like="backtested") as url:
+        yield url
+
+
+@contextmanager
+def released() -> Iterator[str]:
+    """The same as release 0.2.0 writes it."""
+    if not is_kept("released"):
+        with database() as url:
+            measure(url, "import", *HISTORY, **release())
+            measure(url, "backtest", "--seasons", "2012-2019", **release())
+            keep_as(url, "released")
+    with database(like="released") as url:
         yield url
 
 

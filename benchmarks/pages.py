@@ -7,12 +7,14 @@ import re
 import statistics
 import sys
 import time
+from collections.abc import Sequence
 
 import pandas as pd
 
 from arena.db.connection import Connection, connect
+from arena.db.season_sums import sum_seasons
 from arena.forecasts.reasons import reasons
-from benchmarks.harness import HOME, backtested, environment
+from benchmarks.harness import HOME, all_cpu_seconds, backtested, environment, measure, release, released
 from dashboard.frame import SCREENS
 from features.clubs import CLUBS
 from features.parks import PARKS
@@ -21,6 +23,7 @@ from tests.dashboard import site
 
 DRAWS, TIMES = 3, 10
 SEASONS = 8
+COMPARED = ["Leaderboard", "Agent"]
 PITCHER = r"(?:[A-Z][\w.'-]+ )+\([A-Z]{2,3}\)"
 
 
@@ -64,44 +67,54 @@ def lengthen(conn: Connection) -> None:
         )
 
 
-def time_pages(url: str) -> dict[str, float]:
-    """Median seconds from a click to the last chart, in a server that has imported the page but remembers no report."""
-    seconds = {}
-    with connect(url) as conn, site.served(environment(url), HOME) as address, site.browser() as browser:
+def time_pages(url: str, titles: Sequence[str], **code: object) -> None:
+    """From a click to the last chart, in a server that has imported the page but remembers no report.
+
+    The CPU is that of the server, Postgres and the browser together.
+    """
+    with connect(url) as conn, site.served(environment(url, **code), HOME) as address, site.browser() as browser:
         conn.execute("VACUUM ANALYZE")
         [(decisions, game_id)] = conn.execute("SELECT count(*), max(game_id) FROM decisions").fetchall()
-        print(f"{decisions:,} decisions:")
+        print(f"{'Release 0.2.0' if code else 'This code'}, {decisions:,} decisions:")
         page = browser.new_page(viewport=site.DESKTOP)
         began = time.perf_counter()
         page.goto(address)
         site.drawn(page)
         print(f"  the first visit to a new server, in a new browser: {time.perf_counter() - began:.1f} s")
-        for screen in SCREENS:
+        for screen in (screen for screen in SCREENS if screen.title in titles):
             path = f"./{screen.name}?run=backtest&agent=big_jake&game={game_id}".replace("leaderboard", "")
             draws = []
             for _ in range(1 + DRAWS):
                 site.follow(page, "./decision")
                 conn.execute("SELECT pg_current_xact_id()")  # as any write would, this ends what is remembered
-                began = time.perf_counter()
+                cpu, began = all_cpu_seconds(), time.perf_counter()
                 site.follow(page, path)
-                draws.append(time.perf_counter() - began)
+                draws.append((time.perf_counter() - began, all_cpu_seconds() - cpu))
             if failures := page.locator(".notice.bad").all_inner_texts():
                 sys.exit(f"{screen.title}: {failures}")
-            seconds[screen.title] = statistics.median(draws[1:])
-            print(f"  {screen.title}: {seconds[screen.title]:.2f} s ({draws[0]:.2f} s the first time)", flush=True)
-    return seconds
+            seconds, cpu = map(statistics.median, zip(*draws[1:], strict=True))
+            print(f"  {screen.title}: {seconds:.2f} s ({cpu:.2f} s of CPU); {draws[0][0]:.2f} s the first time")
+
+
+def compare(titles: Sequence[str]) -> None:
+    """On the run that 0.2.0 stored."""
+    with released() as url:
+        time_pages(url, COMPARED, **release())
+        measure(url, "standings")  # the upgrade
+        time_pages(url, titles)
+        with connect(url) as conn:
+            lengthen(conn)
+            conn.execute("ANALYZE games, decisions")
+            cpu = all_cpu_seconds()
+            sum_seasons(conn)
+            print(f"Summing the added seasons, once: {all_cpu_seconds() - cpu:.1f} s of CPU")
+        time_pages(url, titles)
 
 
 def main() -> None:
-    with backtested() as url:
-        before = time_pages(url)
-        with connect(url) as conn:
-            count_reasons(conn)
-            lengthen(conn)
-        after = time_pages(url)
-    print(
-        f"At {TIMES} times the decisions: " + ", ".join(f"{page} ×{after[page] / before[page]:.1f}" for page in before)
-    )
+    with backtested() as url, connect(url) as conn:
+        count_reasons(conn)
+    compare([screen.title for screen in SCREENS])
 
 
 if __name__ == "__main__":

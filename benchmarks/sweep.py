@@ -9,28 +9,81 @@ import os
 import subprocess
 import tempfile
 import time
+import tracemalloc
 from collections.abc import Callable
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 
+from agents.definition import Agent
 from agents.engine.board import Board
+from arena.research.sweep.batches import _seasons, on_cluster, play_batch
 from arena.research.sweep.contest import sweep
 from arena.research.sweep.grid import Grid, read_grid
 from arena.run.backtest import load_board
-from benchmarks.harness import arena_on, backtested, show
+from benchmarks.harness import arena_on, backtested, measure_with_postgres, release, released
 from benchmarks.peers import plain
 
 GRID = Path(__file__).parents[1] / "docs/examples/sweep.toml"
+ON_DASK, WORKER_MB = 5000, 700
 
 
 def main() -> None:
+    beside_the_release()
     with backtested() as url, arena_on(url) as arena:
-        show(url, "sweep", GRID, "--seasons", "2012-2019")
         history = load_board(arena, range(2012, 2020))
     compare(history.board, history.results)
+    on_dask(history.board, history.results)
+
+
+def beside_the_release() -> None:
+    """Whole commands in one process, so that the CPU, Postgres's included, is all counted."""
+    with tempfile.TemporaryDirectory() as folder:
+        apart, alone = Path(folder) / "apart.toml", Path(folder) / "alone.toml"
+        trusts = [0.2 + i / 2500 for i in range(2000)]
+        apart.write_text(f'trust = {trusts}\nsizing = "kelly"\nmin_edge = 0.02')
+        alone.write_text('trust = [0.2, 1.0]\nsizing = "kelly"\nmin_edge = 0.02')
+        for label, stored, code in (("Release 0.2.0", released, release()), ("This code", backtested, {})):
+            with stored() as url:
+                for name, grid in {"the example": GRID, "2,000 trusts": apart, "2 trusts": alone}.items():
+                    run = measure_with_postgres(url, "sweep", grid, "--seasons", "2012-2019", "--jobs", 1, **code)
+                    print(f"{label}, {name}: {run}\n  {run.output.splitlines()[-2]}")
+
+
+def on_dask(board: Board, results: pd.DataFrame) -> None:
+    """Workers that may not hold what the sweep would take in one piece, and the size at which a second one pays."""
+    from distributed import LocalCluster
+
+    agents = unshared_agents(read_grid(GRID), ON_DASK)
+    for workers in (1, 2):
+        limits = {"n_workers": workers, "threads_per_worker": 1, "memory_limit": WORKER_MB * 2**20}
+        with LocalCluster(host="127.0.0.1", dashboard_address=None, **limits) as cluster:
+            with on_cluster(cluster.scheduler_address):
+                sweep(Grid(agents[:200], ["trust"], []), board, results)  # the workers import the package
+                for count in (200, 1000, ON_DASK):
+                    began = time.perf_counter()
+                    swept = sweep(Grid(agents[:count], ["trust"], []), board, results)
+                    print(f"{count:,} unshared agents, {workers} Dask workers: {time.perf_counter() - began:.1f} s")
+            peak = max(_peak_mb(psutil.Process(nanny.pid)) for nanny in cluster.workers.values())
+            print(f"  The largest worker peaked at {peak:.0f} MB of its {WORKER_MB}")
+    tracemalloc.start()
+    whole = play_batch(agents, _seasons(agents, board, results), np.array([0]))
+    print(f"In one piece they take {tracemalloc.get_traced_memory()[1] / 2**20:.0f} MB, beside the program's own")
+    tracemalloc.stop()
+    by_trust = swept.rows.sort_values("trust", kind="stable")
+    for column, cents in (("picks", 1), ("staked", 100), ("profit", 100)):
+        expected = getattr(whole, column if cents == 1 else f"{column}_cents")[0]
+        np.testing.assert_array_equal((by_trust[column] * cents).round(), expected)
+    print("Every agent's picks, stakes and profit are the same.")
+
+
+def unshared_agents(grid: Grid, count: int) -> list[Agent]:
+    """The worst case for sharing: every agent has its own trust, so its own selection."""
+    some = islice(cycle(grid.agents[::5]), count)
+    return [agent.model_copy(update={"trust": 0.2 + 0.8 * i / count}) for i, agent in enumerate(some)]
 
 
 def compare(board: Board, results: pd.DataFrame) -> None:
@@ -41,9 +94,7 @@ def compare(board: Board, results: pd.DataFrame) -> None:
 
     rate = timed("The sweep, two processes, with their start", decisions, lambda: sweep(grid, board, results, jobs=2))
     timed("The sweep, one process", decisions, lambda: sweep(grid, board, results, jobs=1))
-    # The worst case for sharing: every agent has its own trust, so its own selection.
-    apart = [agent.model_copy(update={"trust": 0.2 + i / 2500}) for i, agent in enumerate(grid.agents[::5][:2000])]
-    unshared = Grid(apart, grid.varied, [])
+    unshared = Grid(unshared_agents(grid, 2000), grid.varied, [])
     timed("2,000 agents that share no selection, two processes", 2000 * count, lambda: sweep(unshared, board, results))
     peaks = [_peak_mb(worker) for worker in psutil.Process().children()]
     print(f"Peak memory: largest worker {max(peaks):.0f} MB; this process, with the history, {_peak_mb(None):.0f} MB")

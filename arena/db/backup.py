@@ -88,6 +88,8 @@ def restore(conn: Connection, path: Path) -> str:
                     loaded = _load(conn, archive, manifest)
                 else:
                     loaded = _load_older(conn, archive, manifest)
+                # A Python forecaster's fit is a pickle, which can run code. It is fitted again when it is needed.
+                conn.execute("DELETE FROM fits WHERE made_by LIKE '%:%'")
                 for (name,) in conn.execute("SELECT DISTINCT market FROM quotes"):
                     if name not in MARKETS:
                         raise ArenaError(f"Can't restore {path} (no market {name!r}). The database is as it was.")

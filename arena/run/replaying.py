@@ -50,7 +50,7 @@ def unchanged(before: dict[str, Played], agents: Sequence[Agent], rules: dict[st
 def drop_agents(conn: Connection, run: str, agents: Sequence[str], keeps_lessons: bool) -> None:
     for table in ("decisions", "played_agents"):
         conn.execute(f"DELETE FROM {table} WHERE run = %s AND agent = ANY(%s)", [run, agents], prepare=False)
-    for table in ["meanings"] + ["recalls", "recall_marks", "lessons", "lesson_marks"] * (not keeps_lessons):
+    for table in ["bet_embeddings"] + ["recalls", "recall_marks", "lessons", "lesson_marks"] * (not keeps_lessons):
         conn.execute(f"DELETE FROM {table} WHERE run = %s", [run])
 
 

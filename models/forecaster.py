@@ -114,13 +114,13 @@ def module_of(name: str) -> str:
     if not (PLAIN_NAME.fullmatch(name) or PYTHON_NAME.fullmatch(name)):
         raise ValueError(f"{name!r:.60} is no forecaster's name. Write a name such as house, or module:name for Python")
     if is_python(name):
-        return "models.own.python"
+        return "models.own.process"
     return "models.own.imported" if is_imported(name) else f"{forecasters.__name__}.{name}"
 
 
 def forecaster_named(name: str) -> Forecaster:
     if is_python(name):
-        return import_module(module_of(name)).from_python(name)
+        return import_module(module_of(name)).in_its_process(name)
     if is_imported(name):
         return import_module(module_of(name)).from_imports(name)
     found = getattr(import_module(module_of(name)), "FORECASTER", None)

@@ -1,31 +1,22 @@
 """A Python strategy runs in a process of its own, so that whatever it does costs only its own agent's turn.
 
-Games go down a pipe one at a time, and answers come back as plain data. The process can't read the arena's standard
-input, what it prints goes to standard error, and the terminal's Ctrl-C reaches only the arena, which then ends it.
+Games go down a pipe one at a time, and answers come back as plain data.
 """
 
-import os
 import signal
-import subprocess
-import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from agents.custom import Answer, Failure, Game, NoSuchStrategy, Pick, as_data, from_data, load_strategy
+from models.processes import SECONDS_TO_LEAVE, Lost, Process, name_and_pipe
 
-SECONDS_TO_IMPORT, SECONDS_A_GAME, SECONDS_TO_LEAVE = 30, 30, 2
+SECONDS_TO_IMPORT, SECONDS_A_GAME = 30, 30
 # After so many hangs or crashes in a row it is asked no more: a season of time limits would take a day.
 MOST_LOST_IN_A_ROW = 3
 MAX_TEXT = 10_000
-
-
-class Lost(Exception):
-    """The process hung or died."""
 
 
 def ask(strategy: str, games: Iterable[Game]) -> list[Answer | None]:
@@ -57,48 +48,9 @@ def why_missing(strategy: str) -> str | None:
         return _imported(process)[1]
 
 
-class _Process:
-    def __init__(self, child: "subprocess.Popen[bytes]", pipe: Connection) -> None:
-        self.child, self.pipe = child, pipe
-
-    def answer(self, seconds: float, game: Game | None = None) -> Any:
-        try:
-            if game:
-                self.pipe.send(game)
-            if self.pipe.poll(seconds):
-                return self.pipe.recv()
-        except (EOFError, OSError):
-            code = self.end(SECONDS_TO_LEAVE)
-            raise Lost(f"crashed ({signal.strsignal(-code) if code < 0 else f'exit code {code}'})") from None
-        self.end(0)
-        raise Lost(f"took more than {seconds:g} seconds")
-
-    def end(self, patience_seconds: float) -> int:
-        """End it, and whatever it started. With a little patience it closes its own files first."""
-        if not self.pipe.closed:
-            self.pipe.close()
-            try:
-                with suppress(subprocess.TimeoutExpired):
-                    self.child.wait(patience_seconds)
-            finally:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self.child.pid, signal.SIGKILL)
-        return self.child.wait()
-
-
 @contextmanager
-def _started(strategy: str) -> Iterator[_Process]:
-    ours, theirs = Pipe()
-    with theirs:
-        child = subprocess.Popen(
-            [sys.executable, "-BPu", "-m", __name__, strategy, str(theirs.fileno())],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            stdin=subprocess.DEVNULL,
-            stdout=2,
-            pass_fds=[theirs.fileno()],
-            start_new_session=True,
-        )
-    process = _Process(child, ours)
+def _started(strategy: str) -> Iterator[Process]:
+    process = Process(__name__, strategy)
     try:
         yield process
         process.end(SECONDS_TO_LEAVE)
@@ -106,7 +58,7 @@ def _started(strategy: str) -> Iterator[_Process]:
         process.end(0)
 
 
-def _imported(process: _Process) -> tuple[Answer | None, str | None]:
+def _imported(process: Process) -> tuple[Answer | None, str | None]:
     """The failure of its import, if any, and why its name leads nowhere, if it does."""
     try:
         failure, missing = process.answer(SECONDS_TO_IMPORT)
@@ -117,8 +69,6 @@ def _imported(process: _Process) -> tuple[Answer | None, str | None]:
 
 def _answer_games(name: str, pipe: Connection) -> None:
     """The strategy's own process. Its alarm ends one that hangs after the arena itself was killed."""
-    os.set_inheritable(pipe.fileno(), False)
-    os.register_at_fork(after_in_child=pipe.close)  # or a child's exit would be sent as the next game's answer
     signal.alarm(2 * SECONDS_TO_IMPORT)
     try:
         strategy = load_strategy(name)
@@ -150,4 +100,4 @@ def _failure(error: BaseException) -> Failure:
 
 if __name__ == "__main__":
     with suppress(EOFError, OSError):  # the arena has no more games, or this is a forked child
-        _answer_games(sys.argv[1], Connection(int(sys.argv[2])))
+        _answer_games(*name_and_pipe())

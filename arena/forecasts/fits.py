@@ -1,6 +1,5 @@
 """A forecaster's fits: one for each refit date, keyed by its inputs, and used by live days and backtests alike."""
 
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -37,8 +36,8 @@ def recipe_digest(name: str) -> str:
 
 
 def _users_code(name: str) -> str:
-    """As it was when its module was loaded: a running process does not take up an edit."""
-    loaded = sys.modules[name.partition(":")[0]].__spec__
+    """As it was when it was loaded: its process does not take up an edit."""
+    loaded = forecaster_named(name)
     if name not in _as_loaded or _as_loaded[name][0] is not loaded:
         _as_loaded[name] = loaded, users_code_digest(name)
     return _as_loaded[name][1]
@@ -54,8 +53,8 @@ def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
     facts = facts_digest(arena.conn, seasons_needed(day), min(cutoff, arena.now()))
     tables = forecaster_named(name).tables
     key = digest(refit, facts, code_digest(__name__), recipe_digest(name), tables_state(arena.conn, tables))
-    query = "SELECT trained_through, model FROM fits WHERE fit_key = %s"
-    if stored := arena.conn.execute(query, [key], binary=True).fetchone():
+    query = "SELECT trained_through, model FROM fits WHERE (fit_key, made_by) = (%s, %s)"
+    if stored := arena.conn.execute(query, [key, name], binary=True).fetchone():
         return Fit(key, *stored)
 
     games = read_games(arena.conn, arena.now(), seasons=range(refit.year - TRAINING_SEASONS, refit.year + 1))
@@ -67,7 +66,7 @@ def fit_for(arena: Arena, day: date, name: str = HOUSE) -> Fit | None:
     examples = with_my_columns(arena, examples, tables)
     # XGBoost calls back into Python, and crashes if Ctrl-C is raised there. Only the main thread gets signals.
     with ThreadPoolExecutor(1) as aside:
-        model = aside.submit(train, examples).result()
+        model = train(examples) if is_python(name) else aside.submit(train, examples).result()
     first, last = games["game_date"].min().date(), games["ended_on"].max().date()
     arena.conn.execute(
         """INSERT INTO fits (fit_key, refit_date, trained_from, trained_through, games, feature_names, model, made_by)

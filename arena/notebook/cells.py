@@ -1,7 +1,7 @@
 """A function or an estimator from a cell, given a `module:name` for as long as one call takes.
 
 It is pickled, with the variables that it uses, into a module of its own. So it plays through the same code as one from
-a file, a strategy's process can import it, and its name changes whenever it does.
+a file, its own process can import it, and its name changes whenever it does.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ import cloudpickle
 
 from arena.context import Arena
 from arena.errors import ArenaError
+from models.own.process import loaded_afresh
 
 SOURCE = """import pathlib, pickle
 mine = pickle.loads(pathlib.Path(__file__).with_suffix(".pickle").read_bytes())
@@ -31,7 +32,8 @@ def called(own: object) -> str:
 def by_name(arena: Arena, own: object) -> Iterator[str]:
     """A name stands for itself. What was stored for anything else is deleted afterwards, as nothing can use it."""
     if isinstance(own, str):
-        yield own
+        with loaded_afresh():
+            yield own
         return
     try:
         pickled = cloudpickle.dumps(own)
@@ -45,11 +47,11 @@ def by_name(arena: Arena, own: object) -> Iterator[str]:
         sys.path.append(folder)
         invalidate_caches()
         try:
-            yield name
+            with loaded_afresh():
+                yield name
         except ArenaError as error:
             raise ArenaError(str(error).replace(name, called(own))) from error.__cause__
         finally:
             sys.path.remove(folder)
-            sys.modules.pop(module, None)
             arena.conn.execute("DELETE FROM fits WHERE made_by = %s", [name])
             arena.conn.execute("DELETE FROM cache WHERE strpos(name, %s) > 0", [name])

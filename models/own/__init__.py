@@ -1,4 +1,4 @@
 """The user's own forecasters, given the shape of the built-in ones.
 
-Public names: `python.from_python`, `imported.from_imports`.
+Public names: `process.in_its_process`, `process.loaded_afresh`, `imported.from_imports`.
 """

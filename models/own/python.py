@@ -18,8 +18,6 @@ NOT_INPUTS = ["game_id", "window", "moment", "game_date", "scheduled_innings", "
 
 def from_python(name: str) -> Forecaster:
     """Its attribute `tables`, if it has one, names the imported tables whose columns it takes beside the features."""
-    if name.startswith("__main__:"):  # there is no file by which to tell that it has changed
-        raise ValueError(f"{name} is in no module. In a notebook, give the function or the estimator itself")
     try:
         own = pkgutil.resolve_name(name)
     except (Exception, SystemExit) as error:

@@ -4,7 +4,7 @@ import logging
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ParamSpec, TypeVar
@@ -17,6 +17,7 @@ from arena.db.locks import alone, is_held
 from arena.errors import ArenaError
 from arena.tasks.tickets import ticketing
 from arena.trouble import machine_trouble
+from models.own.process import loaded_afresh
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -120,7 +121,7 @@ def job(arena: Arena, name: str, **options: bool) -> Iterator[Job]:
     reporter = arena.reporter
     arena.reporter = _Progress(reporter, arena.url, number)
     try:
-        with ticketing(arena, name, options):
+        with ticketing(arena, name, options), loaded_afresh(live=True):
             yield run
     except psycopg.OperationalError:
         raise
@@ -165,6 +166,8 @@ def latest_finished(arena: Arena) -> int | None:
     return number
 
 
-def the_day(arena: Arena) -> AbstractContextManager[None]:
+@contextmanager
+def the_day(arena: Arena) -> Iterator[None]:
     """One process at a time works on the live run."""
-    return alone(arena, PLAYING)
+    with alone(arena, PLAYING), loaded_afresh(live=True):
+        yield

@@ -75,8 +75,6 @@ def _game(arena: Arena, text: str) -> Any:
     for part in re.split(r"(?i)@|\s(?:at|vs?\.?)\s", text):
         fits &= games["home"].isin(clubs_meant(part)) | games["away"].isin(clubs_meant(part))
     found = games[fits | (games["game_id"] == text.strip().upper())]
-    if len(found) > 1 and found["is_open"].any() and found["home"].nunique() == 1:
-        found = found[found["is_open"]]
     if len(found) == 1:
         return next(found.itertuples())
     if len(found):

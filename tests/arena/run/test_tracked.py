@@ -83,6 +83,10 @@ def imported(arena, tmp_path):
         ("Yankees over 1.5 home runs", OTHER_MARKET),
         ("Yankees + Over 8.5", OTHER_MARKET),
         ("Yankees -0.5 F5", OTHER_MARKET),
+        ("Yankees - Mets: Mets ML", ("moneyline", "", None, ("NYM",))),
+        ("Mets - Mets @ Yankees", ("moneyline", "", None, ("NYM",))),
+        ("Home ; Yankees/Mets", ("moneyline", "home", None, ())),
+        ("Yankees - 1.5", NO_SIDE),
         ("Yankees run line", NO_SIDE),
         ("Yankees vs Red Sox", NO_SIDE),
         ("Yankees over 6.5", WHOSE_TOTAL),
@@ -148,6 +152,8 @@ def test_a_file_that_is_in_doubt_or_at_the_wrong_command_says_what_to_do(arena, 
     with pytest.raises(ArenaError, match="--dates month-first"):
         imported(doubtful)
     assert imported(doubtful, dates="day-first").bets["profit"].tolist() == [10]
+    [why] = imported("Date,Bet,Side,Odds,Stake\n2025-05-01,Yankees,Home,+100,10\n").bets["set_aside"]
+    assert why.startswith("its club and its side disagree")
     with pytest.raises(ArenaError, match="arena bets import FILE"):
         import_paths(arena, [tmp_path / "bets.csv"], OddsOptions())
 

@@ -111,6 +111,8 @@ def _on_its_game(wager: Wager, game: Game, pitcher: str | None) -> dict[str, Any
     clubs = [club for club in wager.club if club in venues]
     if len(clubs) != 1:
         return {"set_aside": WHICH_CLUB if clubs else "its club is not one of the game's two"}
+    if wager.side in venues.values() and wager.side != venues[clubs[0]]:
+        return {"set_aside": "its club and its side disagree: name only the club that you backed"}
     return bet | ({"subject": clubs[0]} if market.subject else {"side": venues[clubs[0]]})
 
 

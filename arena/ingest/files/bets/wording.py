@@ -75,7 +75,9 @@ def read_wager(text: str) -> Wager | str:
     if others and "strikeouts" not in said:
         return OTHER_MARKET
     sides = said & {"over", "under"} or said & {"home", "away"}
-    if len(lines) > 1 or len(sides) > 1 or len(named) > 2:
+    # In "Yankees - 1.5" the dash may be a minus or not.
+    has_loose_dash = not said & {"over", "under"} and lines and re.search(r"- +\d\d?\b", text)
+    if len(lines) > 1 or len(sides) > 1 or len(named) > 2 or has_loose_dash:
         return NO_SIDE
     wager = Wager(
         side=next(iter(sides), ""),
@@ -99,16 +101,18 @@ def _plain(text: str) -> str:
 
 
 def _without_matchups(text: str) -> tuple[str, list[Clubs]]:
-    """The text without each "A at B", and those two clubs."""
-    words = re.sub(r"[@;:()]", r" \g<0> ", text).split()
+    """The text without each "A at B" or "A - B", and those two clubs."""
+    words = re.sub(r"[@;:()]|(?<=[a-z]{2})/(?=[a-z]{2})", r" \g<0> ", text).split()
+    # Beside any of these, a dash is likelier to part the bet from its game.
+    between = {"@", "at", "v", "vs"} & {word.rstrip(".") for word in words} or {"-", "/"}
     kept: list[str] = []
     matchup: list[Clubs] = []
     while words:
         word = words.pop(0)
-        if word.rstrip(".") in ("@", "at", "v", "vs"):
+        if word.rstrip(".") in between:
             before = next((n for n in range(LONGEST_NAME, 0, -1) if _club(kept[-n:])), 0)
             after = next((n for n in range(LONGEST_NAME, 0, -1) if _club(words[:n])), 0)
-            if before and after:
+            if before and after and (word not in "-/" or not {*_club(kept[-before:])} & {*_club(words[:after])}):
                 matchup = [_club(kept[-before:]), _club(words[:after])]
                 kept, words, word = kept[:-before], words[after:], ";"
         kept.append(word)

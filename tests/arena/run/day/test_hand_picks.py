@@ -76,3 +76,12 @@ def test_the_shared_model_never_refuses_a_pick(arena):
     with pytest.raises(ArenaError, match="edge_too_large"):
         pick(arena, game, "home", probability=0.6)
     assert pick(arena, game, "home")[["decision", "price"]].tolist() == ["pick", 4.5]
+
+
+def test_a_pick_that_comes_too_late_for_a_doubleheaders_first_game_does_not_go_on_the_second(arena):
+    first, second = todays_games(at(arena, 0))[:2]
+    away, home = second.split("-")[3:5]
+    moved = "UPDATE games SET (away, home, game_number, starts_at) = (%s, %s, 2, %s) WHERE game_id = %s"
+    arena.conn.execute(moved, [away, home, arena.now(), first])
+    with pytest.raises(ArenaError, match="Give the one that you mean"):
+        read_pick(arena, home, "home", None, "")

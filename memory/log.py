@@ -22,14 +22,18 @@ CORRECTED = ["outcome", "profit_cents", "closing_probability", "clv", "closing_p
 SETTLEMENT = [*CORRECTED, "starter_changed"]
 
 
+def own_code(strategy: str | None, forecaster: str) -> str | None:
+    """A digest of the user's Python that an agent runs."""
+    return "".join(code_digest(name) for name in (strategy, is_python(forecaster) and forecaster) if name) or None
+
+
 def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> dict[str, int]:
     """Each agent's version. Rules, or code of its own, not seen under that name before get the next number."""
     versions = {}
     with conn.transaction():
         conn.execute("LOCK agent_versions IN EXCLUSIVE MODE")
         for agent in agents:
-            own = [name for name in (agent.strategy, is_python(agent.forecaster) and agent.forecaster) if name]
-            code = "".join(map(code_digest, own)) or None
+            code = own_code(agent.strategy, agent.forecaster)
             stored = conn.execute("SELECT version, definition FROM agent_versions WHERE agent = %s", [agent.name])
             known = {version: (Agent.as_stored(definition), definition.get("code")) for version, definition in stored}
             version = next((number for number, other in known.items() if other == (agent, code)), len(known) + 1)

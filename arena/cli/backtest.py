@@ -31,6 +31,7 @@ def backtest(
     years = [] if seasons is None else parse_seasons(seasons)
 
     from arena.cli.standings import print_standings
+    from arena.research.tried import count_backtest
     from arena.roster.entrants import current_roster, read_roster
     from arena.run.backtest import delete_backtest, run_backtest
     from arena.run.users_books import unknown_books
@@ -43,9 +44,7 @@ def backtest(
             return
         for unknown in unknown_books(arena):
             say(unknown)
-        say(
-            run_backtest(
-                arena, years, name, given or current_roster(arena, find_code=True), at_open=at == ArchivePrice.open
-            )
-        )
+        players = given or current_roster(arena, find_code=True)
+        say(run_backtest(arena, years, name, players, at_open=at == ArchivePrice.open))
+        count_backtest(arena.conn, name, players)
         print_standings(arena, name, as_json=as_json, as_csv=as_csv)

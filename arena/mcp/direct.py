@@ -10,6 +10,7 @@ from arena.context import Arena
 from arena.errors import ArenaError
 from arena.mcp.answers import Answer
 from arena.mcp.observe import Name, standings
+from arena.research.tried import count_backtest
 from arena.roster import pauses
 from arena.roster.entrants import checked_agent, current_roster
 from arena.run.backtest import run_backtest
@@ -34,6 +35,7 @@ def backtest(arena: Arena, seasons: Name, name: Name = "mcp", agents: Definition
     if len({player.name.casefold() for player in players}) < len(players):
         raise ArenaError("Two agents, or an agent and a control, share a name. Give each its own.")
     done = run_backtest(arena, parse_seasons(seasons), name, players)
+    count_backtest(arena.conn, name, players)
     result = standings(arena, name)
     return Answer(rows=result.rows, notes=[done, *result.notes])
 

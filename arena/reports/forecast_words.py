@@ -102,6 +102,11 @@ def caveats(card: Scorecard) -> list[str]:
             f"{card.self_reported:,} of these {len(card.outcomes):,} forecasts are self-reported: they were read after "
             "first pitch, so nothing shows that they were made before it."
         )
+    if card.tried > 1:
+        notes.append(
+            f"{card.tried:,} different sets of forecasts have been scored on these seasons, so the verdict asks for "
+            "more than the intervals do."
+        )
     if card.in_time:
         notes.append(f"Counting only those read in time: {_verdict(card, card.in_time)}")
     return notes

@@ -13,12 +13,13 @@ import pandas as pd
 from arena.db.connection import Connection
 from arena.facts.imported_forecasts import imported_names, read_imported
 from arena.facts.reader import read_quotes
+from arena.reports.scorings import scored_on
 from arena.reports.standings.runs import Period
 from features.groups.environment import has_extra_innings_runner
 from memory.frames import read_frame
 from models.contribution import Contribution, contribution
 from models.evaluation import MODEL, SUREST, Score, score_probabilities, shared_games
-from models.forecaster import FORECASTS, HOUSE, is_imported, short_of_certain
+from models.forecaster import FORECASTS, HOUSE, built_in_names, is_imported, short_of_certain
 from models.markets.close import CLOSING_MINUTES, closing_quotes
 from models.markets.consensus import home_chances, median_books, with_opinions
 from models.runs import chances
@@ -58,6 +59,7 @@ class Scorecard:
     scores: dict[str, Score]  # by those columns' names, and the constant's
     contribution: Contribution | None  # None for the house with no close, as it has no rival then
     in_time: Contribution | None  # on the games that are not self-reported, where there are both kinds
+    tried: int  # the user's forecasts that were scored on these seasons, which the verdicts allow for
 
     @property
     def own(self) -> str:
@@ -98,7 +100,7 @@ class Scorecard:
 def run_scorecards(conn: Connection, period: Period, window: str = "morning", name: str = HOUSE) -> list[Scorecard]:
     """Of what a run logged. There are none until a forecast game is final."""
     games = logged_games(conn, period, window, name)
-    return scorecards(games, closing_prices(conn, games), name) if len(games) else []
+    return scorecards(conn, games, closing_prices(conn, games), name) if len(games) else []
 
 
 def scorable_forecasters(conn: Connection, run: str) -> list[str]:
@@ -142,14 +144,15 @@ def closing_lines(close: pd.DataFrame, market: str, games: pd.DataFrame) -> pd.D
     return median_books(with_opinions(its.assign(occasion=its["game_id"]))).set_index("game_id").reindex(games.index)
 
 
-def scorecards(games: pd.DataFrame, close: pd.DataFrame, name: str) -> list[Scorecard]:
+def scorecards(conn: Connection, games: pd.DataFrame, close: pd.DataFrame, name: str) -> list[Scorecard]:
     """Who wins, where the forecaster says. Another than the house is also scored on the total, where it gives one."""
     games = games.sort_values(["game_date", "game_id"])
+    tried = 1 if name in built_in_names() else scored_on(conn, "forecasts", games["season"])
     its = games if name == HOUSE else games.dropna(subset="its_home_win_probability")
     winners = pd.DataFrame({MODEL: its["home_win_probability"], CLOSE: home_chances(close)}, its.index)
     if name != HOUSE:
         winners[name] = its["its_home_win_probability"]
-    cards = [_scorecard(HOME_WINS, name, its, above(its["home_runs"] - its["away_runs"], 0), winners)]
+    cards = [_scorecard(HOME_WINS, name, its, above(its["home_runs"] - its["away_runs"], 0), winners, tried)]
     # A game that was called early voids its total.
     if name != HOUSE and len(its := games[games["its_expected_total"].notna() & ~games["is_shortened"]]):
         totals = closing_lines(close, "total", its)
@@ -157,7 +160,7 @@ def scorecards(games: pd.DataFrame, close: pd.DataFrame, name: str) -> list[Scor
         theirs = its.assign(expected_total=its["its_expected_total"])
         overs = {MODEL: priced(its, "total", line), CLOSE: totals["probability"], name: priced(theirs, "total", line)}
         went_over = above(its["home_runs"] + its["away_runs"], line)
-        cards.append(_scorecard(question, name, its, went_over, pd.DataFrame(overs)))
+        cards.append(_scorecard(question, name, its, went_over, pd.DataFrame(overs), tried))
     return [card for card in cards if card]
 
 
@@ -174,7 +177,7 @@ def above(runs: pd.Series, hurdle: pd.Series | float) -> pd.Series:
 
 
 def _scorecard(
-    question: str, name: str, games: pd.DataFrame, outcomes: pd.Series, forecasts: pd.DataFrame
+    question: str, name: str, games: pd.DataFrame, outcomes: pd.Series, forecasts: pd.DataFrame, tried: int
 ) -> Scorecard | None:
     outcomes, forecasts = shared_games(outcomes, forecasts)
     if outcomes.empty:
@@ -185,7 +188,7 @@ def _scorecard(
     is_late = scored.get("self_reported", pd.Series(False, scored.index))
 
     def added(said: pd.Series) -> Contribution | None:
-        return contribution(outcomes, said, rivals, scored["game_date"]) if rivals else None
+        return contribution(outcomes, said, rivals, scored["game_date"], tried) if rivals else None
 
     return Scorecard(
         question=question,
@@ -198,4 +201,5 @@ def _scorecard(
         scores={score.forecaster: score for score in score_probabilities(question, outcomes, forecasts)},
         contribution=added(forecasts[own]),
         in_time=added(forecasts[own].mask(is_late)) if is_late.any() and not is_late.all() else None,
+        tried=tried,
     )

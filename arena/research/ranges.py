@@ -1,5 +1,7 @@
 """The names that a condition can use, with the values that they usually take."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from agents.engine.board import Board
 from agents.engine.columns import COLUMNS, board_values
 from agents.engine.schedule import SCHEDULE_COLUMNS
 from features.catalogue import FEATURES
+from features.mine import table_of
 
 
 def usual_ranges(board: Board) -> pd.DataFrame:
@@ -17,6 +20,11 @@ def usual_ranges(board: Board) -> pd.DataFrame:
     meanings = COLUMNS | SCHEDULE_COLUMNS
     meanings |= {
         feature.name.replace("home_", "own_", 1): feature.meaning.removesuffix(" (home club)") for feature in FEATURES
+    }
+    meanings |= {
+        re.sub("^home_", "own_", name): f"From your table {table}"
+        for name in board.features
+        if (table := table_of(name))
     }
     prices = board.prices("moneyline", False)
     values = board_values(board, "moneyline", prices, np.full(prices.price.shape, np.nan))

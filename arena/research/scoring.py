@@ -31,13 +31,15 @@ from arena.reports.forecasts import (
     scorecards,
 )
 from arena.reports.standings.runs import Period, find_run
+from arena.research.tried import count_scoring
 from arena.seasons import name_seasons
 from models.evaluation import MODEL, Score, reliability, score_probabilities, score_runs
-from models.forecaster import FORECASTS, HOUSE, is_imported
+from models.forecaster import FORECASTS, HOUSE, built_in_names, is_imported
 from models.markets.consensus import home_chances
 from models.markets.offers import standing_quotes
 from models.refits import MIN_TRAINING_GAMES
 
+ITS = [f"its_{column}" for column in FORECASTS]
 ADDED = ("weight", "weight_error", "gain", "gain_error", "verdict")
 
 
@@ -128,7 +130,9 @@ def walk_forward_forecasts(arena: Arena, seasons: Sequence[int], name: str) -> p
 def evaluate(arena: Arena, games: pd.DataFrame, name: str = HOUSE) -> Evaluation:
     """`games` are those of `forecast_games` or `logged_games`."""
     close = closing_prices(arena.conn, games) if len(games) else None
-    if close is None or not (cards := scorecards(games, close, name)):
+    if name not in built_in_names() and len(its := games.dropna(subset=ITS, how="all")):
+        count_scoring(arena.conn, "forecasts", its[ITS], its["season"])
+    if close is None or not (cards := scorecards(arena.conn, games, close, name)):
         raise ArenaError(f"{name} forecasts no finished game of those that were chosen. Choose seasons that it covers.")
     scores = [score for card in cards for score in _with_the_open(arena, games, card)]
     bands = [reliability(card.outcomes, card.forecasts[card.own]).assign(question=card.question) for card in cards]

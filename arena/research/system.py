@@ -137,7 +137,7 @@ def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult
     games = replace(games, board=with_tables(arena, games.board, system.agents()))
     bets, left_out = system_bets(games, system)
     seasons = sorted(games.board.turns["season"].unique().tolist())
-    count_trials(arena.conn, [system], seasons)
+    count_trials(arena.conn, [system], seasons, played_by=system.agents()[0])
     [(tried,)] = arena.conn.execute("SELECT tried_on(%s::smallint[])", [seasons])
 
     judged_on, low, high = evidence(bets, tried)

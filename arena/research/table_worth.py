@@ -13,6 +13,8 @@ from arena.facts.my_tables import read_my_table, table_names
 from arena.forecasts.inputs import finished_games
 from arena.forecasts.my_columns import with_my_columns
 from arena.forecasts.walk_forward import season_forecasts
+from arena.reports.scorings import scored_on
+from arena.research.tried import count_scoring
 from arena.seasons import name_seasons
 from features.mine import is_mine
 from models.added_inputs import FEWEST_GAMES, corrections
@@ -57,7 +59,8 @@ def tables_worth(
     results = games[["game_id", "season", "scheduled_innings", "home_runs", "away_runs", "result_known_at"]]
     rows = rows.dropna(subset=mine, how="all").merge(results).query("home_runs != away_runs")
 
-    tried = len(table_names(arena.conn))
+    count_scoring(arena.conn, "tables", rows.set_index("game_id")[mine], rows["season"])
+    tried = max(len(table_names(arena.conn)), scored_on(arena.conn, "tables", rows["season"]))
     worths = score_inputs(rows, rows[mine], tried)
     if not worths:
         raise ArenaError(
@@ -68,7 +71,7 @@ def tables_worth(
         f"Each month of {name_seasons(rows['season'].unique().tolist())} was forecast from the months before it, once "
         f"there were {FEWEST_GAMES} games to learn from."
     )
-    method += f" The intervals allow for the {tried} tables imported." * (tried > 1)
+    method += f" The intervals allow for {tried} tries at these seasons." * (tried > 1)
     return worths, [method, *(_in_words(worth, " + ".join(names)) for worth in worths)]
 
 

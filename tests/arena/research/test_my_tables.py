@@ -10,6 +10,7 @@ from scipy.special import expit
 from typer.testing import CliRunner
 
 from agents.definition import Agent
+from arena import notebook
 from arena.cli.app import app
 from arena.errors import ArenaError
 from arena.facts.my_tables import read_my_table, remove_table, store_table
@@ -23,8 +24,11 @@ from arena.ingest.files.mine.importer import read_table_to_import
 from arena.reports.audit.decision_rounds import audit_days
 from arena.reports.audit.lookahead import audit_lookahead
 from arena.reports.audit.my_tables import check_table
+from arena.reports.boards import board_state
+from arena.research.ranges import usual_ranges
 from arena.research.system import System, load_system_games, try_system
 from arena.research.table_worth import score_inputs
+from arena.research.trial import load_played_games
 from arena.roster.entrants import enter
 from arena.run.day.decision_round import decide_round
 from features.groups.lineup import SLOT_SHARES
@@ -166,6 +170,15 @@ def test_a_live_agent_and_a_system_bet_on_a_column_and_the_round_replays_once_th
     play_morning(arena, 0)
     picks = log(arena, "agent = 'fan' AND side IS NOT NULL AND stake > 0")
     assert len(picks) and {row[row.side] for _, row in picks.iterrows()} <= set(clubs[:3])
+    assert "own_my_t_liked" in set(usual_ranges(load_played_games(arena, "live").board)["name"])
+
+    def after_importing(liked):
+        bring(pd.DataFrame({"team": clubs, "season": 2025, "liked": [club in liked for club in clubs]}))
+        tried = try_system(arena, games, System.read("own_my_t_liked = 1", "home")).tried
+        return tried, board_state(arena.conn, "live", arena.now())
+
+    (tried, state), (tried_again, new_state) = after_importing(clubs[:3]), after_importing(clubs[:2])
+    assert tried_again == tried + 1 and new_state != state
     remove_table(arena.conn, "t")
     assert audit_days(arena, [arena.today()]).differences == 0
     play_morning(arena, 1)
@@ -219,3 +232,12 @@ def test_a_strategy_is_shown_the_starters_and_every_table(arena, bring, monkeypa
     agent = Agent(name="namer", strategy="naming:pick")
     [rationale] = decide_round(at(arena, 0), [game.game_id], "morning", only=[agent]).rationale
     assert f"{game.home_starter} {game.away_starter_id} 0.5" in rationale
+
+
+def test_a_notebooks_features_hold_a_tables_columns(arena, bring, database_url, monkeypatch):
+    clubs = sorted(set(club_games(arena).team))
+    bring(pd.DataFrame({"team": clubs, "season": 2025, "x": range(len(clubs))}))
+    monkeypatch.setenv("DATABASE_URL", database_url)
+    monkeypatch.setenv("ARENA_NOW", arena.now().isoformat())
+    rows = notebook.features(2025, "late", tables="t")
+    assert rows.home_my_t_x.tolist() == [clubs.index(game.split("-")[4]) for game in rows.game_id] != []

@@ -23,12 +23,17 @@ from arena.reports import forecast_words as words
 from arena.reports.forecasts import run_scorecards
 from arena.reports.standings.runs import Period
 from arena.reports.standings.table import standings, summary
+from arena.research.tried import count_trials
 from arena.roster.entrants import enter
 from arena.run.backtest import run_backtest
+from arena.run.day.decision_round import decide_round
+from arena.run.day.jobs import the_day
 from arena.run.joiners import join
 from features.catalogue import FEATURE_NAMES
 from models.evaluation import MODEL, Score
 from models.forecaster import Past, forecaster_named
+from models.own import process
+from models.own.python import from_python
 from tests.arena.reports.standings.test_table import clvs, play_days
 from tests.league import at, log, play_morning, todays_games
 from tests.shared import ROOT
@@ -113,6 +118,19 @@ def test_the_command_and_the_page_agree_and_call_a_file_of_results_a_leak(arena,
         command("model", "eval", "--seasons", 2025, "--forecaster", "cheat")
 
 
+@in_the_league
+def test_each_different_import_under_one_name_counts_as_tried(arena, command, store):
+    games = notebook.games(2025).query("status == 'final'")["game_id"]
+    at(arena, 250)
+    counts = []
+    for chance in (0.6, 0.6, 0.55):
+        store(games, home_win_probability=chance)
+        count_trials(arena.conn, [agent("a")], [2025])
+        [card] = notebook.evaluate(2025, "mine").cards
+        counts.append((card.tried, *arena.conn.execute("SELECT count(*) FROM trials WHERE kind = 'rules'").fetchone()))
+    assert counts == [(1, 1), (1, 1), (2, 2)] and card.contribution.allowed == pytest.approx(2.24, abs=0.01)
+
+
 def test_an_agent_on_self_reported_forecasts_is_never_said_to_beat_the_market(conn):
     for name in ("mine", "theirs"):
         play_days(conn, clvs(0.04), run="past", agent=name)
@@ -176,7 +194,7 @@ def test_a_classifier_learns_who_wins_and_a_regressor_the_total_from_each_game_o
     turns = examples().drop(columns=["home_runs", "away_runs"]).iloc[[0, 2]]
 
     def said(name):
-        forecaster = forecaster_named(f"my_models:{name}")
+        forecaster = from_python(f"my_models:{name}")
         return forecaster.answer(forecaster.fit(examples()), turns, Past(None, None))
 
     assert said("tree")["home_win_probability"].tolist() == [0.999, 0.001]
@@ -190,8 +208,35 @@ def test_what_is_no_forecaster_says_why_and_a_client_cannot_name_code(module):
     module.number = 3
     for name, cause in {"number": "must be a function", "absent": "has no attribute 'absent'"}.items():
         with pytest.raises(ValueError, match=cause):
-            forecaster_named(f"my_models:{name}")
+            from_python(f"my_models:{name}")
     with pytest.raises(ValueError, match="PYTHONPATH"):
         forecaster_named("no_such_module:mine")
     with pytest.raises(ArenaError, match="can't be set over MCP"):
         direct.backtest(None, "2025", agents=[{"name": "a", "forecaster": "my_models:logistic"}])
+
+
+@in_the_league
+def test_a_forecaster_that_hangs_or_exits_is_waited_for_once_and_stops_only_its_own_agents(
+    arena, tmp_path, monkeypatch, capfd
+):
+    (tmp_path / "wayward.py").write_text(
+        "import os, time\n"
+        "def hangs(games): print('asked to hang'); time.sleep(600)\n"
+        "def exits(games): os._exit(3)\n"
+        "def sound(games): return 0.6\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    names = ["hangs", "exits", "sound"]
+    agents = [agent(name).model_copy(update={"forecaster": f"wayward:{name}"}) for name in names]
+    play_morning(arena, 0)
+    games = todays_games(arena)
+    with the_day(arena):
+        forecaster_named("wayward:hangs")
+        process._loaded.get().by_name["wayward:hangs"].seconds = 0.5  # its loading may take longer
+        rows = decide_round(arena, games, "morning", only=agents)
+        decide_round(arena, games, "late", only=agents[:1])
+    assert set(rows.query("agent != 'sound'")["reason"]) == {"no_forecast"}
+    assert set(home_chances(log(arena, "agent = 'sound'"))) == {0.6}
+    printed = capfd.readouterr()
+    assert ("asked to hang" in printed.out, printed.err.count("asked to hang")) == (False, 1)
+    assert "wayward" not in sys.modules

@@ -170,7 +170,7 @@ def test_a_live_agent_and_a_system_bet_on_a_column_and_the_round_replays_once_th
     play_morning(arena, 0)
     picks = log(arena, "agent = 'fan' AND side IS NOT NULL AND stake > 0")
     assert len(picks) and {row[row.side] for _, row in picks.iterrows()} <= set(clubs[:3])
-    assert "own_my_t_liked" in set(usual_ranges(load_played_games(arena, "live").board)["name"])
+    assert "own_my_t_liked" in set(usual_ranges(load_played_games(at(arena, 1), "live").board)["name"])
 
     def after_importing(liked):
         bring(pd.DataFrame({"team": clubs, "season": 2025, "liked": [club in liked for club in clubs]}))
@@ -180,7 +180,7 @@ def test_a_live_agent_and_a_system_bet_on_a_column_and_the_round_replays_once_th
     (tried, state), (tried_again, new_state) = after_importing(clubs[:3]), after_importing(clubs[:2])
     assert tried_again == tried + 1 and new_state != state
     remove_table(arena.conn, "t")
-    assert audit_days(arena, [arena.today()]).differences == 0
+    assert audit_days(arena, [at(arena, 0).today()]).differences == 0
     play_morning(arena, 1)
     assert set(log(arena, "agent = 'fan' AND game_date = '2025-04-02'").reason) == {"agent_error"}
 

@@ -8,7 +8,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import RidgeCV
 
 from models.arrays import Floats
 
@@ -63,5 +62,12 @@ def _predicted(values: Floats, forecast: Floats, result: Floats, before: np.ndar
     standard = ((values - values[before].mean(axis=0))[:, varies] / spread[varies]).clip(-FARTHEST, FARTHEST)
     both = np.column_stack([standard, result])
     left = both - said @ np.linalg.lstsq(said[before], both[before], rcond=None)[0]
-    ridge = RidgeCV(PENALTIES, fit_intercept=False).fit(left[before, :-1], left[before, -1])
-    return ridge.predict(left[:, :-1])
+    return left[:, :-1] @ _ridge(left[before, :-1], left[before, -1])
+
+
+def _ridge(inputs: Floats, result: Floats) -> Floats:
+    """The weights under the penalty with the least leave-one-out error. scikit-learn is not a dependency."""
+    by_game, size, by_input = np.linalg.svd(inputs, full_matrices=False)
+    along, kept = by_game.T @ result, size[:, None] ** 2 / (size[:, None] ** 2 + PENALTIES)
+    left_out = (result[:, None] - by_game @ (kept * along[:, None])) / (1 - by_game**2 @ kept)
+    return by_input.T @ (size * along / (size**2 + PENALTIES[np.square(left_out).sum(axis=0).argmin()]))

@@ -1,7 +1,7 @@
 """Every test gets its own database on one real Postgres, and can reach no outside service."""
 
+import gc
 import os
-import subprocess
 import sys
 import uuid
 from datetime import UTC, datetime
@@ -15,8 +15,10 @@ from arena.db.connection import connect
 from arena.db.embedded import EmbeddedPostgres
 from arena.db.migrate import migrate
 from arena.settings import Settings
+from tests.commands import run_command
 from tests.shared import SHARED, Replay, closed_environment
 
+gc.set_threshold(50_000)  # as the command does
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
@@ -142,8 +144,7 @@ def cli(database_url):
 
     def run(*arguments, **settings):
         environment = os.environ | {"DATABASE_URL": database_url} | {k: str(v) for k, v in settings.items()}
-        command = [sys.executable, "-m", "arena", *map(str, arguments)]
-        return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+        return run_command(arguments, environment)
 
     return run
 
@@ -169,8 +170,7 @@ def replay(replay_server):
 
 
 def run_arena(url, *arguments):
-    command = [sys.executable, "-m", "arena", *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | {"DATABASE_URL": url}, capture_output=True, text=True)
+    done = run_command(arguments, os.environ | {"DATABASE_URL": url})
     assert done.returncode == 0, done.stderr
 
 

@@ -28,6 +28,7 @@ def visit(server):
         settings = {"DATABASE_URL": url} | {name: options.pop(name) for name in list(options) if name.isupper()}
         settings_file.write_text("".join(f"{name}='{value}'\n" for name, value in settings.items()))
         contexts.append(browser.new_context(**{"viewport": real.DESKTOP, "timezone_id": "UTC"} | options))
+        contexts[-1].add_init_script(real.NO_ANIMATION)
         page = contexts[-1].new_page()
         page.set_default_timeout(real.PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(str(error)))

@@ -10,9 +10,13 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+# The first is the same engine without a browser's windows, and loads a page in a third of the time.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 QUIET = [
     "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--js-flags=--max-lazy --max-opt=1",  # a page is gone before optimised code would pay
     "--disable-quic",
     "--no-first-run",
     "--disable-background-networking",
@@ -23,6 +27,10 @@ QUIET = [
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 390, "height": 844}
 PATIENCE_MS = 120_000
 
+# Without a graphics card, a spinner costs a core for as long as a test waits.
+NO_ANIMATION = """const sheet = new CSSStyleSheet();
+    sheet.replaceSync('*, ::before, ::after { animation: none !important; transition: none !important }');
+    document.adoptedStyleSheets = [sheet];"""
 # The footer is drawn last, and a chart is drawn by the browser after the script has ended.
 IS_DRAWN = """() => document.querySelector('[data-test-script-state="notRunning"]')
     && document.querySelector('.arena footer, [data-testid="stException"]')

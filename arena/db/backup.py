@@ -97,7 +97,8 @@ def restore(conn: Connection, path: Path) -> str:
             cause = error.diag.message_primary
             raise ArenaError(f"Can't restore {path} ({cause}). The database is as it was.") from None
     conn.execute(sql.SQL("ANALYZE {}").format(_names(list(_tables(conn)))))
-    sum_seasons(conn)
+    if set(manifest.migrations) != set(known):  # as after any upgrade
+        sum_seasons(conn)
     strangers = sorted(set(manifest.tables) - set(loaded))
     left_out = f" Left out, as they are not the arena's: {', '.join(strangers)}." if strangers else ""
     return f"Restored {_size(loaded)} from {path}.{left_out}"

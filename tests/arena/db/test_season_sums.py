@@ -129,10 +129,10 @@ def test_sums_do_not_show_a_visitor_a_members_pick_before_first_pitch(log, arena
         assert sorted(summed(log)) == [2022, 2023]
 
 
-def test_a_restored_backup_is_summed_again_where_its_sums_were_out_of_date(log, new_database, tmp_path):
+def test_a_restored_backup_has_its_sums_and_knows_which_are_out_of_date(log, new_database, tmp_path):
     add_decision(log, "2023-06-03", agent="cy")
     backup(log, tmp_path / "arena.zip")
     with connect(new_database()) as restored:
         restore(restored, tmp_path / "arena.zip")
-        assert sorted(summed(restored)) == [2022, 2023, 2024]
+        assert sorted(summed(restored)) == [2022, 2024]
         pd.testing.assert_frame_equal(standings(restored), standings(log))

@@ -46,10 +46,14 @@ def pull_news(arena: Arena) -> str:
     return summary
 
 
-def import_articles(arena: Arena, lines: bytes, where: str) -> str:
-    """Store a file of JSON Lines, whole or not at all. Call `embed_articles` once the import is committed."""
+def import_articles(arena: Arena, lines: bytes, where: str) -> tuple[int, str]:
+    """Store a file of JSON Lines, whole or not at all, and give its count of items and what became of them.
+
+    Call `embed_articles` once the import is committed.
+    """
     with refusing(ArticleFileError):
-        return f"{store_articles(arena.conn, read_articles(lines, where, arena.now()))}."
+        articles = read_articles(lines, where, arena.now())
+    return len(articles), f"{store_articles(arena.conn, articles)}."
 
 
 def add_articles(arena: Arena, articles: Iterable[Article]) -> str:

@@ -103,7 +103,7 @@ def _american(text: str) -> float:
 
 
 def _decimal(text: str) -> float:
-    return 2.0 if text.casefold() in EVENS else number(text.upper().removesuffix("ML"))
+    return 2.0 if text.casefold() in EVENS else number(text.upper().removeprefix("$").removesuffix("ML"))
 
 
 def _fractional(text: str) -> float:

@@ -32,6 +32,7 @@ PUBLISHED = [
 ]
 WHOLE_TABLES = [
     people.REGISTER,
+    people.ALL_PLAYERS,
     retrosheet_games.GAMEINFO,
     ["gid", "id", *retrosheet_lines.PITCHING],
     ["gid", "id", *retrosheet_lines.BATTING],
@@ -222,11 +223,9 @@ def _import_articles(arena: Arena, file: File) -> Report:
     def stored() -> int:
         return arena.conn.execute("SELECT count(*) FROM articles").fetchall()[0][0]
 
-    lines, before = file.read(), stored()
-    summary = import_articles(arena, lines, file.name)
-    return Report(
-        file.name, "articles", sum(bool(line.strip()) for line in lines.splitlines()), stored() - before, [summary]
-    )
+    before = stored()
+    count, summary = import_articles(arena, file.read(), file.name)
+    return Report(file.name, "articles", count, stored() - before, [summary])
 
 
 def _embed_articles(arena: Arena) -> None:

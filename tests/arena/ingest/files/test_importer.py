@@ -123,6 +123,7 @@ def with_a_cell_in_the_far_corner():
         (lambda: ODDS + "2019-04-06,LAD,SF,2,05,1,85", "row 4: it has 7 cells where 5 are expected"),
         (lambda: ODDS.splitlines()[0], "a header and no rows"),
         (lambda: GAMEINFO.replace("visteam", "guests"), "has no column visteam"),
+        (lambda: "last,first,bat,throw\nOld,Otto,L,L", "has no column id"),
         (lambda: PITCHING.replace(",value,", ",guess,"), "'guess'.: an unknown stattype"),
         (lambda: "", "holds no table"),
     ],
@@ -130,6 +131,10 @@ def with_a_cell_in_the_far_corner():
 def test_a_file_past_a_limit_or_broken_is_refused_by_name(week, make, message):
     with pytest.raises(ArenaError, match=message):
         read(week, make())
+
+
+def test_articles_are_counted_by_item_however_many_lines_they_take(week):
+    assert read(week, '[\n{\n"title": "Cubs win"\n},\n{\n"title": "Reds lose"\n}\n]', "news.jsonl").matched == 2
 
 
 def test_many_files_are_reported_by_kind_with_what_was_set_aside_summed(cli, folder):

@@ -77,7 +77,7 @@ def test_three_markets_are_read_from_each_usual_layout(week, content):
         "Date,Team,Opponent,Odds\n2019-04-05,Cardinals,at Cubs,150\n2019-04-05,Cubs,vs. Cardinals,-160",
         "Date,Home,Away,Home Line,Away Line\n43560,Cardinals,Cubs,150.0,-160.0",
         "Date;Away;Home;Away Odds;Home Odds\n20.190.405;STL;CHC;150 ML;160-",
-        "Date,Away,Home,Away ML,Home ML\n2019-04-05,STL,CHC,2.50 ML,1.62",
+        "Date,Away,Home,Away ML,Home ML\n2019-04-05,STL,CHC,2.50 ML,$1.62",
         "Date,Away,Home,Pitcher,Away ML,Home ML\n2019-04-05 00:00:00,STL,CHC,Peña,150,(160)".encode("cp1252"),
         workbook(
             Notes=[["Home ML: the odds on the home club"]],

@@ -77,5 +77,5 @@ def test_a_failed_import_leaves_nothing_and_a_second_import_changes_nothing(aren
     with pytest.raises(ArenaError, match=r"a\.jsonl, line 3"):
         import_articles(arena, good + b"oops", "a.jsonl")
     assert titles(arena) == []
-    assert import_articles(arena, good, "a.jsonl").startswith("2 new stories (1 of other sports")
-    assert import_articles(arena, good, "a.jsonl") == "0 new stories, 0 edited, 2 known already."
+    assert import_articles(arena, good, "a.jsonl")[1].startswith("2 new stories (1 of other sports")
+    assert import_articles(arena, good, "a.jsonl") == (2, "0 new stories, 0 edited, 2 known already.")

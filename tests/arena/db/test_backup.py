@@ -104,3 +104,13 @@ def test_a_newer_schema_a_full_target_and_a_damaged_file_are_refused_and_change_
     with pytest.raises(ArenaError, match="damaged or cut short"):
         restore(target, saved)
     assert contents(target) == before
+
+
+def test_a_python_forecasters_fit_is_not_restored_as_a_pickle_can_run_code(conn, target, tmp_path):
+    conn.execute(
+        """INSERT INTO fits (fit_key, refit_date, trained_from, trained_through, games, feature_names, model, made_by)
+           SELECT name, now(), now(), now(), 1, '{}', '', name FROM unnest('{house, my_models:trees}'::text[]) name"""
+    )
+    backup(conn, tmp_path / "arena.zip")
+    restore(target, tmp_path / "arena.zip")
+    assert target.execute("SELECT made_by FROM fits").fetchall() == [("house",)]

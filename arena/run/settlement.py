@@ -23,15 +23,16 @@ OPEN_OR_CHANGED = """
     UNION SELECT game_id FROM unnest(%(changed)s::text[]) c (game_id)
           WHERE EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id) = (%(run)s, c.game_id))
     ORDER BY 1"""
-BETS = """
-    SELECT run, agent, game_id, subject, bet_number, decided_at, market, side, line, book, price, price_known_at,
-           stake_cents, settled_at, outcome AS logged_outcome, closing_probability AS logged_close, clv AS logged_clv,
-           correction_cause
-    FROM ledger WHERE run = %s AND game_id = ANY(%s::text[])"""
 # A pitcher's id changes when Retrosheet's is joined to MLB's.
-TRACKED_BETS = """
+SUBJECT = "coalesce((SELECT player FROM players WHERE retrosheet_id = subject), subject) AS subject"
+BETS = f"""
+    SELECT run, agent, game_id, {SUBJECT}, subject AS logged_subject, bet_number, decided_at, market, side, line, book,
+           price, price_known_at, stake_cents, settled_at, outcome AS logged_outcome,
+           closing_probability AS logged_close, clv AS logged_clv, correction_cause
+    FROM ledger WHERE run = %s AND game_id = ANY(%s::text[])"""
+TRACKED_BETS = f"""
     SELECT run, agent, game_id, bet_number, market, side, line, book, price, stake_cents, outcome, profit_cents, clv,
-           coalesce((SELECT player FROM players WHERE retrosheet_id = subject), subject) AS subject, starts_at
+           {SUBJECT}, starts_at
     FROM decisions JOIN games USING (game_id) WHERE run = 'tracked'"""
 
 
@@ -62,21 +63,25 @@ def settle(arena: Arena) -> str:
 def _settle_games(arena: Arena, run: str, games: pd.DataFrame) -> Counter[str]:
     now = arena.now()
     bets = read_frame(arena.conn, BETS, [run, games["game_id"].tolist()])
+    was_late = _picked_in_play(bets, games)
+    if not (was_late.any() or games["status"].isin(OVER).any()):
+        return Counter()
     graded = _graded(bets, games)["outcome"]
     is_open = bets["settled_at"].isna()
     # A bet that a final game does not grade is waiting for its box score.
     is_over = bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
     is_over |= graded.notna()
-    was_late = _picked_in_play(bets, games)
     is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
     is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result
     due = bets[(is_open & is_over) | is_corrected]
     if due.empty:
         return Counter()
     due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
+    due["subject"] = due["logged_subject"]
     with arena.conn.transaction():
         settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
-        add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
+        if is_corrected.any():
+            add_corrections(arena.conn, _corrections(due[is_corrected[due.index]], was_late), now)
     return Counter(settled=settled, changed=(is_corrected & ~was_late).sum(), voided=(is_corrected & was_late).sum())
 
 

@@ -150,6 +150,19 @@ def test_a_bet_outlasts_the_joining_of_its_pitchers_two_ids(arena):
     assert [finding for finding in audit_log(arena.conn) if finding.differences] == []
 
 
+def test_a_bet_on_a_pitchers_retrosheet_id_is_not_voided_when_he_gets_mlbs(arena):
+    game = Game(arena)
+    game.hang({0: 2.1})
+    game.play_live(1)
+    store_players(arena.conn, pd.DataFrame([{"player": "600001", "retrosheet_id": game.ace, "name": "An Ace"}]))
+    assert settle(arena) == "Nothing to settle."
+    arena.conn.execute("UPDATE pitching_lines SET strikeouts = 9 - least(strikeouts, 9) WHERE player = %s", [game.ace])
+    arena.conn.execute("UPDATE games SET box_digest = 'corrected' WHERE game_id = %s", [game.id])
+    assert "corrected 1 " in settle(arena)
+    assert game.decided("live").outcome[game.ace] == ("lost" if game.struck_out > 4 else "won")
+    assert [finding for finding in audit_log(arena.conn) if finding.differences] == []
+
+
 def test_a_look_takes_the_games_last_judgement_of_the_news_and_asks_for_none(arena):
     game = Game(arena)
     game.hang({1: 2.1})

@@ -76,8 +76,10 @@ NEWCOMERS = """
     SELECT agent FROM unnest(%s::text[]) a (agent)
     WHERE (SELECT min(game_id) FROM decisions d WHERE run = 'live' AND d.agent = a.agent) IS NULL
         AND agent NOT IN (SELECT agent FROM back_calculations WHERE NOT is_done)"""
+# Any other agent, such as a retired one, has now passed over some changed games.
 COMPLETE = """
-    INSERT INTO complete_logs SELECT unnest(%s::text[]), %s
+    WITH others AS (DELETE FROM complete_logs WHERE agent <> ALL(%(agents)s::text[]))
+    INSERT INTO complete_logs SELECT unnest(%(agents)s::text[]), %(through)s
     ON CONFLICT (agent) DO UPDATE SET through = excluded.through"""
 STILL_UNFOLDING = timedelta(days=2)  # a game this recent can become a hole with no change to it, as time passes
 
@@ -94,7 +96,7 @@ def mark_missed(arena: Arena) -> str | None:
         unfinished = {name for (name,) in arena.conn.execute("SELECT agent FROM back_calculations WHERE NOT is_done")}
         through = arena.today() - STILL_UNFOLDING
         missed = _fill_holes(arena, roster, {"first_day": first[0], "through": through, "changed": changed})
-        arena.conn.execute(COMPLETE, [sorted(set(roster) - unfinished), through])
+        arena.conn.execute(COMPLETE, {"agents": sorted(set(roster) - unfinished), "through": through})
     return " ".join(filter(None, [joined, f"Marked {missed} decisions as missed." * bool(missed)])) or None
 
 

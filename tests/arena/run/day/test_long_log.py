@@ -4,7 +4,7 @@ import pytest
 
 from arena.forecasts.beliefs import update_beliefs
 from arena.reports.audit.regrade import audit_log
-from arena.roster.entrants import changed_agent, find_agent
+from arena.roster.entrants import changed_agent, enter, find_agent, retire
 from arena.run import joiners
 from arena.run.day.missed import mark_missed
 from arena.run.day.tick import tick
@@ -47,7 +47,11 @@ def test_a_game_that_is_stored_long_after_its_day_is_marked_as_missed(arena):
     mark_missed(at(arena, 9))
     columns = "game_id, season, game_date, game_number, starts_at, home, away, is_night, status, home_runs, away_runs"
     arena.conn.execute(f"INSERT INTO games ({columns}, ended_on) SELECT {columns}, ended_on FROM kept")
-    assert mark_missed(arena) == f"Marked {ON_A_PRICED_GAME * 6} decisions as missed."
+    retired = retire(arena, "big_jake")
+    assert mark_missed(arena) == f"Marked {(ON_A_PRICED_GAME - 1) * 6} decisions as missed."
+    enter(arena, retired)
+    mark_missed(arena)
+    assert len(log(arena, "game_date = '2025-04-05'")) == ON_A_PRICED_GAME * 6
 
 
 def test_a_long_past_is_back_calculated_later_with_the_same_rows_and_the_agent_plays_meanwhile(arena, monkeypatch):

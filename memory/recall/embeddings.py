@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import psycopg
 
 from agents.conditions import holds, names_in
-from agents.engine.columns import STYLE_COLUMNS
+from agents.engine.columns import SIDE_NAMES, STYLE_COLUMNS, game_columns
 from features.clubs import CLUBS
 from memory.bets import logged_columns
 from memory.frames import add_new_rows, read_frame
 from memory.lessons.segments import SEGMENTS, describe, segments_of
-from memory.recall.situations import TRAITS_SQL
+from memory.recall.situations import TRAITS, TRAITS_SQL
 from news.embedder import Embedder
 from news.retrieval.vectors import as_vector
 
@@ -51,6 +52,18 @@ def read_memories(
     """The decisions that the run had settled by the moment, skips too, each with its game's traits and news."""
     asked = {"run": run, "moment": moment, "agent": agent, "games": games}
     return read_frame(conn, SETTLED, asked).merge(read_frame(conn, GAMES, asked))
+
+
+def games_that_may_fit(conn: psycopg.Connection[Any], run: str, condition: Sequence[str]) -> set[str]:
+    """Those whose traits let a bet on some side meet the condition. What it asks of the bet itself is not tried."""
+    games = read_frame(conn, f"SELECT game_id, {TRAITS_SQL} FROM situations WHERE run = %s", [run])
+    every_side = np.arange(-1, len(SIDE_NAMES))[:, None]  # -1 had no price
+    columns = game_columns({name: games[name].to_numpy(np.float32) for name in TRAITS}, every_side)
+    fits = np.ones((len(every_side), len(games)), bool)
+    for part in condition:
+        if set(names_in(part)) <= set(columns):
+            fits &= holds(part, columns.get)
+    return set(games.loc[fits.any(axis=0), "game_id"].tolist())
 
 
 def latest_games(
@@ -112,13 +125,13 @@ def embed(conn: psycopg.Connection[Any], run: str, embedder: Embedder, memories:
 def likeness(
     conn: psycopg.Connection[Any], run: str, vector: str | None, games: Sequence[str] | None, most: int | None = None
 ) -> pd.DataFrame:
-    """KEY and `likeness`, the cosine between the vector and the run's embeddings, nearest first: an exact scan.
+    """KEY and `likeness`, the cosine between the vector and the run's embeddings, by an exact scan.
 
-    With no vector there are no rows.
+    The nearest come first, and of equals the latest game. With no vector there are no rows.
     """
     query = f"""SELECT {", ".join(KEY)}, 1 - (embedding <=> %(vector)s::vector) AS likeness FROM bet_embeddings
                 WHERE run = %(run)s AND %(vector)s::vector IS NOT NULL AND {OF_THE_GAMES}
-                ORDER BY likeness DESC LIMIT %(most)s"""
+                ORDER BY likeness DESC, game_id COLLATE "C" DESC LIMIT %(most)s"""
     return read_frame(conn, query, {"vector": vector, "run": run, "games": games, "most": most})
 
 

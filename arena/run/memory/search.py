@@ -21,6 +21,7 @@ from memory.lessons.segments import describe
 from memory.log import LIVE
 from memory.recall.embeddings import (
     embed,
+    games_that_may_fit,
     has_embeddings,
     latest_games,
     likeness,
@@ -98,16 +99,24 @@ def recall(
             raise
         trouble = f"{error} Meanwhile the latest come first."
 
+    nearest = likeness(arena.conn, run, vector, None, max(filter(None, GAMES_READ), default=0))
+    fitting = None
     for most in GAMES_READ:
-        latest, near = latest_games(arena.conn, run, until, agent, most), likeness(arena.conn, run, vector, None, most)
-        is_whole = most is None or len(latest) < most
-        chosen = None if is_whole else sorted({*latest, *near["game_id"]})
+        # The nearest may all be of another kind of bet. So before more is read, the games' traits rule most out.
+        if condition and most != GAMES_READ[0] and fitting is None:
+            fitting = games_that_may_fit(arena.conn, run, condition)
+        latest, near = latest_games(arena.conn, run, until, agent, most), nearest.iloc[:most]
+        is_whole = most is None or len(latest) < most or (fitting is not None and len(fitting) < most)
+        games_read = fitting if is_whole else {it for it in (*latest, *near["game_id"]) if not fitting or it in fitting}
+        chosen = None if games_read is None else sorted(games_read)
         memories = matching(chosen).merge(likeness(arena.conn, run, vector, chosen), how="left")
         best = memories.sort_values(list(ORDER), ascending=list(ORDER.values()))
         best = best.drop_duplicates(["game_id", "subject"]).head(limit)
-        # A game that was not read is no nearer than the last of `near`; or, with all embeddings read, it is older.
+        # A game that was not read ranks below the last of `near`; or, with all embeddings read, it is older.
         if len(near) == most:
-            is_sure = best["likeness"] > near["likeness"].min()
+            last = near.iloc[-1]
+            is_tied = (best["likeness"] == last["likeness"]) & (best["game_id"] >= last["game_id"])
+            is_sure = (best["likeness"] > last["likeness"]) | is_tied
         else:
             is_sure = best["likeness"].notna() | best["game_id"].isin(latest)
         if is_whole or is_sure.sum() == limit:

@@ -18,16 +18,22 @@ def moment(when):
 
 
 class PlayedDay(Service):
-    """The season's first three days are known only from here. `lie(route, reply, request)` may replace a reply."""
+    """The season's first three days are known only from here. `lie(route, reply, request)` may replace a reply.
 
-    def __init__(self, arena):
+    With another one's `games`, it goes on from a copy of that one's database.
+    """
+
+    def __init__(self, arena, games=None):
         super().__init__()
         self.arena, self.lie = arena, lambda route, reply, request: reply
-        self.games = arena.conn.execute(
-            """SELECT row_number() OVER (ORDER BY game_id), starts_at, home, away, home_runs, away_runs FROM games
+        self.games = (
+            games
+            or arena.conn.execute(
+                """SELECT row_number() OVER (ORDER BY game_id), starts_at, home, away, home_runs, away_runs FROM games
                WHERE game_date BETWEEN '2025-04-01' AND '2025-04-03' AND status = 'final'"""
-        ).fetchall()
-        for table in ("games", "quotes", "starters", "weather"):
+            ).fetchall()
+        )
+        for table in () if games else ("games", "quotes", "starters", "weather"):
             arena.conn.execute(f"DELETE FROM {table} WHERE game_id > '2025'")
         for name in ("mlb", "espn", "weather"):
             setattr(arena.settings, f"arena_{name}_url", self.url)

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from arena.db.connection import connect
+from arena.forecasts.fits import fit_for
 from arena.ingest.downloads.history import ensure_history
 from arena.reports.audit.decision_rounds import audit_days, live_days
 from arena.reports.audit.regrade import audit_log
@@ -46,6 +47,7 @@ def next_year_url(new_database, fetched_url, replay_server):
         arena = rehearsal(conn, url)
         replay_server.point(arena, "2026-04-02T12:00Z")
         ensure_history(arena)
+        fit_for(arena, arena.today())  # with every past season's features, which each test would otherwise build
     return url
 
 

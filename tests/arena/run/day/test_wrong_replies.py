@@ -1,7 +1,9 @@
 """One wrong reply or clock leaves no lasting falsehood in the live log."""
 
 import random
+from contextlib import ExitStack
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 
@@ -17,6 +19,7 @@ from tests.league import ON_A_PRICED_GAME
 
 pytestmark = pytest.mark.starts_from("league_url")
 BET = ["decision", "reason", "side", "price", "stake", "outcome", "profit"]
+BEGINNINGS = ["02T15:00", "02T22:40", "03T00:00", "03T10:00"]
 
 
 @pytest.fixture
@@ -26,11 +29,33 @@ def day(arena):
 
 
 @pytest.fixture(scope="module")
-def calm(new_database, league_url):
-    url = new_database(league_url)
-    with connect(url) as conn, PlayedDay(rehearsal(conn, url)) as day:
-        day.tick(*TICKS)
-        return day.log()
+def calm_day(new_database, league_url):
+    """Its log, its games, and a copy of its database from just before each tick that a test begins with."""
+    url, games, before = new_database(league_url), None, {}
+    for first, end in pairwise([0, *map(TICKS.index, BEGINNINGS), None]):
+        before[TICKS[first]] = new_database(url)
+        with connect(url) as conn, PlayedDay(rehearsal(conn, url), games) as day:
+            day.tick(*TICKS[first:end])
+            log, games = day.log(), day.games
+    return log, games, before
+
+
+@pytest.fixture
+def calm(calm_day):
+    return calm_day[0]
+
+
+@pytest.fixture
+def calm_until(new_database, calm_day):
+    """Gives the day as it stood before the tick, so that no test plays the same calm ticks again."""
+    _, games, before = calm_day
+    with ExitStack() as opened:
+
+        def resume(when):
+            url = new_database(before[when])
+            return opened.enter_context(PlayedDay(rehearsal(opened.enter_context(connect(url)), url), games))
+
+        yield resume
 
 
 def listings(reply):
@@ -65,14 +90,14 @@ def status_goes_backwards(day, route, reply, request):
 def wrong_days(seed):
     """Each kind of wrong reply, at a tick drawn from those that ask for it."""
     draw = random.Random(seed).choice
-    asked = {"schedule": ["02T15:00", "02T22:40", "03T00:00", "03T10:00"], "scoreboard": ["02T15:00", "02T22:40"]}
+    asked = {"schedule": BEGINNINGS, "scoreboard": ["02T15:00", "02T22:40"]}
     kinds = [(route, lie) for route in asked for lie in (empty, yesterdays, sides_swapped)]
     return [(route, lie, draw(asked[route])) for route, lie in [*kinds, ("schedule", status_goes_backwards)]]
 
 
 @pytest.mark.parametrize(("route", "lie", "when"), wrong_days(seed=14))
-def test_a_day_with_one_wrong_reply_differs_from_a_calm_one_only_by_named_skips(day, calm, route, lie, when):
-    lied = []
+def test_a_day_with_one_wrong_reply_differs_from_a_calm_one_only_by_named_skips(calm_until, calm, route, lie, when):
+    day, lied = calm_until(when), []
 
     def answer(asked, reply, request):
         if (asked, day.arena.now()) != (route, moment(when)):
@@ -81,7 +106,7 @@ def test_a_day_with_one_wrong_reply_differs_from_a_calm_one_only_by_named_skips(
         return lie(day, route, reply, request)
 
     day.lie = answer
-    day.tick(*TICKS)
+    day.tick(*TICKS[TICKS.index(when) :])
     log = day.log()
     assert lied and ((calm.decision == "pick") & ~calm.is_control).sum() > 5
     assert log.index.equals(calm.index)
@@ -101,8 +126,8 @@ def test_an_empty_schedule_fails_its_job_and_is_asked_for_again_in_a_quarter_of_
     assert day.tick("02T11:15")["settle"].error is None
 
 
-def test_a_game_is_missed_only_once_the_schedule_says_that_it_began(day):
-    day.tick("02T15:00")
+def test_a_game_is_missed_only_once_the_schedule_says_that_it_began(calm_until):
+    day = calm_until("02T22:40")
     decided = len(day.log())
     day.lie = lambda route, reply, request: day.schedule(request, moment("02T15:00"))
     assert play_settle(day.at("03T01:00"))[0].error is None
@@ -114,8 +139,8 @@ def test_a_game_is_missed_only_once_the_schedule_says_that_it_began(day):
 
 
 @pytest.mark.parametrize("settled_first", [False, True])
-def test_a_pick_that_proves_to_have_come_after_first_pitch_is_voided_by_a_correction(day, settled_first):
-    day.tick("02T15:00")
+def test_a_pick_that_proves_to_have_come_after_first_pitch_is_voided_by_a_correction(calm_until, settled_first):
+    day = calm_until("02T22:40")
     if settled_first:
         play_settle(day.at("03T09:00"))
 
@@ -133,28 +158,29 @@ def test_a_pick_that_proves_to_have_come_after_first_pitch_is_voided_by_a_correc
     assert "Nothing to settle" in play_settle(day.arena)[0].summary
 
 
-def test_a_day_that_is_wrongly_postponed_for_one_tick_is_played_and_keeps_its_closes(day, calm):
+def test_a_day_that_is_wrongly_postponed_for_one_tick_is_played_and_keeps_its_closes(calm_until, calm):
     def rained_out(route, reply, request):
         if (route, day.arena.now()) == ("schedule", moment("02T22:40")):
             for game in reply["dates"][1]["games"]:
                 game["status"]["codedGameState"] = "D"
         return reply
 
+    day = calm_until("02T22:40")
     day.lie = rained_out
-    day.tick(*TICKS[:5], "02T23:10", *TICKS[5:])
+    day.tick(*TICKS[3:5], "02T23:10", *TICKS[5:])
     log = day.log()
     assert log[BET].equals(calm[BET]) and day.failed_checks() == []
     morning = log.query("decision == 'pick' and decision_window == 'morning'")
     assert morning.clv.notna().all() and morning.corrected_at.notna().all()
 
 
-def test_a_real_rain_out_voids_at_once_and_is_logged_as_called_off_after_a_second_look(day):
+def test_a_real_rain_out_voids_at_once_and_is_logged_as_called_off_after_a_second_look(calm_until):
     def rained_out(route, reply, request):
         for game in reply["dates"][1]["games"]:
             game["status"]["codedGameState"] = "D"
         return reply
 
-    day.tick("02T15:00")
+    day = calm_until("02T22:40")
     day.lie = rained_out
     assert day.tick("02T23:45")["settle"].error is None
     assert set(day.log().query("decision == 'pick'").outcome) == {"void"} and "called_off" not in set(day.log().reason)

@@ -126,20 +126,22 @@ def _sums(first: Floats, second: Floats) -> Floats:
 
 def _last_half_inning(home: Floats, away: Floats, inning: Floats) -> tuple[Floats, Floats]:
     """From the runs so far: `final_scores` of the games that are now decided, and its three TOTALS of level ones."""
-    margins, totals, homes, aways = decided = np.zeros((4, len(home), len(TOTALS)))
-    ties = np.zeros_like(decided[1:])
     batted = _added(home, inning)
     # The home club was not ahead of this many runs before the inning, and is after it.
     overtakes = (home.cumsum(axis=1) - batted.cumsum(axis=1)).clip(0)
+    # Runs come first in the loop, so that each slice lies together in memory.
+    home, away, batted, overtakes = (np.ascontiguousarray(it.T) for it in (home, away, batted, overtakes))
+    margins, totals, homes, aways = decided = np.zeros((4, len(TOTALS), home.shape[1]))
+    ties = np.zeros_like(decided[1:])
+    ties[0, ::2] = ties[1:, :SCORES] = away * batted
     for runs in RUNS:
-        ends = np.where(runs < RUNS, home, batted)
-        ties[0, :, 2 * runs] = ties[1:, :, runs] = away[:, runs] * ends[:, runs]
-        ends[:, runs] = 0
+        ends = np.concatenate([batted[:runs], home[runs:]])
+        ends[runs] = 0
         for margin, share in WALK_OFF_MARGINS.items():
-            ends[:, runs + margin : runs + margin + 1] += share * overtakes[:, [runs]]
-        ends *= away[:, [runs]]
-        margins[:, SCORES - 1 - runs : 2 * SCORES - 1 - runs] += ends
-        totals[:, runs : runs + SCORES] += ends
-        homes[:, :SCORES] += ends
-        aways[:, runs] = ends.sum(axis=1)
-    return decided, ties
+            ends[runs + margin : runs + margin + 1] += share * overtakes[runs]
+        ends *= away[runs]
+        margins[SCORES - 1 - runs : 2 * SCORES - 1 - runs] += ends
+        totals[runs : runs + SCORES] += ends
+        homes[:SCORES] += ends
+        aways[runs] = ends.sum(axis=0)
+    return np.ascontiguousarray(decided.swapaxes(1, 2)), np.ascontiguousarray(ties.swapaxes(1, 2))

@@ -23,6 +23,8 @@ def main() -> None:
         _run()
     except KeyboardInterrupt:  # while the commands were loading; after that, Typer turns it into an exit
         sys.exit(128 + signal.SIGINT)
+    finally:
+        gc.freeze()  # or it would go over them all again, several times, on the way out
 
 
 def _run() -> None:

@@ -1,13 +1,15 @@
 """A digest of all the code that a module can reach, so that an upgrade never reuses what older code worked out."""
 
-import ast
 import hashlib
+import re
 from functools import cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[__name__.count(".")]
+# Parsing every file would add a third of a second to each command. A line of a string may match too, which is harmless.
+IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) )?import (\([^)]*\)|.+)", re.MULTILINE)
 
 _distributions, _version = cache(packages_distributions), cache(version)
 
@@ -44,11 +46,8 @@ def code_digest(module: str, root: Path = ROOT) -> str:
 @cache
 def _imports(source: bytes, package: str) -> list[str]:
     """Every name that might be a module: `from a import b` gives `a.b`, whose parent is looked at in turn."""
-    names = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            parent = resolve_name("." * node.level + (node.module or ""), package)
-            names += [f"{parent}.{alias.name}" for alias in node.names]
-    return names
+    return [
+        f"{resolve_name(parent, package)}.{name}" if parent else name
+        for parent, listed in IMPORT.findall(re.sub("#.*", "", source.decode()))
+        for name in re.findall(r"(?:^|[(,])\s*([\w.]+)", listed)
+    ]

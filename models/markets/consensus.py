@@ -25,8 +25,10 @@ def is_sane(quotes: pd.DataFrame) -> pd.Series:
 
 
 def has_sane_line(quotes: pd.DataFrame) -> Any:
-    [is_hung] = per_market(quotes[["market", "line"]], lambda it, its: its.line.between(*it.lines) if it.lines else 1)
-    return is_hung == 1
+    codes, names = quotes["market"].factorize(use_na_sentinel=False)
+    least, most = np.array([MARKETS[name].lines or (np.nan, np.nan) for name in names]).reshape(-1, 2)[codes].T
+    line = quotes["line"].to_numpy(float)
+    return np.isnan(least) | ((least <= line) & (line <= most))
 
 
 def with_opinions(quotes: pd.DataFrame) -> pd.DataFrame:

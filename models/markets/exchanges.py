@@ -4,7 +4,6 @@ Its pair of prices is a bid and an ask, which one small order can move. So where
 exchange is a place to shop, and no part of the mean, the median or the close. Where none does, it is the market.
 """
 
-import numpy as np
 import pandas as pd
 
 SIZES = ["first_size_cents", "second_size_cents"]
@@ -13,7 +12,7 @@ WORTH_SHOPPING_CENTS = 10_000
 
 
 def is_exchange(quotes: pd.DataFrame) -> pd.Series:
-    return quotes.get(SIZES[0], pd.Series(np.nan, quotes.index)).notna()
+    return quotes[SIZES[0]].notna() if SIZES[0] in quotes else pd.Series(False, quotes.index)
 
 
 def is_beside_a_book(quotes: pd.DataFrame, by: list[str]) -> pd.Series:

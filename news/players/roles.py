@@ -42,9 +42,6 @@ class Roles:
         self._changes = sorted({*sides["known_at"].unique(), *self._rosters["known_at"].unique()})
         self._listed: tuple[tuple[int, datetime], list[Player]] | None = None
 
-    def name_of(self, player: str) -> str | None:
-        return self._names.get(player)
-
     def players_at(self, moment: datetime) -> list[Player]:
         def known(lines: pd.DataFrame) -> pd.DataFrame:
             return lines[(lines["known_at"] <= moment) & (lines["known_at"] > forgotten)]

@@ -53,6 +53,7 @@ class ArticleIndex:
         recent = f"""SELECT {ITEM_COLUMNS} FROM articles WHERE known_at BETWEEN %s AND %s
                      ORDER BY known_at, article"""
         self._items = conn.cursor(row_factory=class_row(Item)).execute(recent, [first - RECENT, last]).fetchall()
+        self.is_empty = not self._items
         filed = conn.execute(
             """SELECT player, club, title, known_at, source FROM articles
                WHERE known_at BETWEEN %s AND %s AND (sport = 'baseball' OR (sport = 'unsure' AND player IS NOT NULL))

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+import numpy as np
 import pandas as pd
 
 from arena.context import Arena
@@ -21,6 +22,10 @@ RETRY_AFTER = timedelta(minutes=15)
 PRICES_RETRY_AFTER = timedelta(minutes=5)
 LONGEST_REST = timedelta(days=14)
 CORRECTIONS_WITHIN = timedelta(days=3)
+# When each game first had a book's price, from its morning on. An exchange's quotes are those with a size.
+FIRST_PRICED = """
+    SELECT game_id, min(known_at) FROM quotes JOIN games USING (game_id)
+    WHERE game_id = ANY(%s::text[]) AND known_at BETWEEN morning_at AND %s AND first_size_cents IS NULL GROUP BY 1"""
 
 
 def slate_games(arena: Arena) -> pd.DataFrame:
@@ -44,14 +49,17 @@ def slate_games(arena: Arena) -> pd.DataFrame:
            WHERE s.game_date = %s AND is_roster_turn""",
         [today],
     ).fetchall()
-    priced_at = _todays_quotes(arena, games).query("is_since_morning").groupby("game_id")["known_at"].min()
-    on_time = [game_id for _, game_id, _, at in rounds if game_id in priced_at and priced_at[game_id] <= at]
+    ids = games["game_id"].tolist()
+    priced_at = dict(arena.conn.execute(FIRST_PRICED, [ids, now]).fetchall())
+    had = {
+        "had_morning": {game_id for window, game_id, *_ in rounds if window == "morning"},
+        "had_priced_morning": {game for _, game, _, at in rounds if game in priced_at and priced_at[game] <= at},
+        "had_late": {game_id for window, game_id, *_ in rounds if window == "late"},
+        "has_decisions": {game_id for _, game_id, decided, _ in rounds if decided},
+    }
     return games.assign(
         is_open=(games["starts_at"] > now) & (games["status"] == "scheduled"),
-        had_morning=games["game_id"].isin([game_id for window, game_id, *_ in rounds if window == "morning"]),
-        had_priced_morning=games["game_id"].isin(on_time),
-        had_late=games["game_id"].isin([game_id for window, game_id, *_ in rounds if window == "late"]),
-        has_decisions=games["game_id"].isin([game_id for _, game_id, decided, _ in rounds if decided]),
+        **{name: np.array([game_id in those for game_id in ids], bool) for name, those in had.items()},
         is_waiting=lacks_a_last_result(arena, recent, games["game_id"], now),
     )
 
@@ -76,16 +84,11 @@ def ready_for_the_morning(arena: Arena, games: pd.DataFrame) -> pd.Series:
 
     A game that has had no price at all gets one round, which decides nothing and logs its forecast.
     """
-    quotes = _todays_quotes(arena, games)
-    is_new = quotes["is_since_morning"] & (quotes["quoted_at"] >= arena.now() - STALE_AFTER)
-    is_unpriced = ~games["game_id"].isin(quotes["game_id"])
-    return games["game_id"].isin(quotes.loc[is_new, "game_id"]) | (is_unpriced & ~games["had_morning"])
-
-
-def _todays_quotes(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:
     quotes = read_quotes(arena.conn, arena.now(), game_ids=games["game_id"], with_opens=True)
     quotes = quotes[~is_exchange(quotes)].merge(games[["game_id", "morning_at"]])
-    return quotes.assign(is_since_morning=quotes["known_at"] >= quotes["morning_at"])
+    is_new = (quotes["known_at"] >= quotes["morning_at"]) & (quotes["quoted_at"] >= arena.now() - STALE_AFTER)
+    is_unpriced = ~games["game_id"].isin(quotes["game_id"])
+    return games["game_id"].isin(quotes.loc[is_new, "game_id"]) | (is_unpriced & ~games["had_morning"])
 
 
 def late_games(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:

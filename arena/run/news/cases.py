@@ -32,10 +32,10 @@ def cases_for(arena: Arena, turns: pd.DataFrame, facts: Facts) -> Iterator[Case]
         return
     first, last = turns["moment"].min(), turns["moment"].max()
     articles = ArticleIndex(arena.conn, arena.settings.arena_embedding_model, first, last)
-    roles = Roles(facts)
-    matchups = _Matchups(facts, roles, turns)
+    roles = None if articles.is_empty else Roles(facts)  # who is who matters only for reading an article
+    matchups = _Matchups(facts, turns)
     for moment, together in turns.groupby("moment"):
-        rosters = articles.rosters_at(moment, roles.players_at(moment))
+        rosters = articles.rosters_at(moment, roles.players_at(moment) if roles else [])
         could_read = could_read_news(arena.conn, moment)
         for turn in together.itertuples():
             matchup = matchups.matchup(turn)
@@ -45,8 +45,8 @@ def cases_for(arena: Arena, turns: pd.DataFrame, facts: Facts) -> Iterator[Case]
 class _Matchups:
     """Starters, lineups and schedules, laid out by game and by club."""
 
-    def __init__(self, facts: Facts, roles: Roles, turns: pd.DataFrame) -> None:
-        self._roles = roles
+    def __init__(self, facts: Facts, turns: pd.DataFrame) -> None:
+        self._names = dict(zip(facts.players["player"].tolist(), facts.players["name"].tolist(), strict=True))
         self._announced: dict[tuple[str, str, bool], list[tuple[datetime, Any]]] = defaultdict(list)
         for column, table in (("player", facts.starters), ("players", facts.lineups)):
             rows = table[table["game_id"].isin(turns["game_id"])].sort_values("known_at")
@@ -78,7 +78,7 @@ class _Matchups:
         def names(column: str) -> list[str]:
             known = [value for at, value in self._announced[column, turn.game_id, is_home] if at <= turn.moment]
             players = known[-1].split() if known and pd.notna(known[-1]) else []
-            return [self._roles.name_of(player) or player for player in players]
+            return [self._names.get(player) or player for player in players]
 
         earlier = [game for game in self._schedules[club] if game.game_date.date() < day]
         played = [game for game in earlier if game.status not in CALLED_OFF]

@@ -28,9 +28,10 @@ GAME_LINES = ("moneyline", "run_line", "total")
 def per_market(rows: pd.DataFrame, answer: Callable[[Market, pd.DataFrame], Any], numbers: int = 1) -> Floats:
     """[numbers, rows]: what each row's own market answers."""
     found = np.full((numbers, len(rows)), np.nan)
-    for name in rows["market"].unique():
-        its = (rows["market"] == name).to_numpy()
-        found[:, its] = answer(MARKETS[name], rows[its])
+    codes, names = rows["market"].factorize(use_na_sentinel=False)
+    for code, name in enumerate(names):
+        its = codes == code
+        found[:, its] = answer(MARKETS[name], rows[its] if len(names) > 1 else rows)
     return found
 
 

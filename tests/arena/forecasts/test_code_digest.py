@@ -1,3 +1,4 @@
+import ast
 import inspect
 import shutil
 from pathlib import Path
@@ -59,6 +60,16 @@ def test_a_forecasters_code_and_libraries_are_in_its_recipe(copy, monkeypatch):
     installed = digests._version
     monkeypatch.setattr(digests, "_version", lambda name: "99" if "xgboost" in name else installed(name))
     assert recipe_digest("house") != before
+
+
+def test_every_import_that_python_reads_is_followed():
+    for file in [*ROOT.glob("arena/f*/*.py"), *ROOT.glob("features/**/*.py"), *ROOT.glob("models/**/*.py")]:
+        source = file.read_bytes()
+        found = digests._imports(source, "")
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                parent = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                assert {parent + alias.name for alias in node.names} <= set(found), file
 
 
 def test_a_stored_frame_is_made_again_once_its_makers_code_has_changed(conn, monkeypatch):

@@ -50,6 +50,8 @@ RETURN (
          JOIN games g USING (game_id)
     WHERE run = of_run AND agent = of_agent AND game_date BETWEEN first_day AND last_day AND sized_cents > 0
         AND NOT is_control AND NOT back_calculated AND stake_cents > 0 AND clv IS NOT NULL AND outcome <> 'void'
+        -- Said again for the index, which then passes over an agent that bets no props.
+        AND d.market = ANY(ARRAY(SELECT jsonb_object_keys('{prop_close_minutes}')))
 );
 
 -- A run's standings over a period. The verdict takes all the evidence up to the period's last day, because a

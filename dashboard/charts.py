@@ -126,7 +126,7 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     def on_the_viewers_clock(moments: pd.Series) -> pd.Series:
         return moments.dt.tz_convert(visit.zone).dt.tz_localize(None).dt.tz_localize("UTC")
 
-    its_own = quotes[quotes.book == decision.book]
+    its_own = quotes[quotes.book == decision.book] if (quotes.book == decision.book).any() else quotes
     has_moved = pd.notna(decision.line) and not (its_own.line == decision.line).groupby(its_own.known_at).any().all()
     if has_moved:
         evenest_first = quotes.iloc[(quotes.price - 2).abs().argsort()]
@@ -145,15 +145,19 @@ def prices_over_time(visit: Visit, quotes: pd.DataFrame, decision: Any) -> None:
     taken = pd.DataFrame({"at": decided_at, "price": decision.price, "line": decision.line})
     clock = {"format": "%H:%M", "tickCount": 5}
     x = {"field": "at", "type": "temporal", "title": None, "scale": {"type": "utc", "padding": 24}, "axis": clock}
-    y = _line_axis(quotes) if has_moved else _price_axis(visit, quotes)
+    drawn = pd.concat([quotes[["price", "line"]].astype(float), taken[["price", "line"]].astype(float)])
+    y = _line_axis(drawn) if has_moved else _price_axis(visit, drawn)
     whose = ["its book" if pd.isna(decision.book) else visit.book(decision.book), "other books"]
     own = {"domain": whose, "range": [visit.colour(decision.agent), f"{CONTROL_GREY}88"]}
     colour = {"field": "whose", "type": "nominal", "scale": own, "legend": {} if quotes.book.nunique() > 1 else None}
     steps = {"type": "line", "interpolate": "step-after", "point": True, "strokeWidth": 1.5}
     tooltip = [{"field": "book"}, {"field": "when"}, {"field": "shown", "title": "price"}]
     layers = [layer("quotes", steps, x=x, y=y, detail={"field": "book"}, color=colour, tooltip=tooltip)]
-    for mark in ({"type": "point", "size": 220}, {"type": "text", "text": "decided", "dy": -16}):
-        layers.append(layer("taken", {**mark, "color": visit.colour(decision.agent)}, x=x, y=y))
+    marks: list[Spec] = [{"type": "point", "size": 220}, {"type": "text", "text": "decided", "dy": -16}]
+    place = {"x": x, "y": y}
+    if decision.is_self_reported:  # nobody saw when it was made
+        marks, place = [{"type": "rule", "strokeDash": [4, 4]}, {"type": "text", "text": "the bet", "dy": -8}], {"y": y}
+    layers += [layer("taken", {**mark, "color": visit.colour(decision.agent)}, **place) for mark in marks]
     alt = f"The {'line' if has_moved else 'price'} of this bet at each book until first pitch"
     draw(layers, {"quotes": quotes, "taken": taken}, alt, 240)
 

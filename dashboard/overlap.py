@@ -31,6 +31,9 @@ def show_overlap(visit: Visit, period: Period, ranked: list[str]) -> None:
         ],
         columns=["agent", "other", "same", "opposite"],
     )
+    if not cells["same"].any():
+        small_print("No two of them made the same pick.")
+        return
     axis = {"type": "nominal", "title": None, "scale": {"domain": names.tolist()}}
     place = {
         "x": {"field": "other", "axis": {"orient": "top", "labelAngle": -50, "labelOverlap": False}} | axis,

@@ -85,7 +85,7 @@ def decisions_table(visit: Visit, rows: pd.DataFrame) -> None:
         Column("Stake", lambda row: dollars(row.stake, 2), "number")
         if rows.stake.any()
         else Column("Why not", lambda row: reason_in_words(row.reason), "number"),
-        Column("Edge", lambda row: rate(row.edge), "number", terms.EDGE),
+        *[Column("Edge", lambda row: rate(row.edge), "number", terms.EDGE)] * bool(rows.edge.notna().any()),
         *clv_column(rows),
         Column("Result", result, "number"),
     ]
@@ -108,8 +108,8 @@ def curves_with_luck(visit: Visit, period: Period, chosen: str, *, alone: bool =
         return
     charts.bankroll_curves(visit, curves, chosen, "Profit so far" if spans_seasons(period) else "Bankroll")
     notes = [
-        f"The band is where {visit.nickname(chosen)}'s own stakes would stand 95 times in 100 with no skill at all. "
-        "It sinks because of the vig, the book's margin."
+        "The band is where the bold line would stand 95 times in 100, at the same stakes, with no skill at all. "
+        + band_drift(curves[curves.agent == chosen])
     ]
     if spans_seasons(period):
         notes.append(
@@ -120,6 +120,17 @@ def curves_with_luck(visit: Visit, period: Period, chosen: str, *, alone: bool =
     if curves.back_calculated.any():
         notes.append("Dashed stretches are back-calculated: worked out afterwards, and no part of the real record.")
     small_print(" ".join(notes))
+
+
+def band_drift(own: pd.DataFrame) -> str:
+    """Why the middle of one agent's band of luck goes the way that it does."""
+    middles = ((own.luck_low + own.luck_high) / 2).groupby(own.back_calculated)
+    drift = round((middles.last() - middles.first()).sum(), 2)
+    if drift < 0:
+        return "It sinks because of the vig, the book's margin."
+    if drift > 0:
+        return "It rises because the prices taken were better than the market's, even with the book's margin."
+    return "It takes each price as fair, so it leaves out the vig, the book's margin, which would make it sink."
 
 
 def weather_text(game: Any) -> str | None:

@@ -89,7 +89,8 @@ def _trust(agent: Agent) -> str:
 def _staking(agent: Agent) -> str:
     stake = money(agent.stake * 100)
     if agent.sizing == "progression":
-        return f"Stakes {stake}, times {agent.step:g} for each losing day in a row, up to {agent.max_steps}."
+        most = f"{agent.max_steps} day{'s' * (agent.max_steps != 1)}"
+        return f"Stakes {stake}, times {agent.step:g} for each losing day in a row, counting at most {most}."
     if agent.sizing == "kelly":
         return f"Stakes {sizing_in_words(agent)}. {terms.KELLY}"
     return f"Stakes a flat {stake}." if agent.sizing == "flat" else f"Stakes {sizing_in_words(agent)}."

@@ -111,6 +111,7 @@ PLAIN = {
 }
 MEASURES: tuple[Measure, ...] = ("win", "runs", "strikeouts")
 OTHER = {"home": "away", "away": "home"}
+WEATHER = "weather"
 LIGHTEST_WIND_MPH, MARKED_DEGREES = 3, 3
 
 
@@ -169,6 +170,22 @@ def _trait(kind: str, side: str, measure: int, way: float, game: Setting) -> str
 def _is_read(game: Setting) -> bool:
     """With no forecast the model is given the park's usual weather, and under a roof that may be shut, a mixture."""
     return game.inputs["wind_out_above_usual_kph"] != 0 and game.inputs["roof_closed"] == 0
+
+
+def weather(game: Setting) -> Driver:
+    """The weather that the model was given, as a sentence. Its effect is in the wind's and the temperature's parts."""
+    degrees = f"{game.inputs['temperature_c'] * 1.8 + 32:.0f} °F"
+    out, speed = (game.inputs[name] / KPH_PER_MPH for name in ("wind_out_kph", "wind_kph"))
+    if game.inputs["roof_closed"]:
+        words = f"The roof {'was' if game.inputs['roof_closed'] == 1 else 'might be'} closed against the weather."
+    elif not _is_read(game):
+        words = f"With no weather forecast, it counted on what is usual there for the date, about {degrees}."
+    elif speed < LIGHTEST_WIND_MPH:
+        words = f"The weather: {degrees}, with hardly any wind."
+    else:
+        way = "across the field" if abs(out) <= speed / 2 else "out" if out > 0 else "in"
+        words = f"The weather: {degrees}, with a wind of {speed:.0f} mph blowing {way}."
+    return Driver(WEATHER, words, 0, False)
 
 
 def _wind(way: float, game: Setting) -> str:

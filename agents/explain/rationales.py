@@ -13,7 +13,7 @@ from agents.explain.figures import PriceText, american, as_set, capital, rate
 from agents.explain.filters import filter_in_words
 from features.clubs import CLUBS
 from models.forecaster import OTHER_BOOKS
-from models.markets.books import book_name
+from models.markets.books import UNNAMED_BOOK, book_name
 from models.markets.declared import MARKETS
 
 # Earlier releases logged the name of one input, whether or not the agent heeded the model.
@@ -47,7 +47,8 @@ def retold(agent: Agent, row: Any, price_text: PriceText) -> str:
         return str(row.rationale)
     opening = _opening(agent, row, f"{_side(row)} at {price_text(row.price)}", "%" in head)
     if agent.shopping or agent.outside:
-        opening, rest = f"{opening} ({book_name(row.book)})", rest.removeprefix(f" ({row.book})")
+        opening += f" ({book_name(row.book)})" * (row.book != UNNAMED_BOOK)
+        rest = rest.removeprefix(f" ({row.book})")
     is_short_of_edge = row.reason == "no_edge" and row.edge < agent.min_edge
     if not agent.names_its_picks and (is_short_of_edge or row.reason in BY_ITS_RULES):
         rest = f". Passed: {_why(agent, row, price_text)}"

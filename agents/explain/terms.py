@@ -6,6 +6,7 @@ CLV = (
     "right. With no skill it is minus the vig, the book's margin."
 )
 KELLY = "Full Kelly is the stake that grows a bankroll fastest if the agent is right: more on a larger edge."
+PROGRESSION = "A progression raises the stake after each losing day, and starts again after a winning one."
 RETURN = "Return is profit for each dollar staked, and ± is how far luck alone could have moved it."
 LINE_MOVE = "Line move is how far the market's chance went the agent's way after it bet, in percentage points (pt)."
 MARKETS = {

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from agents.conditions import names_in
 from agents.definition import Agent
-from agents.explain.drivers import OTHER, WHIFFS, Driver, Measure
+from agents.explain.drivers import OTHER, WEATHER, WHIFFS, Driver, Measure
 from agents.explain.figures import PriceText, american, capital
 from models.forecaster import HOUSE, OTHER_BOOKS
 from models.markets.books import book_name
@@ -16,6 +17,7 @@ from models.markets.declared import MARKETS
 LEAST: dict[Measure, float] = {"win": 0.005, "runs": 0.08, "strikeouts": 0.1}
 MOST_CITED = 3
 SAME_CHANCE = 0.0005
+WEATHER_NAMES = ("open_air", "roof_closed", "temperature", "wind")
 
 
 def measure_of(market: str) -> Measure:
@@ -32,6 +34,13 @@ def uses_its_model(agent: Agent, row: Any) -> bool:
     return bool(abs(row.model_probability - row.market_probability) > 1e-9)
 
 
+def chooses_by_weather(agent: Agent) -> bool:
+    try:
+        return any(name.startswith(WEATHER_NAMES) for name in names_in(agent.filter or ""))
+    except ValueError:  # a stored filter that today's rules can't read
+        return False
+
+
 def why(agent: Agent, row: Any, drivers: Sequence[Driver] = (), price_text: PriceText = american) -> str:
     """Empty for a skip, and for an agent that names its own picks: their rationales say all that is known."""
     if row.decision != "pick" or agent.names_its_picks or pd.isna(row.model_probability - row.market_probability):
@@ -44,7 +53,9 @@ def why(agent: Agent, row: Any, drivers: Sequence[Driver] = (), price_text: Pric
         whose = "the other books'" if agent.forecaster == OTHER_BOOKS else "the market's"
         paid = f"{book_name(row.book)} pays {price_text(row.price)}"
         sentences.append(f"{paid}, where {whose} prices make {price_text(1 / fair)} fair.")
-    return " ".join(sentences) or "Nothing favours it: this agent's rules take bets that have no edge."
+    said = " ".join(sentences) or "Nothing favours it: this agent's rules take bets that have no edge."
+    is_said = any(d.is_told and d.part in ("wind", "temperature") and d.words[1:] in said for d in drivers)
+    return " ".join([said, *(d.words for d in drivers if d.part == WEATHER and not is_said)])
 
 
 def _the_models_case(agent: Agent, row: Any, drivers: Sequence[Driver]) -> str:
@@ -59,5 +70,7 @@ def _the_models_case(agent: Agent, row: Any, drivers: Sequence[Driver]) -> str:
     case = f"{capital('; '.join(words))}." if words else ""
     # The model may like a price, though not the side: as with most underdogs.
     if told and -toward * told[-1].effect > sum(toward * d.effect for d in cited):
-        return f"{case} The model likes the bet at this price, in spite of {told[-1].words}.".lstrip()
+        if not case:
+            return f"The model gives this a better chance than the market does, even allowing for {told[-1].words}."
+        return f"{case} The model likes the bet at this price, in spite of {told[-1].words}."
     return case or "No one thing stands out, but the model gives this a better chance than the market does."

@@ -9,9 +9,9 @@ import pandas as pd
 from psycopg.rows import dict_row
 
 from agents.definition import Agent
-from agents.explain.drivers import Driver, Setting, driver, net_of_each_other
+from agents.explain.drivers import Driver, Setting, driver, net_of_each_other, weather
 from agents.explain.figures import PriceText, american
-from agents.explain.why import measure_of, uses_its_model, why
+from agents.explain.why import chooses_by_weather, measure_of, uses_its_model, why
 from arena.db.connection import Connection
 from features.catalogue import FEATURE_NAMES
 from features.parks import PARKS
@@ -51,14 +51,22 @@ def rules_of(conn: Connection, rows: pd.DataFrame) -> list[Agent]:
 
 
 def drivers_of(conn: Connection, run: str, rows: pd.DataFrame, agents: list[Agent]) -> list[list[Driver]]:
-    """For each row, the largest effect first; none where the shared model played no part."""
+    """For each row, the largest effect first; none where the shared model played no part.
+
+    The weather comes last, for an agent whose rules choose games by it.
+    """
     bets: list[Any] = list(rows.itertuples())
-    used = [agent.forecaster == HOUSE and uses_its_model(agent, row) for agent, row in zip(agents, bets, strict=True)]
-    turns = _turns(conn, run, rows.loc[np.array(used, bool), ["game_id", "decision_window"]].drop_duplicates())
-    return [
-        _drivers(row, *turns[key]) if is_used and (key := (row.game_id, row.decision_window)) in turns else []
-        for row, is_used in zip(bets, used, strict=True)
-    ]
+    shared = np.array([agent.forecaster == HOUSE for agent in agents], bool)
+    shared &= rows["model_probability"].notna().to_numpy()
+    used = shared & np.array([uses_its_model(agent, row) for agent, row in zip(agents, bets, strict=True)], bool)
+    outdoors = shared & np.array([chooses_by_weather(agent) for agent in agents], bool)
+    turns = _turns(conn, run, rows.loc[used | outdoors, ["game_id", "decision_window"]].drop_duplicates())
+    found: list[list[Driver]] = [[] for _ in bets]
+    for its, row, is_used, is_outdoors in zip(found, bets, used, outdoors, strict=True):
+        if turn := turns.get((row.game_id, row.decision_window)):
+            its += _drivers(row, *turn) if is_used else []
+            its += [weather(turn[1])] if is_outdoors else []
+    return found
 
 
 def _turns(conn: Connection, run: str, asked: pd.DataFrame) -> dict[tuple[str, str], tuple[Any, Setting, Any]]:

@@ -17,7 +17,13 @@ EXAMPLE, NEARLY = 0.6, 0.02  # a forecast, and how far what happens may lie from
 
 HOW_TO_READ = (
     "Log loss and Brier measure a forecast's errors, so lower is better. A gap is the house model's figure minus the "
-    "row's. A slope under 1 is too sure, and bias is the mean forecast minus what happened. Every ± is a 95% interval."
+    "row's. Accuracy is how often the likelier side won. A slope of 1 is right, and under 1 the forecasts are too "
+    "sure. Bias is the mean forecast minus what happened. Every ± is a 95% interval: luck moves a figure further than "
+    "that only 5 times in 100."
+)
+WHO_IS_WHO = (
+    "The house model is the forecast that the agents share, and it sees no price. The closing market is the books' "
+    "last prices before first pitch, without their margin."
 )
 HOW_A_BLEND_WORKS = (
     "A weight is how much the best blend of these forecasts leans on each: 0 is not at all, and 1 is wholly. The gain "

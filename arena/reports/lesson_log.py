@@ -24,7 +24,8 @@ STAGES = {
     "retired": "It failed its trial, stopped working, or was retired by the owner.",
 }
 NO_LESSONS = (
-    "No lessons yet. The miner looks once a week, and needs some dozens of an agent's bets settled with a close. "
+    "No lessons yet. A lesson is a kind of bet that an agent learns to avoid. The arena looks for them once a week, "
+    "and needs some dozens of an agent's finished bets that have a closing price. "
     "You can propose one: `arena lab propose 'skip road underdogs with a tired bullpen'`"
 )
 

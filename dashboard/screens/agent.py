@@ -83,7 +83,7 @@ def _standing(row: Any, has_clv: bool) -> None:
     at_close = f"{rate(row.roi_at_close)} at closing prices" if row.on_archives else f"on {dollars(row.staked)} staked"
     against_the_close = [
         ("CLV", with_margin(row.clv, row.clv_high), f"{percent(row.closing_coverage, 0)} of picks have a close"),
-        ("Line move", points(row.line_move), "its way, by the close"),
+        *[("Line move", points(row.line_move), "its way, by the close")] * pd.notna(row.line_move),
     ]
     figures(
         ("Profit", toned(gain(row.profit)), f"{gain(row.flat_profit)} at a flat $10"),
@@ -93,6 +93,7 @@ def _standing(row: Any, has_clv: bool) -> None:
         *against_the_close * has_clv,
     )
     notes = [terms.RECORD, terms.RETURN, terms.DRAWDOWN, *[terms.CLV] * has_clv]
+    notes += [terms.LINE_MOVE] * (has_clv and pd.notna(row.line_move))
     notes += [terms.CONTROL] * row.is_control + [terms.CHALLENGER] * row.is_challenger
     if pd.notna(row.close_age_minutes):
         notes.append(f"Its closing prices were on average {row.close_age_minutes:.0f} minutes old at first pitch.")

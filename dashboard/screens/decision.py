@@ -101,7 +101,8 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
             "Self-reported: this bet is from its bettor's own file. The arena did not see it before the game.", "warn"
         )
     if isinstance(row.void_reason, str):
-        notice(f"This bet is void{', and its stake went back' * (row.decision == 'pick')}. {row.void_reason}", "warn")
+        void = "is void, and its stake went back" if row.decision == "pick" else "would have been void"
+        notice(f"This bet {void}. {row.void_reason}", "warn")
     if pd.notna(row.side):
         _figures(visit, row)
     small_print(
@@ -110,6 +111,8 @@ def _verdict(visit: Visit, seen: DecisionDetail) -> None:
             + [terms.EDGE] * pd.notna(row.edge)
             + [terms.CLV] * _awaits_or_has_clv(row)
             + [terms.KELLY] * ("Kelly" in account)
+            + [terms.PROGRESSION] * ("; progression," in account)
+            + [terms.RUN] * (row.run != LIVE and not row.is_self_reported)
             + [terms.CONTROL] * row.is_control
             + [terms.CHALLENGER] * row.is_challenger
         )
@@ -335,7 +338,8 @@ def _others(visit: Visit, seen: DecisionDetail) -> None:
         return bet_text(visit, row) if row.decision == "pick" else why_not(row)
 
     if not seen.others.empty:
-        heading("The others on this game", terms.CONTROL if seen.others.is_control.any() else None)
+        title = "Other bets on this game" if seen.decision.is_self_reported else "The others on this game"
+        heading(title, terms.CONTROL if seen.others.is_control.any() else None)
         columns = [
             Column("Agent", lambda row: who(visit, row)),
             Column("Decision", did),

@@ -33,13 +33,15 @@ def show(visit: Visit) -> None:
         notice(
             f"{name} forecasts no finished game of these days. Choose another run, or backtest seasons that it covers."
         )
+    else:
+        small_print(words.WHO_IS_WHO)
     for card in cards:
         _scorecard(card)
     if cards:
         command = ["arena", "model", "eval", "--run", run.name, *["--forecaster", name] * (name != HOUSE)]
         if (period.first_day, period.last_day) != (run.first_day, run.last_day):
             command += ["--from", str(period.first_day), "--to", str(period.last_day)]
-        small_print(f"The house model sees no price. In a terminal, `{shlex.join(command)}` gives these figures.")
+        small_print(f"In a terminal, `{shlex.join(command)}` gives these figures.")
 
 
 def _scorecard(card: Scorecard) -> None:

@@ -19,6 +19,7 @@ from dashboard.status import state_chips
 from dashboard.visit import Visit, day_text
 from features.clubs import CLUBS
 from memory.log import EXCHANGE, LIVE, TRACKED
+from models.markets.books import UNNAMED_BOOK
 
 EARLIEST = date(1871, 1, 1)
 # These runs log only bets, and a visitor may not see the exchange's before first pitch.
@@ -92,7 +93,8 @@ def _prices(visit: Visit, game: Any, best: pd.DataFrame) -> Markup:
     offered = {(offer.market, offer.is_first): offer for offer in best.itertuples()}
 
     def line(name: object, model: float, offer: Any) -> Markup:
-        price = joined([faint(visit.book(offer.book)), visit.price(offer.price)], " ") if offer else MISSING
+        book = faint(visit.book(offer.book)) if offer and offer.book != UNNAMED_BOOK else None
+        price = joined([book, visit.price(offer.price)], " ") if offer else MISSING
         figures = [percent(model), percent(offer.market_probability) if offer else MISSING, price]
         return tag("tr", tag("td", name), *(tag("td", figure, css="number") for figure in figures))
 

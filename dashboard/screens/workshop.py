@@ -92,7 +92,7 @@ def _agent(visit: Visit, run: Run | None, games: PlayedGames | None, base: Agent
 
 def _scores(run: Run, trial: Trial) -> None:
     has_clv = pd.notna(trial.clv)
-    at_close = f"{rate(trial.roi_at_close)} at closing prices" if has_clv else "on stakes, with its 95% interval"
+    at_close = f"{rate(trial.roi_at_close)} at closing prices" if has_clv else "on stakes; ± is what luck could do"
     figures(
         ("Picks", f"{trial.picks:,}", f"{sum(trial.skips.values()):,} skips"),
         ("Profit", toned(gain(trial.profit)), "from $1,000 a season"),

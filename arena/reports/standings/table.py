@@ -25,7 +25,7 @@ SELF_REPORTED = (
     "These bets are self-reported. The arena graded them, but did not see them before their games, and can't tell if "
     "their prices were on offer or if any were left out. Stakes are held to no bankroll, so one can go below zero."
 )
-FOR_CLV = "To learn more, `arena import` odds that give the time of each price, from the morning to first pitch."
+FOR_CLV = "To learn more, give `arena import` odds that have the time of each price, from morning to first pitch."
 
 
 def standings(

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from agents.engine.reasons import REASONS
-from agents.explain.drivers import Setting, driver, net_of_each_other
+from agents.explain.drivers import Setting, driver, net_of_each_other, weather
 from agents.explain.rationales import retold
 from agents.explain.skips import reason_in_words
-from agents.explain.why import why
+from agents.explain.why import chooses_by_weather, why
 from features.catalogue import FEATURE_NAMES
 from tests.agents.boards import agent
 
@@ -88,6 +88,20 @@ def test_words_that_the_inputs_do_not_bear_out_are_not_given(part, effect, input
 )
 def test_an_agent_that_did_not_heed_the_shared_model_cites_none_of_its_inputs(player, row, words):
     assert why(player, row, told({"home_starter": 0.05}, home_starter_runs=-1), decimal) == words
+
+
+@pytest.mark.parametrize(
+    ("inputs", "ending"),
+    [
+        (GALE_IN, "The weather: 73 °F, with a wind of 18 mph blowing in."),
+        (GALE_IN | {"wind_out_kph": 2}, "18 mph blowing across the field."),
+        ({"wind_kph": 12}, "With no weather forecast, it counted on what is usual there for the date, about 73 °F."),
+        (GALE_IN | {"roof_closed": 1}, "The roof was closed against the weather."),
+    ],
+)
+def test_an_agent_that_chooses_games_by_the_weather_says_what_it_was(inputs, ending):
+    assert chooses_by_weather(agent(filter="wind_out > 5")) and not chooses_by_weather(agent(filter="night"))
+    assert why(agent(), bet(), [weather(Setting(AVERAGE | inputs, AVERAGE, {}, {}, ""))]).endswith(ending)
 
 
 def test_what_both_clubs_have_alike_is_no_reason_to_back_either():

@@ -51,7 +51,7 @@ def test_real_reasons_are_varied_and_name_pitchers_and_weather(real):
     on_totals = picks["agent"] == "weatherman"
     assert sum(count for _, count in Counter(said).most_common(4)) < 0.2 * len(said)
     assert said.str.contains(r"\w \([A-Z]{2,3}\)").mean() > 0.4
-    assert said[on_totals].str.contains("wind|weather").mean() > 0.2
+    assert said[on_totals].str.contains("wind|weather").all()
     assert not said[~on_totals].str.contains("wind|weather|Field|Park").any()
 
 

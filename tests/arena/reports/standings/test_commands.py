@@ -21,7 +21,7 @@ def test_a_run_at_the_close_shows_no_empty_columns_and_ranks_by_profit_over_all_
     shown = " ".join(cli("standings").stdout.split())
     assert "steady +$40 $990 +66.7% too early to tell lately +$10 $1,010" in shown
     assert [word for word in ("CLV", "Line move", "Closes", "At close", "†") if word in shown] == []
-    assert "judged on returns. To learn more, `arena import`" in shown
+    assert "judged on returns. To learn more, give `arena import`" in shown
 
 
 def test_an_empty_arena_says_what_to_do_and_a_wrong_run_fails(cli):

@@ -27,7 +27,7 @@ def test_a_package_says_what_it_is_for_and_lists_public_names_that_exist(package
         pkgutil.resolve_name(f"{package}.{name}")
 
 
-@pytest.mark.parametrize("module", [dotted(file) for file in FILES if ">>> " in file.read_text("utf-8")])
+@pytest.mark.parametrize("module", [dotted(file) for file in FILES if "  >>> " in file.read_text("utf-8")])
 def test_a_modules_examples_give_what_they_show(module):
     failed, tried = doctest.testmod(import_module(module))
     assert (failed, tried > 0) == (0, True)

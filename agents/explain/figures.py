@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable
 
-from models.markets.prices import american_text
-
 MISSING = "–"
 
 PriceText = Callable[[float], str]  # a decimal price as its reader likes it
@@ -53,6 +51,8 @@ def record(won: int, lost: int, pushed: int) -> str:
 
 
 def american(price: float) -> str:
+    from models.markets.prices import american_text  # it loads NumPy, which `arena --help` must not
+
     return str(american_text(price))
 
 

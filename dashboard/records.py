@@ -61,8 +61,8 @@ def why_not(row: Any) -> Markup:
 
 def news_chip(action: str, hurts: str | None, multiplier: float, home: str, away: str) -> Markup:
     whom = {"home": home, "away": away}.get(hurts or "", "both")
-    words = {"reduce": f"trim {whom} by {1 - multiplier:.0%}", "veto": f"veto {whom}"}.get(action, action)
-    return chip(words, NEWS_TONES.get(action, "plain"))
+    words = {"reduce": f"trim {whom} by {1 - multiplier:.0%}", "veto": f"veto {whom}", "silent": "no change"}
+    return chip(words.get(action, "not read"), NEWS_TONES.get(action, "plain"))
 
 
 def decision_address(row: Any, run: str | None = None) -> str:

@@ -117,8 +117,8 @@ def _remarks(arena: Arena, bets: pd.DataFrame, books: pd.DataFrame) -> list[str]
     elif current["edge"].isna().all() and current["book"].nunique() <= FEWEST_BOOKS:
         more = "" if arena.settings.odds_api_key or arena.settings.arena_demo else " Set ODDS_API_KEY for more books."
         remarks.append(
-            f"The only current prices are from {_named(current)}. A fair price takes {FEWEST_BOOKS} books beside "
-            f"the one that is bet, so no edge is given.{more}"
+            f"The only current prices are from {_named(current)}. Judging one book's price takes {FEWEST_BOOKS} "
+            f"others, so no edge is given.{more}"
         )
     else:
         worth = (bets["edge"] >= WORTH_TAKING).sum()

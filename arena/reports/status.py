@@ -74,7 +74,7 @@ def at_work(arena: Arena) -> list[Line]:
 
 def what_is_next(arena: Arena, clock: Clock = in_utc) -> str:
     if arena.settings.arena_demo:
-        return "Nothing is scheduled in the demo."
+        return "The demo's clock stands still, so its last day's games are never played."
     name, moment = next_job(arena)
     return f"Next: {JOB_WORDS.get(name, name)}, {clock(moment) if moment > arena.now() else 'due now'}."
 

@@ -42,7 +42,8 @@ def show(visit: Visit) -> None:
 def _worth(figures: list[Figure]) -> None:
     heading(
         "What the signals were worth",
-        "News only trims or vetoes a bet. Most bets lose, so any trim saves something: the yardstick is random trims.",
+        "News only trims or vetoes a bet. Bets lose money on average, so even random trims save some: they are the "
+        "yardstick.",
     )
     places = st.columns(2, gap="large")
     for place, (topic, own) in enumerate(groupby((f for f in figures if f.count), lambda figure: figure.topic)):
@@ -55,7 +56,8 @@ def _worth(figures: list[Figure]) -> None:
     small_print(
         "It speaks when it trims or vetoes. By results is what the cut stakes would have lost; by the close is what "
         "they could expect to lose at the books' last prices. If the news was right, the hurt club's chance falls "
-        "before first pitch, and it wins less often than its price said. A range in brackets allows for luck."
+        "before first pitch, and it wins less often than its price said. Both are in percentage points (pt). A range "
+        "in brackets allows for luck."
     )
 
 
@@ -107,7 +109,7 @@ def _cuts(visit: Visit, period: Period) -> None:
 
 def _spend(visit: Visit) -> None:
     days, cap = spending_by_day(visit.conn), visit.arena.settings.arena_daily_spend
-    heading("Spend on Claude", f"The cap is {dollars(cap, 2)} a day (ARENA_DAILY_SPEND), the lab's calls included.")
+    heading("Spend on Claude", f"The cap is {dollars(cap, 2)} a day (ARENA_DAILY_SPEND), for news and lessons.")
     if days.empty:
         notice("Nothing spent. The built-in judge is free; set ANTHROPIC_API_KEY to have Claude judge.")
         return

@@ -34,15 +34,17 @@ def show(visit: Visit) -> None:
         games = {ALL: "All"} | {bet.game_id: bet.game for bet in bets.sort_values(["starts_at", "game"]).itertuples()}
         game = pickers.choose("Game", "game", list(games), games.__getitem__, width=180)
         bets = bets if game == ALL else bets[bets["game_id"] == game]
+    has_fair = bets["fair_probability"].notna().any()  # or three columns would be nothing but dashes
     small_print(
-        " ".join(f"{heading} is {meaning}." for heading, meaning in MEANINGS.items()),
+        " ".join(f"{heading} is {meaning}." for heading, meaning in MEANINGS.items() if has_fair or heading == "Move"),
         "Click a bet for every book's price.",
     )
     books: dict[tuple[Any, ...], list[Any]] = {}
     for quote in found.books.itertuples():
         books.setdefault(_side(quote), []).append(quote)
     head = tag("header", *(tag("span", heading) for heading in HEADINGS))
-    write(tag("div", head, *(_bet(visit, bet, books[_side(bet)]) for bet in bets.itertuples()), css="prices"))
+    lines = (_bet(visit, bet, books[_side(bet)]) for bet in bets.itertuples())
+    write(tag("div", head, *lines, css="prices" if has_fair else "prices no-fair"))
     small_print(*STATUS_MEANINGS.values(), "Neither has an edge, counts toward a fair price, or is bet by an agent.")
 
 

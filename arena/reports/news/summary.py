@@ -109,9 +109,8 @@ def _aftermath(arena: Arena, topic: str, spoken: pd.DataFrame) -> list[Figure]:
     for figure, values in (("its chance moved by", moves), ("its wins less its chance", after["result"].dropna())):
         mean, low, high = mean_and_interval(values)
         interval = "" if isnan(low) else f" ({points(low)} to {points(high)})"
-        figures.append(
-            Figure(topic, figure, f"{points(mean)}{interval}, n={len(values)}", mean, len(values), low, high)
-        )
+        shown = f"{points(mean)}{interval}, in {len(values):,} game{'s' * (len(values) != 1)}"
+        figures.append(Figure(topic, figure, shown, mean, len(values), low, high))
     return figures
 
 

@@ -58,7 +58,7 @@ def on_dask(board: Board, results: pd.DataFrame) -> None:
     from distributed import LocalCluster
 
     agents = unshared_agents(read_grid(GRID), ON_DASK)
-    for workers in (1, 2):
+    for workers in (1, 2):  # with one, joblib plays the batches in this process
         limits = {"n_workers": workers, "threads_per_worker": 1, "memory_limit": WORKER_MB * 2**20}
         with LocalCluster(host="127.0.0.1", dashboard_address=None, **limits) as cluster:
             with on_cluster(cluster.scheduler_address):

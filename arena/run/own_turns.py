@@ -135,7 +135,7 @@ def _borrowed(asked: pd.DataFrame, games: Board, starters: pd.DataFrame) -> Boar
     home, away = (starter_at(starters, turns["game_id"], turns["moment"], side) for side in HOME)
     names = starters.dropna(subset="name").drop_duplicates("player").set_index("player")["name"]
     turns = turns.assign(
-        subject_name=turns["subject"].map(names).fillna(turns["subject"]),
+        subject_name=turns["subject"].map(names).astype("str").fillna(turns["subject"]),
         has_started=turns["has_started"] | (turns["moment"] >= turns["starts_at"]),
         is_last=~turns.duplicated("game_id", keep="last") & (turns["window"] == "late"),
         starters_announced=home["player"].notna() & away["player"].notna(),

@@ -26,7 +26,7 @@ from dashboard.markup import Column, bullets, figures, heading, notice, small_pr
 from dashboard.records import spaced, with_margin
 from dashboard.visit import Visit
 from memory.log import LIVE
-from models.markets.declared import MARKETS
+from models.markets.declared import GAME_LINES, MARKETS
 
 KEPT_SECONDS = 900
 SAID = "said in the Workshop"
@@ -157,7 +157,8 @@ def _system(visit: Visit, games: PlayedGames) -> None:
     heading("Test a system", "A rule that bets $10 on every game that meets it, with no model and no bankroll.")
     with st.form("system", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         side = st.selectbox("Bet on", list(SIDES), key="system side", persist_state="session", width=140)
-        market = st.selectbox("Market", list(MARKETS), 0, spaced, "system market", persist_state="session", width=140)
+        markets = list(dict.fromkeys([*GAME_LINES, *MARKETS]))
+        market = st.selectbox("Market", markets, 0, spaced, "system market", persist_state="session", width=140)
         example = "Always, or such as: away and division and own_streak < 0"
         typed = st.text_input("When", placeholder=example, key="words_system", persist_state="session")
         if not st.form_submit_button("Test it", type="primary"):

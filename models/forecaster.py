@@ -80,7 +80,8 @@ class Forecaster:
     def priced(self, offers: pd.DataFrame, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
         """The offers with its probabilities and edges. The turns hold its answers."""
         offers = with_model(offers, turns)
-        if (turns["home_win_probability"].isna() & turns["expected_total"].notna()).any():
+        said = turns.reindex(columns=FORECASTS)
+        if (said["home_win_probability"].isna() & said["expected_total"].notna()).any():
             # Once the mean total is given, who wins has next to no bearing on it.
             as_even = with_model(offers, turns.fillna({"home_win_probability": 0.5}))
             totals = [name for name, market in MARKETS.items() if market.is_over_under and not market.subject]

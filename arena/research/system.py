@@ -25,9 +25,10 @@ from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.reader import read_games, read_quotes, read_starters
 from arena.forecasts.walk_forward import NO_FORECAST, played_forecasts
-from arena.reports.standings.table import BEATING, LOSING, TOO_EARLY, WHAT_IF
+from arena.reports.standings.table import BEATING, LOSING, TOO_EARLY, UNVERIFIED, WHAT_IF
 from arena.research.trial import PlayedGames
 from arena.research.tried import count_trials
+from arena.roster.filters import tables_named
 from arena.run.backtest import playable_seasons
 from arena.run.my_columns import with_tables
 from arena.run.own_turns import NOT_KNOWN, with_own_turns
@@ -141,7 +142,8 @@ def try_system(arena: Arena, games: PlayedGames, system: System) -> SystemResult
     [(tried,)] = arena.conn.execute("SELECT tried_on(%s::smallint[])", [seasons])
 
     judged_on, low, high = evidence(bets, tried)
-    verdict: str | None = BEATING if low > 0 else LOSING if high < 0 else TOO_EARLY
+    ahead = UNVERIFIED if tables_named(system.agents()[0]) else BEATING  # only its owner says when a row was known
+    verdict: str | None = ahead if low > 0 else LOSING if high < 0 else TOO_EARLY
     in_all = _totals(bets)
     if bets.empty:
         sentences = [f"No game of {name_seasons(seasons)} with a price met the rule, so there is no bet to judge."]

@@ -24,6 +24,7 @@ from arena.forecasts.code_digest import code_digest
 from arena.forecasts.walk_forward import played_forecasts
 from arena.ingest.downloads.loaded import without_box_scores
 from arena.roster.entrants import current_roster
+from arena.roster.filters import tables_named
 from arena.run.boards import keep_board
 from arena.run.forecasters import log_other_forecasts, with_forecasters
 from arena.run.memory.steps import record_backtest, record_situations
@@ -188,10 +189,10 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
 
 
 def _self_reported(arena: Arena, history: History, agents: Sequence[Agent]) -> list[str]:
-    """The agents that are given forecasts which were imported after first pitch."""
+    """The agents that are given forecasts which were imported after first pitch, or that filter on a table."""
     forecasters = {agent.forecaster for agent in agents}
     late = [f for f in forecasters if not read_imported(arena.conn, f, arena.now(), history.seasons)["in_time"].all()]
-    return [agent.name for agent in agents if agent.forecaster in late]
+    return [agent.name for agent in agents if agent.forecaster in late or tables_named(agent)]
 
 
 def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:

@@ -30,6 +30,7 @@ from arena.research.system import System, load_system_games, try_system
 from arena.research.table_worth import score_inputs
 from arena.research.trial import load_played_games
 from arena.roster.entrants import enter
+from arena.run.backtest import run_backtest
 from arena.run.day.decision_round import decide_round
 from features.groups.lineup import SLOT_SHARES
 from features.my_tables import DAY, KEY, KNOWN_AT
@@ -183,6 +184,16 @@ def test_a_live_agent_and_a_system_bet_on_a_column_and_the_round_replays_once_th
     assert audit_days(arena, [at(arena, 0).today()]).differences == 0
     play_morning(arena, 1)
     assert set(log(arena, "agent = 'fan' AND game_date = '2025-04-02'").reason) == {"agent_error"}
+
+
+def test_a_rule_on_an_imported_table_is_never_said_to_beat_the_market_in_the_past(arena, bring, monkeypatch):
+    bring(pd.DataFrame({"team": sorted(set(club_games(arena).team)), "season": 2025, "liked": 1}))
+    monkeypatch.setattr("arena.research.system.evidence", lambda *_: ("clv", 0.01, 0.02))
+    games, rules = load_system_games(arena, [2025]), ["own_my_t_liked = 1", "night"]
+    verdicts = [try_system(arena, games, System.read(rule, "home")).verdict for rule in rules]
+    assert verdicts == ["ahead, but unverified", "beating the market"]
+    run_backtest(arena, [2025], "past", [Agent(name="fan", filter=rules[0]), Agent(name="owl", filter=rules[1])])
+    assert arena.conn.execute("SELECT self_reported_agents FROM runs WHERE run = 'past'").fetchone() == (["fan"],)
 
 
 def test_a_forecaster_gets_the_tables_that_it_names_and_the_house_none(arena, bring, monkeypatch, tmp_path):

@@ -125,8 +125,8 @@ def footnotes(table: pd.DataFrame, name: Callable[[str], str] = str) -> list[str
     notes += [terms.CHALLENGER] * bool(table.is_challenger.any())
     if table.is_self_reported.any() and not (table.run == TRACKED).any():
         notes.append(
-            "A self-reported agent bet on forecasts or a table that the arena did not see before the games, so it can't "
-            "be shown to beat the market. `arena model eval --forecaster NAME` and `arena tables eval` look for a leak."
+            "A self-reported agent bet on forecasts or a table that the arena did not see in time, so it can't be "
+            "shown to beat the market. `arena model eval --forecaster NAME` and `arena tables eval` look for a leak."
         )
     if props := table.dropna(subset="close_age_minutes").to_dict("records"):
         ages = ", ".join(f"{name(row['agent'])} {row['close_age_minutes']:.0f} minutes" for row in props)

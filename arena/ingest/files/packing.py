@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class File:
 
     @classmethod
     def at(cls, path: Path) -> "File":
-        return cls(str(path), partial(path.open, "rb"))
+        return cls(os.fsencode(path).decode(errors="replace"), partial(path.open, "rb"))
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "File":

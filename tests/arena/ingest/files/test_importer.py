@@ -63,6 +63,13 @@ def test_the_last_import_is_read_again_only_if_a_file_an_option_the_code_or_a_fa
     assert [is_read(), is_read(), is_read(OddsOptions(book="pinnacle"))] == [True, False, True]
 
 
+def test_a_file_whose_name_is_not_utf_8_is_read_and_remembered(arena, tmp_path):
+    (tmp_path / "r\udce9sultats.csv").write_text(GAMEINFO)
+    for changed in (7, 0):
+        [report] = import_paths(arena, [tmp_path], OddsOptions(), code="one")
+        assert (report.file, report.changed) == (f"{tmp_path}/r\ufffdsultats.csv", changed)
+
+
 def test_a_failed_import_leaves_nothing_behind(arena, folder):
     (folder / "f.csv").write_text(ODDS + '2019-04-06,"LAD,SF,100,-125\n')
     with pytest.raises(ArenaError, match=r"f\.csv, row 4: a quotation mark"):

@@ -35,9 +35,11 @@ from arena.run.settlement import outcomes
 from arena.run.turns import make_board, make_turns
 from arena.seasons import name_seasons
 from features.facts import OVER_AFTER
+from features.mine import is_mine
 from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, learns
 from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
+from models.forecaster import forecaster_named
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
 
@@ -189,10 +191,12 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
 
 
 def _self_reported(arena: Arena, history: History, agents: Sequence[Agent]) -> list[str]:
-    """The agents that are given forecasts which were imported after first pitch, or that filter on a table."""
+    """The agents that are given forecasts which were imported after first pitch, or a column of a table."""
     forecasters = {agent.forecaster for agent in agents}
     late = [f for f in forecasters if not read_imported(arena.conn, f, arena.now(), history.seasons)["in_time"].all()]
-    return [agent.name for agent in agents if agent.forecaster in late or tables_named(agent)]
+    unseen = late + [name for name in forecasters if forecaster_named(name).tables]
+    has_tables = any(map(is_mine, history.board.features.columns))  # a strategy is shown them all
+    return [it.name for it in agents if it.forecaster in unseen or tables_named(it) or (it.strategy and has_tables)]
 
 
 def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:

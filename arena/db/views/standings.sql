@@ -204,6 +204,6 @@ COMMENT ON COLUMN standings.capped_bets IS 'Skips of bets that it chose, and tha
 COMMENT ON COLUMN standings.stopped_on IS
     'The day of its last bet in a season, if caps or its bankroll refused all that it chose afterwards. The earliest.';
 COMMENT ON COLUMN standings.is_self_reported IS
-    'True where its bets (the run tracked), or the forecasts that it bet on, were imported after their games.';
+    'True where its bets (the run tracked), or forecasts or a table behind them, were not seen before the games.';
 COMMENT ON COLUMN standings.on_archives IS
     'True for a what-if, which has no verdict: its prices, such as an archive''s opens, were older than its facts.';

@@ -186,14 +186,21 @@ def test_a_live_agent_and_a_system_bet_on_a_column_and_the_round_replays_once_th
     assert set(log(arena, "agent = 'fan' AND game_date = '2025-04-02'").reason) == {"agent_error"}
 
 
-def test_a_rule_on_an_imported_table_is_never_said_to_beat_the_market_in_the_past(arena, bring, monkeypatch):
+def test_a_rule_on_an_imported_table_is_never_said_to_beat_the_market_in_the_past(arena, bring, monkeypatch, tmp_path):
     bring(pd.DataFrame({"team": sorted(set(club_games(arena).team)), "season": 2025, "liked": 1}))
     monkeypatch.setattr("arena.research.system.evidence", lambda *_: ("clv", 0.01, 0.02))
     games, rules = load_system_games(arena, [2025]), ["own_my_t_liked = 1", "night"]
     verdicts = [try_system(arena, games, System.read(rule, "home")).verdict for rule in rules]
     assert verdicts == ["ahead, but unverified", "beating the market"]
-    run_backtest(arena, [2025], "past", [Agent(name="fan", filter=rules[0]), Agent(name="owl", filter=rules[1])])
-    assert arena.conn.execute("SELECT self_reported_agents FROM runs WHERE run = 'past'").fetchone() == (["fan"],)
+    (tmp_path / "reading.py").write_text(
+        "def model(games):\n    return games.home_my_t_liked / 2\nmodel.tables = ['t']\ndef pick(game):\n    pass\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    fans = [Agent(name="fan", filter=rules[0]), Agent(name="quant", forecaster="reading:model")]
+    fans.append(Agent(name="coder", strategy="reading:pick"))
+    run_backtest(arena, [2025], "past", [*fans, Agent(name="owl", filter=rules[1])])
+    [(marked,)] = arena.conn.execute("SELECT self_reported_agents FROM runs WHERE run = 'past'")
+    assert marked == ["fan", "quant", "coder"]
 
 
 def test_a_forecaster_gets_the_tables_that_it_names_and_the_house_none(arena, bring, monkeypatch, tmp_path):

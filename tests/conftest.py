@@ -35,8 +35,9 @@ def pytest_collection_modifyitems(items):
         else:
             group = "-".join(item.path.parts[-2:])
         item.add_marker(pytest.mark.xdist_group(group))
-    # The two longest groups begin at once, so that neither is left to run alone at the end.
-    items.sort(key=lambda item: ("dashboard" not in item.path.parts, item.path.name != "test_rehearsal.py"))
+    # The longest groups begin first, so that none is left to run alone at the end.
+    first = ["dashboard", "test_rehearsal.py", "releases", "test_install.py"]
+    items.sort(key=lambda item: [part not in item.path.parts for part in first])
 
 
 @pytest.fixture(scope="session", autouse=True)

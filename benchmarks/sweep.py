@@ -48,6 +48,8 @@ def beside_the_release() -> None:
         alone.write_text('trust = [0.2, 1.0]\nsizing = "kelly"\nmin_edge = 0.02')
         for label, stored, code in (("Release 0.2.0", released, release()), ("This code", backtested, {})):
             with stored() as url:
+                # A kept database's forecasts are made again if the code has changed since.
+                measure_with_postgres(url, "sweep", alone, "--seasons", "2012-2019", "--jobs", 1, **code)
                 for name, grid in {"the example": GRID, "2,000 trusts": apart, "2 trusts": alone}.items():
                     run = measure_with_postgres(url, "sweep", grid, "--seasons", "2012-2019", "--jobs", 1, **code)
                     print(f"{label}, {name}: {run}\n  {run.output.splitlines()[-2]}")

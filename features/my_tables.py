@@ -22,7 +22,6 @@ from features.talent import Talent
 
 # No column's own name has a space. `day` is the row's date, or the first day of its season.
 KEY, DAY, KNOWN_AT, READ_AT = NOT_VALUES = ["the key", "the day", "known at", "read at"]
-ROLES = ("starter", "lineup")
 LAPSES_AFTER = pd.Timedelta(days=250)  # a dated row lasts a winter, and not a second season
 LEAST_OF_A_LINEUP = 0.5  # with less of its plate appearances known, a lineup has no value
 

@@ -20,11 +20,10 @@ from arena.errors import ArenaError, refusing
 from arena.facts.reader import read_games, read_quotes
 from arena.ingest.files.forecasts import read_forecasts
 from arena.plain_text import printable
-from arena.research.system import STAKE_CENTS, System, evidence, grounds, load_system_games, system_bets
+from arena.research.system import System, at_flat_stakes, evidence, grounds, load_system_games, system_bets
 from arena.research.tried import count_trials
 from arena.roster.filters import tables_named
 from arena.run.backtest import load_board
-from arena.run.settlement import against_the_close
 from arena.seasons import name_seasons
 from arena.tasks import board
 from memory.frames import read_frame
@@ -161,10 +160,7 @@ def _flat_bets(arena: Arena, agent: Agent, seasons: list[int]) -> pd.DataFrame:
     """The agent's picks, staked as a system's are, since a verdict judges the picks and not their sizes."""
     history = load_board(arena, seasons, agents=[agent])
     played = play([agent], history.board, history.results)
-    turns = history.board.turns[played.picked[0]].reset_index(drop=True)
-    bets = history.board.offer_bets(played.offer[0, played.picked[0]]).reset_index(drop=True)
-    bets = turns[["game_date", "window"]].join(bets).assign(stake_cents=STAKE_CENTS, decided_at=turns["moment"])
-    bets = bets.join(against_the_close(bets, history.results, history.quotes))
+    bets = at_flat_stakes(history.board, played.offer[0, played.picked[0]], history.results, history.quotes)
     return bets[bets["outcome"].isin(["won", "lost", "push"])]
 
 

@@ -168,14 +168,19 @@ def system_bets(games: PlayedGames, system: System) -> tuple[pd.DataFrame, list[
     left_out |= {f"refused by the rail {name}": (picks["reason"] == CODES[name]).sum() for name in OFFER_RAILS}
     picks = picks[picks["reason"] == PICK]
 
-    turns = board.turns.iloc[picks["turn"]].reset_index(drop=True)
-    bets = board.offer_bets(picks["offer"].to_numpy()).reset_index(drop=True)
-    bets = turns[["season", "game_date", "away", "home", "window"]].join(bets)
-    bets = bets.assign(stake_cents=STAKE_CENTS, decided_at=turns["moment"])
-    bets = bets.join(against_the_close(bets, games.results, games.quotes))
+    bets = at_flat_stakes(board, picks["offer"].to_numpy(), games.results, games.quotes)
     left_out |= {"void": (bets["outcome"] == "void").sum(), "could not be graded": bets["outcome"].isna().sum()}
     counts = "; ".join(f"{count:,} {why}" for why, count in left_out.items() if count)
     return bets[bets["outcome"].isin(["won", "lost", "push"])], [f"Left out: {counts}."] * bool(counts)
+
+
+def at_flat_stakes(board: Board, offers: np.ndarray, results: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    """A graded bet on each of these offers, the void and ungraded ones too."""
+    turns = board.turns.iloc[board.offers["turn"].to_numpy(int)[offers]].reset_index(drop=True)
+    bets = board.offer_bets(offers).reset_index(drop=True)
+    bets = turns[["season", "game_date", "away", "home", "window"]].join(bets)
+    bets = bets.assign(stake_cents=STAKE_CENTS, decided_at=turns["moment"])
+    return bets.join(against_the_close(bets, results, quotes))
 
 
 def _side(typed: str) -> str:

@@ -1,4 +1,4 @@
-"""Posting, taking and closing tasks. There is no manager: each move is one statement, which the database judges."""
+"""Posting, taking and closing tasks. There is no manager: each move is made under a lock in the database."""
 
 from collections.abc import Sequence
 from datetime import timedelta

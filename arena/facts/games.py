@@ -49,7 +49,8 @@ def store_games(conn: Connection, games: pd.DataFrame) -> pd.Series:
 
 def _records(frame: pd.DataFrame) -> list[Game]:
     frame = frame.assign(game_date=pd.to_datetime(frame["game_date"]), ended_on=pd.to_datetime(frame["ended_on"]))
-    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+    names, rows = list(frame), frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def _place(arriving: list[Game], stored: dict[str, Game]) -> list[str]:
@@ -70,7 +71,7 @@ def _place(arriving: list[Game], stored: dict[str, Game]) -> list[str]:
         return (game_id for game_id in meetings[_meeting(game)] if is_same(stored[game_id], game))
 
     for is_same in (_same_id, _same_score_and_number, _same_score, _same_number):
-        for position, game in enumerate(arriving):
+        for position, game in enumerate(arriving if stored else []):
             free = (game_id for game_id in candidates(game, is_same) if game_id not in claimed)
             if position not in ids and (match := next(free, None)):
                 settle(position, match)

@@ -23,7 +23,7 @@ SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "½": ".5", "¼": ".2
 def each(cells: pd.Series, read: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
     """`read` of every cell, worked out once for each distinct one."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    values = pd.Series([read(cell) for cell in distinct], dtype=dtype)
+    values = pd.Series([read(cell) for cell in distinct.tolist()], dtype=dtype)
     return values.take(codes).set_axis(cells.index)
 
 

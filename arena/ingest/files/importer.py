@@ -117,6 +117,8 @@ def import_files(
         raise ArenaError(f"Nothing to import: what is there is {NOT_OURS}.")
     with arena.conn.transaction():
         lock_stores(arena.conn)
+        # Tables that fill within this transaction have no statistics, and each file's queries would read them whole.
+        arena.conn.execute("SET LOCAL enable_seqscan = off")
         in_order = sorted(readings, key=lambda reading: reading.place)
         reports = [recorded(arena, reading.holds, reading.read) for reading in track(in_order)]
         if not any(report.matched for report in reports):

@@ -14,7 +14,9 @@ from arena.ingest.files.report import Report, counted
 class Kind(NamedTuple):
     """One kind of import. Its statements are given the import's row of `imports`."""
 
-    stored: str | None  # each stored thing's key and a digest of it, to tell what an import added and changed
+    # Each stored thing's key and a digest of it, to tell what an import added and changed. Where there are many, the
+    # reader compares those that its file could touch. Prices have no keys: they carry their import's number.
+    stored: str | None
     refusals: dict[str, str]  # a reason, and the query that lists the games that it holds for
     undo: list[str]
 
@@ -29,9 +31,9 @@ FORECAST_SINCE = {
 }
 
 
-def _lines(table: str, half: int, digest_left: str, stand_ins: str) -> Kind:
+def _lines(table: str, digest_left: str, stand_ins: str) -> Kind:
     return Kind(
-        f"SELECT game_id, half FROM games, split_part(box_digest, ':', {half}) half WHERE half <> ''",
+        None,
         FORECAST_SINCE,
         [
             f"DELETE FROM {table} WHERE {ADDED}",
@@ -42,7 +44,7 @@ def _lines(table: str, half: int, digest_left: str, stand_ins: str) -> Kind:
 
 
 GAMES = Kind(
-    "SELECT game_id, hash_record(g) FROM games g",
+    None,
     FORECAST_SINCE
     | {
         "a run has decided its games": f"SELECT game_id FROM decisions WHERE {ADDED}",
@@ -74,8 +76,8 @@ KINDS = {
         [f"DELETE FROM decisions WHERE run = 'tracked' AND {TRACKED_BET} = ANY(%(added_keys)s)"],
     ),
     "games": GAMES,
-    "pitching lines": _lines("pitching_lines", 1, "':' || split_part(box_digest, ':', 2)", "starters"),
-    "batting lines": _lines("batting_lines", 2, "split_part(box_digest, ':', 1) || ':'", "lineups"),
+    "pitching lines": _lines("pitching_lines", "':' || split_part(box_digest, ':', 2)", "starters"),
+    "batting lines": _lines("batting_lines", "split_part(box_digest, ':', 1) || ':'", "lineups"),
     "line scores": Kind(
         "SELECT game_id, hash_record(s) FROM line_scores s",
         {
@@ -111,14 +113,16 @@ def recorded(arena: Arena, holds: str, read: Callable[[int], Report]) -> Report:
     before = dict(conn.execute(stored).fetchall()) if stored else {}
     report = read(number)
     if report.changed:
-        after = dict(conn.execute(stored).fetchall()) if stored else {}
-        keys, replaced = sorted(after.keys() - before.keys()), len(before.items() - after.items())
+        if stored:
+            report.compare(before, dict(conn.execute(stored).fetchall()))
+        added = report.changed if holds == "prices" else len(report.added_keys)
         conn.execute(
             "UPDATE imports SET (file, added, replaced, added_keys) = (%s, %s, %s, %s) WHERE import_number = %s",
-            [report.file, len(keys) if stored else report.changed, replaced, keys, number],
+            [report.file, added, report.replaced, report.added_keys, number],
         )
     else:
         conn.execute("DELETE FROM imports WHERE import_number = %s", [number])
+    report.added_keys, report.replaced = [], 0
     return report
 
 

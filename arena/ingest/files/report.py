@@ -37,6 +37,12 @@ class Report:
     mended: Counter[str] = field(default_factory=Counter)  # games that were found despite a slip, by slip
     understood: list[str] = field(default_factory=list)  # how its columns, dates and prices were read
     set_aside: list[SetAside] = field(default_factory=list)
+    added_keys: list[str] = field(default_factory=list)  # for the import's record, which takes them
+    replaced: int = 0
+
+    def compare(self, before: dict[str, object], after: dict[str, object]) -> None:
+        """Note what was added and replaced, from each stored thing's key and a digest of it."""
+        self.added_keys, self.replaced = sorted(after.keys() - before.keys()), len(before.items() - after.items())
 
     def keep(
         self, rows: pd.DataFrame, unfit: pd.Series, reason: str, example: str = "", unit: str = ""

@@ -167,13 +167,14 @@ def _starts(games: pd.DataFrame, clocks: pd.Series, minutes: pd.Series) -> pd.Da
 
 
 def _store(conn: Connection, games: pd.DataFrame, report: Report) -> None:
-    def stored() -> set[str]:
-        query = "SELECT g::text FROM games g WHERE retrosheet_id = ANY(%s)"
-        return {row for (row,) in conn.execute(query, [games["retrosheet_id"].tolist()], prepare=False)}
+    def stored() -> dict[str, object]:
+        query = "SELECT game_id, hash_record(g) FROM games g WHERE game_date = ANY(%s::date[])"
+        return dict(conn.execute(query, [games["game_date"].unique().tolist()], prepare=False).fetchall())
 
     before = stored()
     store_games(conn, games)
-    report.matched, report.changed = len(games), len(stored() - before)
+    report.compare(before, stored())
+    report.matched, report.changed = len(games), len(report.added_keys) + report.replaced
 
 
 def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
@@ -195,8 +196,8 @@ def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
     games = read_frame(
         conn,
         """SELECT retrosheet_id, game_id, late_at AS known_at, 'late' AS stamp FROM games
-           WHERE retrosheet_id = ANY(%s)
-               AND game_id NOT IN (SELECT game_id FROM weather WHERE stamp <> 'day_before')""",
+           WHERE retrosheet_id = ANY(%s) AND NOT EXISTS (
+               SELECT FROM weather WHERE game_id = games.game_id AND stamp <> 'day_before' OFFSET 0)""",
         [rows["gid"].tolist()],
     )
     add_new_rows(conn, "weather", games.merge(weather, on="retrosheet_id").drop(columns="retrosheet_id"))

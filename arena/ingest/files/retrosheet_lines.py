@@ -31,10 +31,7 @@ NO_LINES = pd.DataFrame()
 def import_pitching(conn: Connection, sheet: Sheet) -> Report:
     report = Report(sheet.name, "pitching lines")
     lines = _whole_games(_lines(conn, sheet, PITCHING, report), ["sequence"], 2, report)
-    report.matched = len(lines)
-    if store_box_scores(conn, lines, NO_LINES):
-        report.changed = len(lines)
-    _store_lengths(conn, lines)
+    _note(report, lines, store_box_scores(conn, lines, NO_LINES, _lengths(conn, lines)))
     return report
 
 
@@ -43,25 +40,29 @@ def import_batting(conn: Connection, sheet: Sheet) -> Report:
     lines = _lines(conn, sheet, BATTING, report)
     # With a designated hitter, pitchers are listed without a slot.
     lines = _whole_games(lines[lines["slot"].between(1, 9)], ["slot", "sequence"], 18, report)
-    report.matched = len(lines)
-    if store_box_scores(conn, NO_LINES, lines):
-        report.changed = len(lines)
+    _note(report, lines, store_box_scores(conn, NO_LINES, lines))
     return report
+
+
+def _note(report: Report, lines: pd.DataFrame, changed: dict[str, bool]) -> None:
+    report.matched, report.changed = len(lines), len(lines) if changed else 0
+    report.added_keys, report.replaced = sorted(key for key in changed if not changed[key]), sum(changed.values())
 
 
 def club_rows(conn: Connection, rows: pd.DataFrame, report: Report) -> pd.DataFrame:
     """The rows that are about a club in a stored game, with that `club` and the game's id, clubs and score."""
     # Where a count is disputed, Retrosheet adds its bounds and the official figure as further rows.
-    rows = rows[~rows["stattype"].str.casefold().isin(["lower", "upper", "official"])]
-    rows = report.keep(rows, ~rows["stattype"].str.casefold().isin(["", "value"]), "an unknown stattype", "stattype")
+    rows = rows[each(rows["stattype"], lambda text: text.casefold() not in ("lower", "upper", "official"), bool)]
+    is_unknown = each(rows["stattype"], lambda text: text.casefold() not in ("", "value"), bool)
+    rows = report.keep(rows, is_unknown, "an unknown stattype", "stattype")
     games = read_frame(
         conn,
         "SELECT retrosheet_id, game_id, home, away, home_runs, away_runs FROM games WHERE retrosheet_id = ANY(%s)",
         [rows["gid"].unique().tolist()],
     ).set_index("retrosheet_id")
     reason = "no such game is loaded: an All-Star game, or its gameinfo file is yet to be imported"
-    rows = report.keep(rows, ~rows["gid"].isin(games.index), reason, "gid")
     rows = rows.join(games, on="gid").assign(club=each(rows["team"], find_club, "str"))
+    rows = report.keep(rows, rows["game_id"].isna(), reason, "gid")
     return report.keep(rows, (rows["club"] != rows["home"]) & (rows["club"] != rows["away"]), "not its club", "team")
 
 
@@ -84,7 +85,7 @@ def _whole_games(lines: pd.DataFrame, place: list[str], starters: int, report: R
     return report.keep(lines, ~has_starters | has_clash, "its game's box score is incomplete or has a clash", "gid")
 
 
-def _store_lengths(conn: Connection, pitching: pd.DataFrame) -> None:
+def _lengths(conn: Connection, pitching: pd.DataFrame) -> pd.DataFrame:
     """How long a game went is not in its gameinfo row; its pitchers' outs tell."""
     games = read_frame(
         conn,
@@ -92,12 +93,4 @@ def _store_lengths(conn: Connection, pitching: pd.DataFrame) -> None:
         [pitching["game_id"].unique().tolist()],
     ).set_index("game_id")
     home, away = (pitching[pitching["is_home"] == side].groupby("game_id")["outs"].sum() for side in (True, False))
-    lengths = game_lengths(games, home.reindex(games.index), away.reindex(games.index)).dropna()
-    conn.execute(
-        """UPDATE games g SET innings = new.innings, is_shortened = new.is_shortened
-           FROM unnest(%s::text[], %s::int[], %s::boolean[]) new (game_id, innings, is_shortened)
-           WHERE g.game_id = new.game_id
-             AND (g.innings, g.is_shortened) IS DISTINCT FROM (new.innings, new.is_shortened)""",
-        [lengths.index.tolist(), lengths["innings"].astype(int).tolist(), lengths["is_shortened"].tolist()],
-        prepare=False,
-    )
+    return game_lengths(games, home.reindex(games.index), away.reindex(games.index)).dropna()

@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute
+import pyarrow.csv
 from python_calamine import CalamineError, CalamineWorkbook
 
 from arena.errors import ArenaError, reading
@@ -29,6 +30,7 @@ HEAD_ROWS, HEAD_BYTES = 50, 64_000  # the header is looked for this far down
 BATCH_CELLS = 100_000
 SEPARATORS = "\t;|,"  # the comma last, as it is also a decimal mark
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d{1,9})"[^>]*(?<!/)>')
+FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{6})')  # past column Z or row 99,999
 
 Row = list[str]
 
@@ -45,6 +47,8 @@ class Sheet:
     head: list[Row]
     rows: Callable[[], Iterable[Row]]
     tab: str = ""  # its name in its workbook
+    # Given a start and a width, the same rows many times faster, or None where they must be read one by one.
+    at_once: Callable[[int, int], pa.Table | None] = lambda start, width: None
 
     def find(self, is_wanted: Callable[[Row], bool]) -> int | None:
         """The position of the first such row in the head."""
@@ -63,9 +67,13 @@ class Sheet:
         """The rows from this position down, in numbered columns."""
         if width > MAX_COLUMNS:
             raise too_large(self.name, f"{MAX_COLUMNS} columns")
+        body = (self.at_once(start, width) or self._row_by_row(start, width)).to_pandas()
+        body = body.set_axis(range(width), axis=1).set_axis(range(start + 1, start + len(body) + 1))
+        return body if (body[0] != "").all() else body[(body != "").any(axis=1)]
+
+    def _row_by_row(self, start: int, width: int) -> pa.Table:
         chunks: list[pa.Table] = []
         pending: Row = []
-        count = 0
         for count, row in enumerate(islice(self.rows(), start, None), 1):
             if len(row) != width:
                 if "".join(row[width:]).strip():
@@ -81,9 +89,7 @@ class Sheet:
                     raise too_large(self.name, f"{MAX_CELLS:,} cells")
                 chunks.append(_in_columns(pending, width))
                 pending.clear()
-        body = pa.concat_tables([*chunks, _in_columns(pending, width)]).to_pandas()
-        body = body.set_axis(range(width), axis=1).set_axis(range(start + 1, start + count + 1))
-        return body if (body[0] != "").all() else body[(body != "").any(axis=1)]
+        return pa.concat_tables([*chunks, _in_columns(pending, width)])
 
 
 def _in_columns(cells: Row, width: int) -> pa.Table:
@@ -139,8 +145,8 @@ def read_sheets(file: File) -> list[Sheet]:
     if b"\0" in head:
         raise NotATable(f"{file.name} is neither UTF-8 text nor an xlsx workbook. Save it as CSV UTF-8 or as xlsx.")
     separator = _separator(head.decode(errors="replace"))
-    rows = islice(_split(head, separator), HEAD_ROWS)
-    return [Sheet(file.name, _stripped(rows), partial(_csv_rows, file, separator))]
+    rows = _stripped(islice(_split(head, separator), HEAD_ROWS))
+    return [Sheet(file.name, rows, partial(_csv_rows, file, separator), at_once=partial(_plain_csv, file, separator))]
 
 
 def _separator(head: str) -> str:
@@ -162,13 +168,39 @@ def _split(data: bytes, separator: str, strict: bool = False) -> Any:
     return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _csv_rows(file: File, separator: str) -> Iterator[Row]:
+def _csv_data(file: File) -> bytes:
     data = file.read()
     if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS + 1:
         raise too_large(file.name, f"{MAX_ROWS:,} rows")
     if b"\0" in data:
         raise ArenaError(f"{file.name} is damaged: part of it is not text. Download or save it again.")
-    rows, done = _split(data, separator, strict=True), 0
+    return data
+
+
+def _plain_csv(file: File, separator: str, start: int, width: int) -> pa.Table | None:
+    """Arrow reads even rows of UTF-8 as `csv` does, but neither quotation marks nor faults."""
+    data, names = _csv_data(file), list(map(str, range(width)))
+    if b'"' in data:
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(skip_rows=start, column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) * width > MAX_CELLS:
+        raise too_large(file.name, f"{MAX_CELLS:,} cells")
+    columns = [column.combine_chunks() for column in table.columns]
+    if any(np.max(pyarrow.compute.binary_length(it).to_numpy(), initial=0) > csv.field_size_limit() for it in columns):
+        return None
+    return pa.table(list(map(pyarrow.compute.utf8_trim_whitespace, columns)), names)
+
+
+def _csv_rows(file: File, separator: str) -> Iterator[Row]:
+    rows, done = _split(_csv_data(file), separator, strict=True), 0
     try:
         for row in rows:
             done += 1
@@ -196,7 +228,8 @@ def _check_extent(name: str, data: bytes) -> None:
     """The reader lays a sheet out whole, so one stray cell in a far corner would take all the memory there is."""
     with reading(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
-            if member.startswith("xl/") and (cells := FILLED_CELL.findall(archive.read(member))):
+            xml = archive.read(member) if member.startswith("xl/") else b""
+            if FAR_CELL.search(xml) and (cells := FILLED_CELL.findall(xml)):
                 height = max(int(row) for _, row in cells)
                 letters = max({column for column, _ in cells}, key=lambda column: (len(column), column))
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(letters[:4][::-1]))

@@ -21,7 +21,11 @@ def pitching(home_starter):
 def test_the_same_box_score_in_another_order_is_no_change_and_a_corrected_one_replaces_it(arena):
     read(arena, GAMEINFO)
     versions = [pitching("1"), pitching("1")[::-1], pitching("9")]
-    assert [store_box_scores(arena.conn, lines, pd.DataFrame()) for lines in versions] == [1, 0, 1]
+    assert [store_box_scores(arena.conn, lines, pd.DataFrame()) for lines in versions] == [
+        {CUBS: False},
+        {},
+        {CUBS: True},
+    ]
     for table in ("pitching_lines", "starters"):
         assert arena.conn.execute(f"SELECT player FROM {table} WHERE is_home").fetchall() == [("9",)]
 

@@ -45,11 +45,11 @@ class Calendar:
 
     def listings(self, listed: pd.DataFrame) -> list[Listing]:
         when, clubs = cache(self._when), cache(lambda text: tuple(clubs_meant(text)))
-        listings = []
-        for day, start, season, _, nth, away, home, *score, is_by_venue in listed.itertuples(index=False):
+        listings, number_of = [], cache(game_number)
+        for day, start, season, _, nth, away, home, *score, is_by_venue in listed.to_numpy(object).tolist():
             on, starts_at, clock = when(day, start, season)
             runs = None if any(map(math.isnan, score)) else (score[0], score[1])
-            nth = int(game_number(nth)) if game_number(nth) in (1, 2, 3) else 0 if nth == UNKNOWN_GAME else None
+            nth = int(number_of(nth)) if number_of(nth) in (1, 2, 3) else 0 if nth == UNKNOWN_GAME else None
             listings.append(Listing(on, clubs(away), clubs(home), runs, nth, starts_at, clock, is_by_venue))
         return listings
 

@@ -1,0 +1,34 @@
+import random
+from dataclasses import replace
+
+import pandas as pd
+
+from arena.errors import ArenaError
+from arena.ingest.files.packing import File
+from arena.ingest.files.tables import read_sheets
+
+CELLS = [b"", b"1", b" a ", b"NA", "\xa0é".encode(), b"\\", b"#", b"'", b"\x0c", b"\x1c"] * 8 + [
+    b"\xe9",
+    b'"a,b"',
+    b",",
+]
+
+
+def cells_or_refusal(sheet, start):
+    try:
+        return sheet.cells(start, 3)
+    except ArenaError as error:
+        return pd.DataFrame([str(error)])
+
+
+def test_a_csv_that_is_read_at_once_gives_what_it_does_row_by_row():
+    chance, quick = random.Random(0), 0
+    for _ in range(300):
+        separator, end = chance.choice([b",", b";", b"\t"]), chance.choice([b"\n", b"\r\n", b"\r", b"\r\r\n"])
+        rows = [separator.join(chance.choices(CELLS, k=chance.choice([3] * 12 + [0, 0, 1]))) for _ in range(5)]
+        data = chance.choice([b"", b"\xef\xbb\xbf"]) + end.join(rows) + end * chance.randrange(3)
+        [sheet], start = read_sheets(File.of("any.csv", data)), chance.randrange(7)
+        quick += bool(sheet.at_once(start, 3))
+        by_row = replace(sheet, at_once=lambda start, width: None)
+        assert cells_or_refusal(sheet, start).equals(cells_or_refusal(by_row, start)), (data, start)
+    assert quick > 75

@@ -28,6 +28,10 @@ KEY = {"ODDS_API_KEY": "rehearsal-key"}
 SERVICE = """
 import sys, threading
 from datetime import datetime
+from arena.process import tune_process
+
+tune_process()
+
 from arena.service.heartbeat import Heartbeat
 from arena.service.serve import serve
 from arena.settings import load_settings

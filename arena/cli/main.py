@@ -2,20 +2,15 @@
 
 import gc
 import logging
-import os
 import signal
 import sys
 
 from arena.errors import ArenaError
+from arena.process import tune_process
 
 
 def main() -> None:
-    # Our matrices are small. On a busy machine BLAS threads wait on each other, and triple a backtest's time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow's own allocator reserves a gigabyte at once, which counts against a cap on memory.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # At the usual 700, the collector goes over the libraries' million objects again and again.
-    gc.set_threshold(50_000)
+    tune_process()
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as `nohup` leaves a hang-up
             signal.signal(stop, _leave)

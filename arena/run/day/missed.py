@@ -63,7 +63,8 @@ HOLES = """
              OR coalesce(g.status_seen_at <= %(now)s - %(second_look)s, true))
         AND (a.agent <> ALL(%(outside)s::text[]) OR g.starts_at > e.entered_at)
         AND NOT EXISTS (SELECT FROM decisions d WHERE (d.run, d.game_id, d.agent) = ('live', g.game_id, a.agent)
-                        AND (d.subject IS NOT DISTINCT FROM bet.subject OR d.market <> a.market))
+                        AND (d.subject IS NOT DISTINCT FROM bet.subject OR d.market <> a.market)
+                        OFFSET 0) -- so that each is looked up, and no plan reads the whole log
         AND (a.agent <> ALL(%(challengers)s::text[]) OR g.game_date >= (%(first_days)s::jsonb ->> a.agent)::date)"""
 FIRST_DAYS = """SELECT coalesce(jsonb_object_agg(agent, day), '{}')::text FROM (
     SELECT agent, game_date AS day FROM unnest(%s::text[]) a (agent) JOIN games ON game_id = (

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xgboost
 
 from arena.facts.reader import read_facts
 from arena.forecasts import cache, fits
@@ -57,8 +58,9 @@ def test_a_forecasters_code_and_libraries_are_in_its_recipe(copy, monkeypatch):
     assert recipe_digest("house") != before
     shutil.copy(inspect.getfile(train), file)
     assert recipe_digest("house") == before
-    installed = digests._version
-    monkeypatch.setattr(digests, "_version", lambda name: "99" if "xgboost" in name else installed(name))
+    installed = digests._libraries
+    assert any(library.endswith(f" {xgboost.__version__}") for library in installed("xgboost"))
+    monkeypatch.setattr(digests, "_libraries", lambda name: ["xgboost 99"] if name == "xgboost" else installed(name))
     assert recipe_digest("house") != before
 
 

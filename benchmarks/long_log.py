@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 from arena.db.connection import Connection, connect
+from arena.db.season_sums import sum_seasons
 from benchmarks.harness import (
     DATA,
     HOME,
@@ -84,6 +85,8 @@ def lengthen(url: str, is_release: bool) -> int:
                    (SELECT past_date, min(morning_at) AS at, array_agg(past_id) AS ids FROM twins GROUP BY 1) days"""
         repeat(conn, rounds, days, game_date="past_date", decided_at="at", game_ids="ids")
         conn.execute(f"VACUUM ANALYZE decisions, situations, {embeddings}, {rounds}")
+        if not is_release:
+            sum_seasons(conn)  # an arena sums each season once, when the next begins, and never ten in one slate
         [(decisions,)] = conn.execute("SELECT count(*) FROM decisions WHERE run = 'live'")
     return decisions
 

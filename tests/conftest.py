@@ -1,6 +1,5 @@
 """Every test gets its own database on one real Postgres, and can reach no outside service."""
 
-import gc
 import os
 import sys
 import uuid
@@ -14,11 +13,12 @@ from arena.context import Arena
 from arena.db.connection import connect
 from arena.db.embedded import EmbeddedPostgres
 from arena.db.migrate import migrate
+from arena.process import tune_process
 from arena.settings import Settings
 from tests.commands import run_command
 from tests.shared import SHARED, Replay, closed_environment
 
-gc.set_threshold(50_000)  # as the command does
+tune_process()  # as the command does
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -1,7 +1,10 @@
-"""What a process has read of some tables, kept for as long as nobody writes to them."""
+"""What is kept to save reading it again: in a process until a table is written to, or stored under a digest."""
 
+import io
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
+
+import pandas as pd
 
 from arena.db.connection import Connection
 
@@ -37,3 +40,17 @@ class Kept:
 
 def forget_kept() -> None:
     _kept.clear()
+
+
+def stored_frame(conn: Connection, name: str, inputs_digest: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+    """The frame that the database keeps under this name, made again if the digest is another."""
+    query = "SELECT frame FROM cache WHERE name = %s AND inputs = %s"
+    if kept := conn.execute(query, [name, inputs_digest], binary=True).fetchone():
+        return pd.read_parquet(io.BytesIO(kept[0]), use_threads=False)
+    frame = make()
+    conn.execute(
+        """INSERT INTO cache VALUES (%s, %s, %b)
+           ON CONFLICT (name) DO UPDATE SET inputs = excluded.inputs, frame = excluded.frame""",
+        [name, inputs_digest, frame.to_parquet()],
+    )
+    return frame

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from arena.db.connection import Connection
-from arena.facts.kept import Kept, forget_kept
+from arena.facts.kept import Kept, forget_kept, stored_frame
 from features.facts import RESULT_COLUMNS, Facts, Table
 from features.talent import forget_talent
 from memory.frames import read_frame
 
-CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR game_id = ANY(%(game_ids)s::text[]))"
+CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR games.game_id = ANY(%(game_ids)s::text[]))"
 GAME_COLUMNS = """game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
     is_postseason, scheduled_innings"""
 # What settlement reads of a line score. `innings_batted` are those in which both clubs came to bat.
@@ -24,15 +24,13 @@ LINE_SCORE_COLUMNS = {
     **{f"{side}_first_five": f"(SELECT sum(r) FROM unnest({side}_by_inning[:5]) r)" for side in ("home", "away")},
     "innings_batted": "least(cardinality(home_by_inning), cardinality(away_by_inning))",
 }
-OF_THE_YEAR = "extract(year FROM known_at) = %(season)s"
-OF_THE_SEASON = "game_id = ANY(ARRAY(SELECT game_id FROM past))"
 PLAYERS = "SELECT player, name, born, retrosheet_id FROM players ORDER BY player"
 CHOSEN_YEARS = "extract(year FROM known_at) = ANY(%(seasons)s::smallint[])"
-# A season's games that are over, and from when.
+# The games that are over, and from when.
 PAST_GAMES = f"""
     SELECT {GAME_COLUMNS}, status, {", ".join(RESULT_COLUMNS)}, box_digest,
            coalesce(result_known_at, (game_date + 1 + time '10:00') AT TIME ZONE 'UTC') AS over_at
-    FROM games WHERE season = %(season)s AND status IN ('final', 'postponed', 'cancelled')"""
+    FROM games WHERE status IN ('final', 'postponed', 'cancelled')"""
 # Sums of hashes, so that no order matters.
 SUMMED = "sum(hash_record_extended(t, 0))"
 KNOWN_PLAYERS = "SELECT player, retrosheet_id, born FROM players WHERE retrosheet_id IS NOT NULL OR born IS NOT NULL"
@@ -147,21 +145,24 @@ def read_facts(conn: Connection, seasons: Sequence[int], moment: datetime) -> Fa
 
 def facts_state(conn: Connection, seasons: Iterable[int], moment: datetime) -> object:
     """Changes whenever anything changes that was known of the seasons' finished games at the moment."""
-    by_game = f"WITH past AS ({PAST_GAMES}) SELECT over_at, {SUMMED} FROM ({{}}) t JOIN past USING (game_id) GROUP BY 1"
+    by_game = f"SELECT season, over_at, {SUMMED} FROM {{}} t JOIN ({PAST_GAMES}) past USING (game_id) GROUP BY 1, 2"
     queries = {
-        "games": f"SELECT over_at, {SUMMED} FROM ({PAST_GAMES}) t GROUP BY 1",
-        "predictions": by_game.format(LIVE_MOMENTS),
+        "games": f"SELECT season, over_at, {SUMMED} FROM ({PAST_GAMES}) t GROUP BY 1, 2",
+        "predictions": by_game.format(f"({LIVE_MOMENTS})"),
     }
     for name, columns, is_box_score in Facts.tables().values():
         if "game_id" not in columns:
-            queries[name] = f"SELECT known_at, {SUMMED} FROM {name} t WHERE {OF_THE_YEAR} GROUP BY 1"
+            queries[name] = f"SELECT extract(year FROM known_at)::int, known_at, {SUMMED} FROM {name} t GROUP BY 1, 2"
         elif not is_box_score:
-            queries[name] = by_game.format(f"SELECT * FROM {name} WHERE {OF_THE_SEASON}")
-
+            queries[name] = by_game.format(name)
     kept, years = Kept(conn), {int(season) for season in seasons}
-    players = f"SELECT {SUMMED} FROM ({KNOWN_PLAYERS}) t"
-    return kept.get(players, ["players"], lambda: conn.execute(players).fetchall()), [
-        sum(sum(_known_sums(conn, kept, table, query, year, moment)) for year in years)
+
+    def rows(query: str, *tables: str) -> list[Any]:
+        return kept.get(query, tables, lambda: conn.execute(query).fetchall())
+
+    # Summed by season and by when they became known, so that one pass over a table serves every question.
+    return rows(f"SELECT {SUMMED} FROM ({KNOWN_PLAYERS}) t", "players"), [
+        sum(int(total) for year, known_at, total in rows(query, "games", table) if year in years and known_at <= moment)
         for table, query in queries.items()
     ]
 
@@ -202,16 +203,22 @@ def _read_table(conn: Connection, table: Table, seasons: Iterable[int]) -> pd.Da
 
 def _season_lines(conn: Connection, season: int) -> dict[str, pd.DataFrame]:
     [(digest,)] = conn.execute(
-        "SELECT md5(coalesce(string_agg(game_id || box_digest, '' ORDER BY game_id), '')) FROM games WHERE season = %s",
+        "SELECT coalesce(md5(string_agg(game_id || box_digest, '' ORDER BY game_id)), '') FROM games WHERE season = %s",
         [season],
     )
     lines = _kept_lines.pop(digest, None) or {
-        name: _read_table(conn, table, [season]) for name, table in Facts.tables().items() if table.is_box_score
+        name: _stored_lines(conn, table, season, digest) for name, table in Facts.tables().items() if table.is_box_score
     }
     _kept_lines[digest] = lines
     for oldest in list(_kept_lines)[:-SEASONS_KEPT]:
         _kept_lines.pop(oldest, None)
     return lines
+
+
+def _stored_lines(conn: Connection, table: Table, season: int, digest: str) -> pd.DataFrame:
+    """Parquet is read in a fraction of the time that the rows take."""
+    read = partial(_read_table, conn, table, [season])
+    return stored_frame(conn, f"{table.stored_as} {season}", f"{digest} {table.columns}", read) if digest else read()
 
 
 def _rewritten(texts: pd.Series, old_ids: pd.Series, new_ids: pd.Series) -> pd.Series:

@@ -1,13 +1,13 @@
 """Frames that are slow to work out, kept in the database under a digest of all that they depend on."""
 
 import hashlib
-import io
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
 import pandas as pd
 
 from arena.db.connection import Connection
+from arena.facts.kept import stored_frame
 from arena.facts.reader import facts_state
 from arena.forecasts.code_digest import code_digest
 
@@ -28,14 +28,4 @@ def facts_digest(conn: Connection, seasons: Iterable[int], moment: datetime) -> 
 
 def cached(conn: Connection, name: str, inputs_digest: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
     """The frame kept under this name, made again if its inputs have changed, or any code that `make` can reach."""
-    inputs_digest = digest(inputs_digest, code_digest(make.__module__))
-    query = "SELECT frame FROM cache WHERE name = %s AND inputs = %s"
-    if kept := conn.execute(query, [name, inputs_digest], binary=True).fetchone():
-        return pd.read_parquet(io.BytesIO(kept[0]), use_threads=False)
-    frame = make()
-    conn.execute(
-        """INSERT INTO cache VALUES (%s, %s, %b)
-           ON CONFLICT (name) DO UPDATE SET inputs = excluded.inputs, frame = excluded.frame""",
-        [name, inputs_digest, frame.to_parquet()],
-    )
-    return frame
+    return stored_frame(conn, name, digest(inputs_digest, code_digest(make.__module__)), make)

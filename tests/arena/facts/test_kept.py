@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from arena.db.connection import connect
+from arena.facts.box_scores import store_box_scores
 from arena.facts.reader import facts_state, forget_facts, read_facts
 from features.build import build_features
 from features.facts import Facts
@@ -70,3 +71,24 @@ def test_an_earlier_moment_gets_nothing_of_what_was_kept_from_a_later_one(arena)
     kept = seen(arena.conn, now), features(now), features(now)
     assert kept[0] == afresh(arena.conn, now)
     assert features(now).equals(kept[1]) and kept[1].equals(kept[2])
+
+
+def test_stored_box_scores_equal_their_rows_also_after_a_correction(arena):
+    conn, now = arena.conn, at(arena, 2).now()
+
+    def lines():
+        forget_facts()
+        facts = read_facts(conn, [2025], now)
+        return facts.pitching, facts.batting
+
+    def check_against_the_rows():
+        kept = lines()
+        assert conn.execute("DELETE FROM cache WHERE name LIKE '%ing_lines 2025'").rowcount == 2
+        for from_store, from_rows in zip(kept * 2, lines() + lines(), strict=True):
+            pd.testing.assert_frame_equal(from_store, from_rows)
+        return kept
+
+    pitching, batting = check_against_the_rows()
+    game = pitching[pitching["game_id"] == pitching["game_id"].iloc[0]]
+    store_box_scores(conn, game.assign(walks=game["walks"] + 1), batting[:0])
+    assert check_against_the_rows()[0]["walks"].sum() == pitching["walks"].sum() + len(game)

@@ -91,6 +91,11 @@ class Board:
         return _spans(self.column("game_date"))
 
     @cached_property
+    def day_of(self) -> NDArray[np.intp]:
+        """For each turn, its position in `days`."""
+        return np.repeat(np.arange(len(self.days)), [day.stop - day.start for day in self.days])
+
+    @cached_property
     def seasons(self) -> list[slice]:
         return _spans(self.column("season"))
 

@@ -16,7 +16,7 @@ from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
 
-def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -> Floats:
+def own_probability(agent: Agent, board: Board, model: Floats, market: Floats, turns: Any = slice(None)) -> Floats:
     """The market's probability, moved toward the model's by the agent's trust. A control has only the market's."""
     if agent.is_control:
         return market
@@ -24,11 +24,13 @@ def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -
     if agent.forecaster == OTHER_BOOKS:
         trust = 1.0  # the market's mean holds the very book that is being bet
     elif trust == "learned":
-        trust = board.column(f"trust_{agent.market}")
+        trust = board.column(f"trust_{agent.market}")[turns]
         # A board that was stored without the offset is decided again as it was then.
         if (offset := f"trust_offset_{agent.market}") in board.turns:
-            model = model - np.where(BOTH_SIDES, 1, -1) * np.nan_to_num(board.column(offset).astype(float))
-    return market + trust * np.where(np.isnan(model), 0, model - market)
+            model = model - np.where(BOTH_SIDES, 1, -1) * np.nan_to_num(board.column(offset)[turns].astype(float))
+    gap = model - market
+    np.copyto(gap, 0, where=np.isnan(model))
+    return market + trust * gap
 
 
 def is_favourite(market: str, prices: Prices) -> Mask:

@@ -42,3 +42,10 @@ UNDECIDED = np.uint8(255)
 def first_reason(holds: Mapping[str, Mask]) -> NDArray[np.uint8]:
     """For each entry, the code of the first reason that holds; PICK where none does."""
     return reduce(np.maximum, [mask.view(np.uint8) * CODES[name] for name, mask in holds.items()])
+
+
+def add_reasons(reason: NDArray[np.uint8], holds: Mapping[str, Mask]) -> None:
+    """In place, each entry becomes the first of its own reason and those that hold for it."""
+    for name, mask in holds.items():
+        if np.count_nonzero(mask):  # most hold nowhere
+            np.maximum(reason, mask.view(np.uint8) * CODES[name], out=reason)

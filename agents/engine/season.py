@@ -1,5 +1,6 @@
 """Seasons, a day at a time, through the engine that plays a live day."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -39,12 +40,12 @@ class Totals(NamedTuple):
 def play(agents: Sequence[Agent], board: Board, results: pd.DataFrame, adviser: Adviser | None = None) -> Decisions:
     """Every decision. Each season starts from a fresh bankroll, and a result counts from when it was known."""
     leaders, selection_of = alike(agents)
-    selections = _select_all(leaders, board)
+    selections = list(_select_all(leaders, board))
     plan = prepare(staking_of(agents), board, selections, selection_of, is_advised=adviser is not None)
     decisions = note_candidates(board, selections, selection_of)
     payouts = payouts_of(board, results, np.unique(decisions.offer[decisions.offer >= 0]))
     for day, (placed, _, _) in enumerate(_days(plan, board, payouts, adviser)):
-        note_placed(decisions, plan, plan.queues[day], placed)
+        note_placed(decisions, plan, plan.entries(day), placed)
         if adviser:
             adviser.observe(board.days[day], decisions.part(board.days[day]))
     return decisions
@@ -72,9 +73,9 @@ def payouts_of(board: Board, results: pd.DataFrame, rows: NDArray[np.integer] | 
     return payouts
 
 
-def _select_all(agents: Sequence[Agent], board: Board) -> list[Candidates]:
+def _select_all(agents: Sequence[Agent], board: Board) -> Iterator[Candidates]:
     every_turn = np.ones(len(board.turns), bool)
-    return [select(agent, board, every_turn) for agent in agents]
+    return (select(agent, board, every_turn) for agent in agents)
 
 
 def _days(
@@ -82,7 +83,12 @@ def _days(
 ) -> Iterator[tuple[Placed, Floats, Floats]]:
     """Each day's bets, and what each agent staked and made on them."""
     season_starts = {season.start for season in board.seasons}
-    for turns, queue in zip(board.days, plan.queues, strict=True):
+    # On nearly every day all the results count together; a suspended game's comes later.
+    moments_of: dict[int, list[np.datetime64]] = defaultdict(list)
+    by_day = pd.DataFrame({"day": board.day_of[board.offers.turn.to_numpy(int)], "at": payouts.counts_at})
+    for offer, day in by_day.drop_duplicates()["day"].items():
+        moments_of[day].append(payouts.counts_at[offer])
+    for day, turns in enumerate(board.days):
         if turns.start in season_starts:
             bankrolls = Bankrolls.fresh(len(plan.selection_of))
             waiting: dict[np.datetime64, Floats] = {}  # stakes and profits, by when they count
@@ -90,19 +96,17 @@ def _days(
         for moment in sorted(moment for moment in waiting if moment <= opens_at):
             collect(bankrolls, *waiting.pop(moment))
 
-        placed = place(plan, queue, bankrolls, adviser.advise(turns) if adviser else None, turns.start)
-        stakes = placed.stake_cents
-        profits = profit_cents(stakes, payouts.unit_return[queue.offer].take(plan.selection_of, axis=1))
+        entries = plan.entries(day)
+        placed = place(plan, entries, bankrolls, adviser.advise(turns) if adviser else None, turns.start)
+        stakes, offers = placed.stake_cents, plan.queue.offer.take(entries)
+        profits = profit_cents(stakes, payouts.unit_return.take(offers))
         staked, profit = stakes.sum(axis=0), profits.sum(axis=0)
         bankrolls.open_cents += staked
 
-        # On nearly every day all the results count together; a suspended game's comes later.
-        counts_at = payouts.counts_at[queue.offer]
-        distinct = np.unique(counts_at[~np.isnan(queue.edge)].view(np.int64)).view(counts_at.dtype)
-        for moment in distinct:
-            if len(distinct) == 1:
+        for moment in moments_of[day]:
+            if len(moments_of[day]) == 1:
                 due = np.stack([staked, profit])
             else:
-                due = (np.stack([stakes, profits]) * (counts_at == moment).take(plan.selection_of, axis=1)).sum(axis=1)
+                due = (np.stack([stakes, profits]) * (payouts.counts_at.take(offers) == moment)).sum(axis=1)
             waiting[moment] = waiting.get(moment, 0) + due
         yield placed, staked, profit

@@ -1,8 +1,8 @@
 """Which side an agent leans to in each game, and in which window. Money and advice play no part yet.
 
-1. Price both sides by the agent's own probability.
-2. Settle which turn decides each game: the morning's, unless there is no price or the agent waits.
-   With the window `any`, it is the first at which steps 3 and 4 leave a bet that clears the threshold, or the last.
+1. Settle which turn decides each game: the morning's, unless there is no price or the agent waits.
+   With the window `any`, it is the first at which steps 2 to 4 leave a bet that clears the threshold, or the last.
+2. Price both sides by the agent's own probability.
 3. Take the side with the best edge, or the one that a control, a strategy or an outside agent names.
 4. Give it the first reason that stands against it: an offer rail, a missing input or one of the agent's own rules.
 
@@ -10,8 +10,8 @@ The edge threshold comes later, with the stake. So agents that differ only in th
 lean alike, and the work is done once for them all.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,12 +20,12 @@ from numpy.typing import NDArray
 from agents.custom import Answer, Failure, Pick
 from agents.definition import Agent
 from agents.engine.anticipation import waits
-from agents.engine.board import BOTH_SIDES, Board, Prices
+from agents.engine.board import BOTH_SIDES, Board, Prices, T
 from agents.engine.controls import backs_away
 from agents.engine.forecasts import seen_by
 from agents.engine.preferences import filter_fault, own_probability, preferences
 from agents.engine.rails import EDGE_BLIND, OFFER_RAILS, Bet
-from agents.engine.reasons import PICK, first_reason
+from agents.engine.reasons import PICK, add_reasons, first_reason
 from agents.strategies.answers import ask_strategy
 from models.arrays import Floats, Mask
 from models.forecaster import OTHER_BOOKS
@@ -51,6 +51,23 @@ class Candidates(NamedTuple):
     named_cents: Floats  # a stake that came with the pick, or NaN
     notes: dict[int, str]  # by turn
     answers: Mapping[int, Answer]  # by turn
+
+
+class Turns(NamedTuple):
+    """Some of a board's turns, with one market's prices in those alone."""
+
+    turn: NDArray[np.intp]
+    prices: Prices
+    kept: dict[Hashable, Any]
+
+    @classmethod
+    def of(cls, prices: Prices, turn: NDArray[np.intp]) -> "Turns":
+        return cls(turn, Prices._make(values.take(turn, axis=1) for values in prices), {})
+
+    def once(self, key: Hashable, work_out: Callable[[], T]) -> T:
+        if key not in self.kept:
+            self.kept[key] = work_out()
+        return self.kept[key]
 
 
 class Taste(NamedTuple):
@@ -87,49 +104,24 @@ def select(
 ) -> Candidates:
     """`picks` are an outside agent's or a strategy's, by turn. With None, a strategy is asked for them."""
     board = seen_by(board, agent.forecaster)
-    prices = board.prices(agent.market, agent.shopping)
-    probability = own_probability(agent, board, prices.model_probability, prices.market_probability)
-    edge = expected_return(probability, prices.push_probability, prices.price)
-    kind: Hashable = "taste", agent.market, agent.shopping, agent.sides, agent.min_price, agent.max_price
-    taste = _taste(agent, board, prices) if agent.filter else board.once(kind, lambda: _taste(agent, board, prices))
-    is_second = backs_away(agent, board, prices) if agent.is_control else _best_side(agent, edge, taste)
-    is_priced = (prices.offer[0] >= 0) | (prices.offer[1] >= 0)
-    undecided = undecided & board.turns_of(agent)
-    if agent.challenger:
-        # The other books have a view only where enough of them have a price.
-        can_play = ~np.isnan(prices.model_probability).all(axis=0) if agent.forecaster == OTHER_BOOKS else is_priced
-        undecided &= np.isin(board.bets, board.bets[undecided & can_play])
-
-    if agent.outside:
-        is_ready = np.isin(np.arange(len(undecided)), list(picks or {}))
-    else:
-        is_ready = (is_priced | board.column("has_started").astype(bool)) & (agent.window != "late")
-    if agent.window == "anticipate":
-        bets_now = (is_second != BOTH_SIDES) & taste.suits & (edge >= agent.min_edge)
-        bets_now &= np.fmax(edge, prices.edge_before_trust) <= agent.max_edge
-        is_ready &= ~waits(agent, board, prices, bets_now) | board.column("has_started").astype(bool)
-    turn = np.flatnonzero(undecided) if agent.window == "any" else _deciding_turns(agent, board, undecided, is_ready)
+    deciding = _deciding(agent, board, undecided, picks)
+    turn, prices = deciding.turn, deciding.prices
+    probability, edge, taste, is_second = _lean(agent, board, deciding)
 
     answers = (picks or {}) if agent.outside or agent.strategy else {}
-    if fault := filter_fault(agent, board):
+    if fault := agent.filter and filter_fault(agent, board):
         answers = dict.fromkeys(turn.tolist(), Failure(fault))
     elif agent.strategy and picks is None and not is_paused:
-        answers = ask_strategy(agent, board, prices, probability, turn[is_priced[turn]].tolist())
+        whole = board.prices(agent.market, agent.shopping)
+        believed = own_probability(agent, board, whole.model_probability, whole.market_probability)
+        answers = ask_strategy(agent, board, whole, believed, turn[(prices.offer >= 0).any(axis=0)].tolist())
     named = _read_answers(agent, turn, answers)
-    side = np.where(named.side >= 0, named.side, is_second[turn]) if answers else is_second.take(turn).astype(np.intp)
-    cell = side * len(undecided) + turn
+    side = np.where(named.side >= 0, named.side, is_second) if answers else is_second.astype(np.intp)
+    cell = side * len(turn) + np.arange(len(turn))
     offer = prices.offer.take(cell)
 
-    kind = (
-        "bets",
-        agent.market,
-        agent.shopping,
-        agent.is_control,
-        agent.names_its_picks,
-        agent.needs_starters,
-        is_paused,
-    )
-    bet, standing = board.once(kind, lambda: _every_bet(agent, board, prices, is_paused))
+    kind = "bets", agent.is_control, agent.names_its_picks, agent.needs_starters, is_paused
+    bet, standing = deciding.once(kind, lambda: _every_bet(agent, board, deciding, is_paused))
     if answers and (is_named := ~np.isnan(named.probability)).any():
         probability, before_trust = probability.copy(), prices.edge_before_trust.copy()
         probability.put(cell[is_named & (offer >= 0)], named.probability[is_named & (offer >= 0)])
@@ -137,23 +129,19 @@ def select(
         edge = expected_return(probability, prices.push_probability, prices.price)
         bet = bet._replace(edge_before_trust=before_trust)
     bet = bet._replace(edge=edge, max_edge=agent.max_edge)
-    against = {
-        name: np.broadcast_to(rail.refuses(bet), edge.shape).take(cell)
-        for name, rail in OFFER_RAILS.items()
-        if name not in EDGE_BLIND
-    }
+    against = {name: rail.refuses(bet) for name, rail in OFFER_RAILS.items() if name not in EDGE_BLIND}
     against["agent_error"] = named.failed
     if agent.names_its_picks and not agent.is_control:
         # Where it named no bet, there is none for a rail to call too good.
         against["edge_too_large"] &= named.side >= 0
         against["no_pick"] = named.side < 0
+    add_reasons(reasons := np.maximum(standing, taste.reason), against)
     news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
-    reason = np.maximum(np.maximum(standing, taste.reason).take(cell), first_reason(against))
-    price, chance, edge = prices.price.take(cell), probability.take(cell), edge.take(cell)
+    reason, price, chance, edge = reasons.take(cell), prices.price.take(cell), probability.take(cell), edge.take(cell)
     found: list[Any] = [turn, side, offer, reason, price, chance, edge, news, named.cents]
     if agent.window == "any":
         is_last = board.column("is_last") if "is_last" in board.turns else board.is_late
-        decides = ((reason == PICK) & (edge >= agent.min_edge)) | bet.has_started[turn] | is_last[turn]
+        decides = ((reason == PICK) & (edge >= agent.min_edge)) | bet.has_started | is_last[turn]
         taken = np.searchsorted(turn, _first_of_each_bet(board, turn[decides]))
         found = [values[taken] for values in found]
     return Candidates._make([*found, named.notes, answers])
@@ -164,14 +152,66 @@ def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
     return None if picks is None else {turn: pick for (whose, turn), pick in picks.items() if whose == row}
 
 
-def _taste(agent: Agent, board: Board, prices: Prices) -> Taste:
-    dislikes = preferences(agent, board, prices)
-    reason = first_reason(dislikes)
-    return Taste(reason == PICK, ~dislikes["wrong_side"], reason)
+def _deciding(agent: Agent, board: Board, undecided: Mask, picks: Mapping[int, Answer] | None) -> Turns:
+    """The turns that it decides, or with the window `any`, all that it may. Only waiting rests on its own view."""
+
+    def work_out(is_waiting: Any = np.False_) -> Turns:
+        prices, has_started = board.prices(agent.market, agent.shopping), board.column("has_started").astype(bool)
+        is_priced, left = (prices.offer >= 0).any(axis=0), undecided & board.turns_of(agent)
+        if agent.challenger:
+            # The other books have a view only where enough of them have a price.
+            has_view = ~np.isnan(prices.model_probability).all(axis=0) if agent.forecaster == OTHER_BOOKS else is_priced
+            left &= np.isin(board.bets, board.bets[left & has_view])
+        if agent.window == "any":
+            return Turns.of(prices, np.flatnonzero(left))
+        if agent.outside:
+            is_ready = np.isin(np.arange(len(left)), list(picks or {}))
+        else:
+            is_ready = (is_priced | has_started) & (agent.window != "late")
+        return Turns.of(prices, _deciding_turns(agent, board, left, is_ready & (~is_waiting | has_started)))
+
+    if agent.window == "anticipate":
+        every = Turns(np.arange(len(undecided)), board.prices(agent.market, agent.shopping), {})
+        _, edge, taste, is_second = _lean(agent, board, every)
+        bets_now = (is_second != BOTH_SIDES) & taste.suits & (edge >= agent.min_edge)
+        bets_now &= np.fmax(edge, every.prices.edge_before_trust) <= agent.max_edge
+        return work_out(waits(agent, board, every.prices, bets_now))
+    kind = "deciding", agent.market, agent.shopping, agent.window, agent.challenger, undecided.tobytes()
+    return work_out() if agent.outside else board.once(kind, work_out)
 
 
-def _every_bet(agent: Agent, board: Board, prices: Prices, is_paused: bool) -> tuple[Bet, NDArray[np.uint8]]:
-    """Both sides of every turn, as yet without an edge, and the first reason against each that needs none."""
+def _lean(agent: Agent, board: Board, turns: Turns) -> tuple[Floats, Floats, Taste, Mask]:
+    """Both sides' probability, edge and fit, and for each turn whether it leans to the second."""
+    prices = turns.prices
+    probability = own_probability(agent, board, prices.model_probability, prices.market_probability, turns.turn)
+    edge = expected_return(probability, prices.push_probability, prices.price)
+    work_out = partial(_taste, agent, board, turns.turn)
+    taste = (
+        work_out() if agent.filter else turns.once(("taste", agent.sides, agent.min_price, agent.max_price), work_out)
+    )
+    if agent.is_control:
+        return (
+            probability,
+            edge,
+            taste,
+            backs_away(agent, board, board.prices(agent.market, agent.shopping))[turns.turn],
+        )
+    return probability, edge, taste, _best_side(agent, edge, taste)
+
+
+def _taste(agent: Agent, board: Board, turn: NDArray[np.intp]) -> Taste:
+    dislikes = preferences(agent, board, board.prices(agent.market, agent.shopping))
+    reason = first_reason(dislikes).take(turn, axis=1)
+    return Taste(reason == PICK, ~dislikes["wrong_side"].take(turn, axis=1), reason)
+
+
+def _every_bet(agent: Agent, board: Board, turns: Turns, is_paused: bool) -> tuple[Bet, NDArray[np.uint8]]:
+    """Both sides of the turns, as yet without an edge, and the first reason against each that needs none."""
+
+    def column(name: str) -> NDArray[Any]:
+        return board.column(name)[turns.turn]
+
+    prices = turns.prices
     unknown: Any = None
     bet = Bet(
         price=prices.price,
@@ -181,11 +221,11 @@ def _every_bet(agent: Agent, board: Board, prices: Prices, is_paused: bool) -> t
         is_contradicted=prices.is_contradicted,
         edge=unknown,
         edge_before_trust=prices.edge_before_trust,
-        moment=board.column("moment"),
-        starts_at=board.column("starts_at"),
-        has_started=board.column("has_started").astype(bool),
-        starter_changed_at=board.column("starter_changed_at"),
-        last_game_missing=board.column("last_game_missing").astype(bool),
+        moment=column("moment"),
+        starts_at=column("starts_at"),
+        has_started=column("has_started").astype(bool),
+        starter_changed_at=column("starter_changed_at"),
+        last_game_missing=column("last_game_missing").astype(bool),
         max_edge=unknown,
         is_control=agent.is_control,
         is_paused=is_paused,
@@ -193,7 +233,7 @@ def _every_bet(agent: Agent, board: Board, prices: Prices, is_paused: bool) -> t
     against = {name: rail.refuses(bet) for name, rail in OFFER_RAILS.items() if name in EDGE_BLIND} | {
         "no_price": prices.offer < 0,
         "no_forecast": np.isnan(prices.model_probability) & (not agent.names_its_picks),
-        "starter_unannounced": ~board.column("starters_announced").astype(bool) & agent.needs_starters,
+        "starter_unannounced": ~column("starters_announced").astype(bool) & agent.needs_starters,
     }
     return bet, first_reason(against)
 
@@ -202,7 +242,7 @@ def _best_side(agent: Agent, edge: Floats, taste: Taste) -> Mask:
     """True for the second side. One that it could bet comes first, then one of its kind, then the larger edge."""
     could_bet = taste.suits & (edge >= min(agent.min_edge, 0))
     is_priced = ~np.isnan(edge)
-    standing = could_bet.view(np.uint8) + (is_priced & taste.is_its_kind) + is_priced
+    standing = could_bet.view(np.uint8) + (is_priced & taste.is_its_kind).view(np.uint8) + is_priced.view(np.uint8)
     return (standing[1] > standing[0]) | ((standing[1] == standing[0]) & (edge[1] > edge[0]))
 
 

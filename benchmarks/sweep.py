@@ -11,7 +11,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +28,7 @@ from benchmarks.harness import arena_on, backtested, measure_with_postgres, rele
 from benchmarks.peers import plain
 
 GRID = Path(__file__).parents[1] / "docs/examples/sweep.toml"
-ON_DASK, WORKER_MB = 5000, 700
+ON_DASK, WORKER_MB = 30_000, 600
 
 
 def main() -> None:
@@ -40,19 +40,20 @@ def main() -> None:
 
 
 def beside_the_release() -> None:
-    """Whole commands in one process, so that the CPU, Postgres's included, is all counted."""
+    """Whole commands, in one process and in two. Their CPU includes Postgres's."""
     with tempfile.TemporaryDirectory() as folder:
         apart, alone = Path(folder) / "apart.toml", Path(folder) / "alone.toml"
         trusts = [0.2 + i / 2500 for i in range(2000)]
         apart.write_text(f'trust = {trusts}\nsizing = "kelly"\nmin_edge = 0.02')
         alone.write_text('trust = [0.2, 1.0]\nsizing = "kelly"\nmin_edge = 0.02')
+        grids = {"the example": GRID, "2,000 trusts": apart, "2 trusts": alone}
         for label, stored, code in (("Release 0.2.0", released, release()), ("This code", backtested, {})):
             with stored() as url:
                 # A kept database's forecasts are made again if the code has changed since.
                 measure_with_postgres(url, "sweep", alone, "--seasons", "2012-2019", "--jobs", 1, **code)
-                for name, grid in {"the example": GRID, "2,000 trusts": apart, "2 trusts": alone}.items():
-                    run = measure_with_postgres(url, "sweep", grid, "--seasons", "2012-2019", "--jobs", 1, **code)
-                    print(f"{label}, {name}: {run}\n  {run.output.splitlines()[-2]}")
+                for (name, grid), jobs in product(grids.items(), (1, 2)):
+                    run = measure_with_postgres(url, "sweep", grid, "--seasons", "2012-2019", "--jobs", jobs, **code)
+                    print(f"{label}, {name}, --jobs {jobs}: {run}\n  {run.output.splitlines()[-2]}")
 
 
 def on_dask(board: Board, results: pd.DataFrame) -> None:
@@ -65,7 +66,7 @@ def on_dask(board: Board, results: pd.DataFrame) -> None:
         with LocalCluster(host="127.0.0.1", dashboard_address=None, **limits) as cluster:
             with on_cluster(cluster.scheduler_address):
                 sweep(Grid(agents[:200], ["trust"], []), board, results)  # the workers import the package
-                for count in (200, 1000, ON_DASK):
+                for count in (200, 1000, 5000, *[ON_DASK] * (workers > 1)):
                     began = time.perf_counter()
                     swept = sweep(Grid(agents[:count], ["trust"], []), board, results)
                     print(f"{count:,} unshared agents, {workers} Dask workers: {time.perf_counter() - began:.1f} s")

@@ -46,7 +46,7 @@ def sweep(
 
     from agents.roster import agent_toml
     from arena.research.sweep import contest
-    from arena.research.sweep.batches import on_cluster
+    from arena.research.sweep.batches import on_cluster, workers_starting
     from arena.research.sweep.grid import read_grid
     from arena.research.sweep.surface import named_axes, telling_axes
     from arena.research.sweep.verdict import verdict
@@ -58,7 +58,8 @@ def sweep(
     for remark in combinations.remarks:
         say(remark)
     with opened_arena() as arena, on_cluster(cluster):
-        history = load_board(arena, years, is_what_if, combinations.agents)
+        with workers_starting(combinations.agents, jobs or -1):
+            history = load_board(arena, years, is_what_if, combinations.agents)
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
         count_trials(arena.conn, combinations.agents, history.seasons)
         if swept.winner:

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from arena.context import Reporter
 
 # A batch is wide enough to drown Python's overhead, and narrow enough for a day's arrays to stay in the cache.
-BATCH_AGENTS = 2600
-# Each distinct selection holds about 0.3 MB while a season is played.
-BATCH_SELECTIONS = 1000
+BATCH_AGENTS = 5200
+# Each distinct selection holds about 0.04 MB while a season is played.
+BATCH_SELECTIONS = 2600
 SMALL_GRID = 100
 CLUSTER_TIMEOUT_SECONDS = 10
 
@@ -38,11 +38,9 @@ def play_batches(
 ) -> Totals:
     """Totals as stretches of days by agents. `cuts` are the stretches' first days, in order and from 0."""
     seasons = _seasons(agents, board, results)
-    # Starting processes takes longer than playing a small grid.
-    workers = jobs if len(agents) > SMALL_GRID else None
-    batches = _batches(agents, effective_n_jobs(workers))
+    run = _parallel(agents, jobs)
+    batches = _batches(agents, effective_n_jobs(run.n_jobs))
     totals = Totals(*(np.zeros((len(cuts), len(agents)), np.int64) for _ in Totals._fields))
-    run = Parallel(n_jobs=workers, return_as="generator", batch_size=1, max_nbytes=None)
     played = run(delayed(play_batch)([agents[i] for i in batch], seasons, cuts) for batch in batches)
     for batch, part in zip(reporter.track(batches, f"Playing {len(agents):,} agents"), played, strict=True):
         for whole, values in zip(totals, part, strict=True):
@@ -58,6 +56,23 @@ def play_batch(agents: Sequence[Agent], seasons: Sequence[tuple[Board, Payouts]]
         for whole, values in zip(totals, on_the_day, strict=True):
             whole[stretch] += values
     return totals
+
+
+@contextmanager
+def workers_starting(agents: Sequence[Agent], jobs: int) -> Iterator[None]:
+    """While this block runs, the processes that will play these agents start and load their libraries."""
+    run = _parallel(agents, jobs)
+    started = run(delayed(play_batch)([], [], np.arange(0)) for _ in range(effective_n_jobs(run.n_jobs)))
+    try:
+        yield
+    finally:
+        list(started)
+
+
+def _parallel(agents: Sequence[Agent], jobs: int) -> Parallel:
+    # Starting processes takes longer than playing a small grid.
+    workers = jobs if len(agents) > SMALL_GRID else None
+    return Parallel(n_jobs=workers, return_as="generator", batch_size=1, max_nbytes=None)
 
 
 @contextmanager
@@ -94,8 +109,13 @@ def _seasons(agents: Sequence[Agent], board: Board, results: pd.DataFrame) -> li
     features = board.features.filter(sorted({name for read in reads for name in read or ()}))
     if None in reads or any(agent.strategy for agent in agents):
         offers, features = board.offers, board.features
-    slim = Board.build(board.turns.drop(columns=["contributions", "news_reason"]), offers, features)
-    return [(season, payouts_of(season, results)) for season in map(slim.part, slim.seasons)]
+    turns = board.turns.filter(regex="^(?!contributions|news_reason)")
+    slim = Board.build(turns, offers, features)
+    payouts, seasons = payouts_of(slim, results), []
+    for season in slim.seasons:
+        is_its_own = slim.offers.turn.between(season.start, season.stop - 1).to_numpy()
+        seasons.append((slim.part(season), Payouts._make(values[is_its_own] for values in payouts)))
+    return seasons
 
 
 def _batches(agents: Sequence[Agent], workers: int) -> list[NDArray[np.intp]]:

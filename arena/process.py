@@ -26,5 +26,12 @@ def tune_process() -> None:
 
 
 def hide_scikit_learn() -> None:
-    """XGBoost loads it where it can, and it loads most of SciPy. Users' code has processes of its own, and finds it."""
-    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+    """From XGBoost alone, which loads it where it can, and most of SciPy with it. Users' code has its own processes."""
+    sys.meta_path.insert(0, _NotForXGBoost())
+
+
+class _NotForXGBoost:
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        is_loading = "xgboost" in sys.modules and not hasattr(sys.modules["xgboost"], "__version__")
+        if name == "sklearn" and is_loading:
+            raise ModuleNotFoundError(name=name)

@@ -142,8 +142,6 @@ def _onnx_model(may_download: bool) -> Callable[[list[str]], Vectors]:
 
 
 def _sentence_transformer(name: str, may_download: bool) -> Callable[[list[str]], Vectors]:
-    if sys.modules.get("sklearn", sys) is None:  # a command hides it from XGBoost
-        del sys.modules["sklearn"]
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:

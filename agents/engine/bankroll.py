@@ -61,8 +61,13 @@ class Bankrolls:
 
         bankrolls = cls.fresh(len(names))
         bankrolls.open_cents += by_agent(earlier, earlier.stake_cents)
-        for _, settled in earlier[counted].groupby(counts_at[counted]):
-            collect(bankrolls, by_agent(settled, settled.stake_cents), by_agent(settled, settled.profit_cents))
+        by_day = earlier[counted].groupby([counts_at[counted], "agent"])
+        stakes, profits = (
+            by_day[cents].sum().unstack(fill_value=0).reindex(columns=names, fill_value=0).to_numpy(float)
+            for cents in ("stake_cents", "profit_cents")
+        )
+        for stake_cents, profit_cents in zip(stakes, profits, strict=True):
+            collect(bankrolls, stake_cents, profit_cents)
         bankrolls.staked_cents, bankrolls.picks = (
             by_agent(today, today.sized_cents),
             by_agent(today, 1).astype(np.int16),

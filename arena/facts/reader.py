@@ -70,6 +70,13 @@ def read_games(
     return read_frame(conn, query, _chosen(moment, seasons, game_ids))
 
 
+def games_over(conn: Connection, season: int, after: datetime | None, moment: datetime) -> list[str]:
+    """The season's games that came to count as finished or called off between the two moments."""
+    query = f"""SELECT game_id FROM ({PAST_GAMES}) past
+                WHERE season = %s AND over_at > coalesce(%s::timestamptz, '-infinity') AND over_at <= %s"""
+    return [game_id for (game_id,) in conn.execute(query, [int(season), after, moment])]
+
+
 def read_starts(conn: Connection, season: int) -> pd.Series:
     """Each game's first pitch, by its id. The schedule is known at every moment."""
     starts = read_frame(conn, "SELECT game_id, starts_at FROM games WHERE season = %s", [int(season)])

@@ -9,11 +9,13 @@ from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.lookback import lookback
 from arena.facts.reader import read_facts, read_games
-from arena.forecasts.cache import cached, facts_digest
+from arena.forecasts.cache import cached_by_game, facts_digest
 from arena.seasons import name_seasons
 from features.build import build_features
 from features.facts import CALLED_OFF, OVER_AFTER, Facts
 from memory.frames import read_frame
+
+TURN_ORDER = ["game_date", "moment", "game_id"]
 
 
 def finished_games(arena: Arena, seasons: Sequence[int]) -> pd.DataFrame:
@@ -31,12 +33,16 @@ def finished_games(arena: Arena, seasons: Sequence[int]) -> pd.DataFrame:
 def season_features(arena: Arena, season: int) -> pd.DataFrame:
     """game_id, window, moment, game_date and every feature."""
 
-    def build() -> pd.DataFrame:
+    def build(game_ids: list[str]) -> pd.DataFrame:
         facts = read_facts(arena.conn, lookback(season), arena.now())
         asks = _past_turns(arena, facts, season, arena.now())
+        asks = asks[asks["game_id"].isin(game_ids)]
         return asks.join(build_features(facts, asks))
 
-    return cached(arena.conn, f"features {season}", facts_digest(arena.conn, lookback(season), arena.now()), build)
+    def inputs(then: Arena) -> str:
+        return facts_digest(then.conn, lookback(season), then.now())
+
+    return cached_by_game(arena, f"features {season}", season, inputs, build, TURN_ORDER)
 
 
 def live_moments(arena: Arena, season: int) -> pd.DataFrame:
@@ -66,4 +72,4 @@ def _past_turns(arena: Arena, facts: Facts, season: int, now: datetime) -> pd.Da
         pd.DataFrame({"window": window, "moment": moment, "game_date": games["game_date"]}).reset_index()
         for window, moment in windows.items()
     ]
-    return pd.concat(turns, ignore_index=True).sort_values(["game_date", "moment", "game_id"], ignore_index=True)
+    return pd.concat(turns, ignore_index=True)

@@ -1,7 +1,7 @@
 """Forecasts, each from the fit that was in force on its game's day."""
 
 from datetime import date, datetime
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
 from arena.facts.my_tables import tables_state
 from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters, read_starts
-from arena.forecasts.cache import cached, digest, facts_digest, frames_digest
+from arena.forecasts.cache import cached, cached_by_game, digest, facts_digest, frames_digest
 from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from arena.forecasts.my_columns import with_my_columns
@@ -98,6 +98,11 @@ def forecasts_digest(arena: Arena, season: int, name: str) -> str:
     return digest(recipe_digest(name), facts, tables, prices, imported, house)
 
 
+def priced_digest(arena: Arena, season: int, name: str) -> str:
+    """`forecasts_digest`, with the prices of the same games."""
+    return digest(quotes_states(arena.conn, [season], arena.now()), forecasts_digest(arena, season, name))
+
+
 def whose(name: str) -> str:
     return "" if name == HOUSE else f" by {name}"
 
@@ -115,7 +120,7 @@ def past_for(arena: Arena, name: str, season: int, moment: datetime, live: bool 
 
     def closes() -> pd.DataFrame:
         years = _remembered(season) if forecaster_named(name).corrects_house else []
-        known = [_closes(arena, *priced) for priced in quotes_states(arena.conn, years, arena.now()).items()]
+        known = [_closes(arena, year) for year in quotes_states(arena.conn, years, arena.now())]
         return pd.concat(known).loc[lambda rows: rows["result_known_at"] <= moment] if known else pd.DataFrame()
 
     def starters(*game_ids: str) -> pd.DataFrame:
@@ -131,21 +136,21 @@ def _remembered(season: int) -> list[int]:
     return [season - 1, season]
 
 
-def _closes(arena: Arena, season: int, quotes_digest: object) -> pd.DataFrame:
+def _closes(arena: Arena, season: int) -> pd.DataFrame:
     """A season of `Past.closes`. Only the running season's changes, once a day."""
 
-    def make() -> pd.DataFrame:
-        games = read_games(arena.conn, arena.now(), seasons=[season])
+    def make(game_ids: list[str]) -> pd.DataFrame:
+        games = read_games(arena.conn, arena.now(), game_ids=game_ids)
         games = games[(games["result_known_at"] <= arena.now()) & (games["status"] == "final")]
-        quotes = read_quotes(arena.conn, arena.now(), seasons=[season], last=CLOSING_MINUTES)
+        quotes = read_quotes(arena.conn, arena.now(), game_ids=game_ids, last=CLOSING_MINUTES)
         last = books_first(closing_quotes(quotes[quotes["market"] == "moneyline"], games), ["game_id"])
         close = last.assign(close=devig(last["first_price"], last["second_price"])).groupby("game_id")["close"].mean()
         house = season_forecasts(arena, season).query("window == 'late'").set_index("game_id")["home_win_probability"]
         rows = games[["game_id", "result_known_at", "home", "away", "home_pitcher", "away_pitcher"]]
-        rows = rows.join(close, "game_id").join(house.rename("house"), "game_id").dropna(subset=["close", "house"])
-        return rows.sort_values(["result_known_at", "game_id"], ignore_index=True)
+        return rows.join(close, "game_id").join(house.rename("house"), "game_id").dropna(subset=["close", "house"])
 
-    return cached(arena.conn, f"closes {season}", digest(quotes_digest, forecasts_digest(arena, season, HOUSE)), make)
+    inputs = partial(priced_digest, season=season, name=HOUSE)
+    return cached_by_game(arena, f"closes {season}", season, inputs, make, ["result_known_at", "game_id"])
 
 
 def ask(arena: Arena, rows: pd.DataFrame, name: str, live: bool = True) -> pd.DataFrame:

@@ -52,6 +52,8 @@ def check_quotes(conn: Connection, quotes: pd.DataFrame, report: Report) -> pd.D
 def _beside(quotes: pd.DataFrame, others: pd.DataFrame, market: str, value: str) -> pd.Series:
     """For each quote, a value from its game's other quotes: its own book's, or else the median book's."""
     others = others.loc[others["market"] == market, ["game_id", "book", value]].astype({value: float})
+    if others.empty:
+        return pd.Series(np.nan, quotes.index)
     own = quotes[["game_id", "book"]].join(others.groupby(["game_id", "book"])[value].median(), ["game_id", "book"])
     return own[value].fillna(quotes["game_id"].map(others.groupby("game_id")[value].median()).astype(float))
 

@@ -142,7 +142,8 @@ def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
             f"row {quote.row} is {quote.game_id}, {quote.market.replace('_', ' ')}: {first}{line} at "
             f"{american_text(quote.first_price)}, {second} at {american_text(quote.second_price)}"
         )
-    games = read_frame(conn, "SELECT game_id, season FROM games WHERE NOT is_postseason AND status = 'final'")
+    query = "SELECT game_id, season FROM games WHERE season = ANY(%s::int[]) AND NOT is_postseason AND status = 'final'"
+    games = read_frame(conn, query, [list({game_id[:4] for game_id in quotes["game_id"].unique().tolist()})])
     played = games["season"].value_counts()
     priced = quotes[["game_id", "market"]].drop_duplicates().merge(games, on="game_id")
     for season, its in priced.groupby("season"):

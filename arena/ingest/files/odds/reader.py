@@ -33,7 +33,7 @@ from models.markets.prices import american_text
 NOT_FOR_REAL = r"s|a|e|spring.*|pre.?season|exhibition|all.?star.*"
 WHOLE_GAME = r"|0|fg|ft|game|match|full.*|whole.*"
 FULL_GAME = ("moneyline", "run_line", "total")
-BATCH_CELLS, BATCH_GAMES = 400_000, 500
+BATCH_CELLS, BATCH_QUOTES = 400_000, 50_000
 STORED = ["game_id", "book", "market", "known_at", "line", "first_price", "second_price"]
 KEPT = [*STORED, "stamp", "starts_at", "row", "kind"]
 
@@ -132,7 +132,7 @@ def right_way_round(quotes: pd.DataFrame) -> pd.DataFrame:
 
 def _store(conn: Connection, quotes: pd.DataFrame, report: Report) -> None:
     report.matched, source = len(quotes), PurePath(report.file).name
-    batches = pd.factorize(quotes["game_id"], sort=True)[0] // BATCH_GAMES
+    batches = quotes["game_id"].map(quotes["game_id"].value_counts().sort_index().cumsum() // BATCH_QUOTES)
     for _, batch in quotes.groupby(batches):
         report.changed += store_quotes(conn, batch.assign(quoted_at=batch["known_at"], source=source))
     for quote in quotes.drop_duplicates("market").itertuples():

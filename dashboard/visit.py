@@ -26,9 +26,11 @@ COLOURS = (
     *("#7fa81b", "#a8693a", "#5a5fd6", "#f08a7a", "#3d8a80", "#b23f8c", "#6fb1e8", "#8d8a3a"),
 )
 CONTROL_GREY = "#8b929c"
+NOW = "nullif(current_setting('arena.now', true), '')::timestamptz"
 # Where there is a league, a visitor reads other views than the owner, and they show more at each first pitch.
-STATE = """SELECT concat_ws(' ', current_database(), pg_current_snapshot(), current_setting('search_path'),
-    (SELECT min(starts_at) FROM games WHERE starts_at > nullif(current_setting('arena.now', true), '')::timestamptz))"""
+# The date lets an index find the next one.
+STATE = f"""SELECT concat_ws(' ', current_database(), pg_current_snapshot(), current_setting('search_path'),
+    (SELECT min(starts_at) FROM games WHERE starts_at > {NOW} AND game_date >= {NOW}::date - 2))"""
 
 
 @dataclass

@@ -123,4 +123,5 @@ def _batches(agents: Sequence[Agent], workers: int) -> list[NDArray[np.intp]]:
     leaders, selection = alike(agents)
     needed = max(len(agents) / BATCH_AGENTS, len(leaders) / BATCH_SELECTIONS)
     count = min(workers * math.ceil(needed / workers), len(agents))
-    return np.array_split(np.argsort(selection, kind="stable"), count)
+    # Neighbours in a grid bet about as often, so selections are dealt out in turn and the batches take equally long.
+    return np.array_split(np.lexsort((selection, selection % count)), count)

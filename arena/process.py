@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import os
-import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # of glibc's malloc.h
 
@@ -23,15 +22,3 @@ def tune_process() -> None:
         set_option(M_TRIM_THRESHOLD, 128 << 20)
         # The end of a thread's own heap is never trimmed on request, and the service's jobs run in threads.
         set_option(M_ARENA_MAX, 1)
-
-
-def hide_scikit_learn() -> None:
-    """From XGBoost alone, which loads it where it can, and most of SciPy with it. Users' code has its own processes."""
-    sys.meta_path.insert(0, _NotForXGBoost())
-
-
-class _NotForXGBoost:
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        is_loading = "xgboost" in sys.modules and not hasattr(sys.modules["xgboost"], "__version__")
-        if name == "sklearn" and is_loading:
-            raise ModuleNotFoundError(name=name)

@@ -28,10 +28,9 @@ KEY = {"ODDS_API_KEY": "rehearsal-key"}
 SERVICE = """
 import sys, threading
 from datetime import datetime
-from arena.process import hide_scikit_learn, tune_process
+from arena.process import tune_process
 
 tune_process()  # as the command does
-hide_scikit_learn()
 
 from arena.service.heartbeat import Heartbeat
 from arena.service.serve import serve

@@ -6,12 +6,11 @@ import signal
 import sys
 
 from arena.errors import ArenaError
-from arena.process import hide_scikit_learn, tune_process
+from arena.process import tune_process
 
 
 def main() -> None:
     tune_process()
-    hide_scikit_learn()
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as `nohup` leaves a hang-up
             signal.signal(stop, _leave)

@@ -2,15 +2,16 @@ import subprocess
 import sys
 
 SCRIPT = """
-import sys
-from arena.process import hide_scikit_learn
-hide_scikit_learn()
-import xgboost
-assert "sklearn" not in sys.modules and "scipy.stats" not in sys.modules
-from importlib.util import find_spec
-assert find_spec("sklearn")
+from arena.cli import main
+
+def command():
+    import xgboost
+    assert xgboost.XGBClassifier(max_depth=2).get_params()["max_depth"] == 2
+
+main._run = command
+main.main()
 """
 
 
-def test_a_command_loads_xgboost_without_scikit_learn_which_all_else_still_finds():
+def test_a_forecaster_in_a_commands_process_can_use_xgboosts_scikit_learn_wrappers():
     subprocess.run([sys.executable, "-c", SCRIPT], check=True)

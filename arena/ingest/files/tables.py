@@ -182,6 +182,9 @@ def _plain_csv(file: File, separator: str, start: int, width: int) -> pa.Table |
     data, names = _csv_data(file), list(map(str, range(width)))
     if b'"' in data:
         return None
+    # Before reading, since Arrow fills out every blank line to the whole width.
+    if (data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") - start) * width > MAX_CELLS:
+        raise too_large(file.name, f"{MAX_CELLS:,} cells")
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
@@ -191,8 +194,6 @@ def _plain_csv(file: File, separator: str, start: int, width: int) -> pa.Table |
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) * width > MAX_CELLS:
-        raise too_large(file.name, f"{MAX_CELLS:,} cells")
     columns = [column.combine_chunks() for column in table.columns]
     if any(np.max(pyarrow.compute.binary_length(it).to_numpy(), initial=0) > csv.field_size_limit() for it in columns):
         return None

@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 
 import pandas as pd
+import pytest
 
 from arena.errors import ArenaError
 from arena.ingest.files.packing import File
@@ -32,3 +33,11 @@ def test_a_csv_that_is_read_at_once_gives_what_it_does_row_by_row():
         by_row = replace(sheet, at_once=lambda start, width: None)
         assert cells_or_refusal(sheet, start).equals(cells_or_refusal(by_row, start)), (data, start)
     assert quick > 75
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r", b"\r\n"])
+def test_a_small_file_of_too_many_cells_is_refused_before_they_are_laid_out(end, monkeypatch):
+    monkeypatch.delattr("pyarrow.csv.read_csv")
+    [sheet] = read_sheets(File.of("wide.csv", b"a," * 499 + b"a" + end * 40_002))
+    with pytest.raises(ArenaError, match="is past the limit of 20,000,000 cells"):
+        sheet.cells(1, 500)

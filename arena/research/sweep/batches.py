@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,7 +66,9 @@ def workers_starting(agents: Sequence[Agent], jobs: int) -> Iterator[None]:
     try:
         yield
     finally:
-        list(started)
+        # Ctrl-C stops the workers too, and their error must not take its place. Any other comes again when they play.
+        with suppress(Exception):
+            list(started)
 
 
 def _parallel(agents: Sequence[Agent], jobs: int) -> Parallel:

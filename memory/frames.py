@@ -9,9 +9,6 @@ import psycopg
 import pyarrow as pa
 import pyarrow.csv
 from psycopg import sql
-from psycopg.abc import PQGen
-from psycopg.generators import copy_from
-from psycopg.pq.abc import PGconn
 
 Params = Sequence[Any] | Mapping[str, Any] | None
 
@@ -37,8 +34,10 @@ def read_frame(conn: psycopg.Connection[Any], query: str, params: Params = None)
     with conn.cursor() as cursor:
         cursor.execute(f"SELECT * FROM ({query}\n) q LIMIT 0".encode(), params)
         types = {column.name: ARROW_TYPES.get(column.type_display, pa.string()) for column in cursor.description or []}
-        with cursor.copy(f"COPY ({query}\n) TO STDOUT (FORMAT csv, HEADER)".encode(), params):
-            text = conn.wait(_copied_rows(conn.pgconn))
+        text = bytearray()
+        with cursor.copy(f"COPY ({query}\n) TO STDOUT (FORMAT csv, HEADER)".encode(), params) as copy:
+            for block in copy:
+                text += block
     table = pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(text)),
         pyarrow.csv.ReadOptions(use_threads=False),
@@ -53,14 +52,6 @@ def read_frame(conn: psycopg.Connection[Any], query: str, params: Params = None)
         ),
     )
     return table.to_pandas()
-
-
-def _copied_rows(pgconn: PGconn) -> PQGen[bytearray]:
-    """Iterating over a `Copy` would set up a wait for each row, which costs more than the row."""
-    text = bytearray()
-    while isinstance(row := (yield from copy_from(pgconn)), memoryview):
-        text += row
-    return text
 
 
 def copy_frame(conn: psycopg.Connection[Any], table: str, frame: pd.DataFrame) -> None:

@@ -25,6 +25,7 @@ from memory.lessons.rule import Lesson
 from memory.recall.similar import recall_in_memory
 from models.arrays import moments
 from models.markets.close import closes
+from models.markets.packed import Quotes
 
 
 class BacktestAdviser:
@@ -34,7 +35,7 @@ class BacktestAdviser:
         self,
         agents: Sequence[Agent],
         board: Board,
-        quotes: pd.DataFrame,
+        quotes: Quotes,
         results: pd.DataFrame,
         lesson_book: LessonBook | None,
         recalls: bool = True,

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from models.arrays import Floats
 from models.innings import MARGINS, TOTALS, Shape, club_rates, early_scores, final_scores
@@ -52,13 +53,26 @@ def implied_win(rows: pd.DataFrame, score: Score = Score.MARGIN) -> Floats:
 
 def _implied(sought: str, grid: Floats, rows: pd.DataFrame, score: Any, shape: Shape) -> Floats:
     """By bisection, since the probability rises with either number."""
-    given, wanted = _columns(rows), rows["probability"].to_numpy(float)
-    guess, step = np.full(len(rows), grid.mean()), np.ptp(grid) / 4
+    asked = _columns(rows) | {"score": np.broadcast_to(score, len(rows)), "wanted": rows["probability"].to_numpy(float)}
+    alike = _alike(*asked.values())  # the same few prices are hung again and again
+    firsts = np.unique(alike, return_index=True)[1]
+    given = {name: values[firsts] for name, values in asked.items()}
+    wanted = given.pop("wanted")
+    guess, step = np.full(len(wanted), grid.mean()), np.ptp(grid) / 4
     for _ in range(18):
-        found, _ = _chances(**given | {sought: guess}, score=score, shape=shape)
+        found, _ = _chances(**given | {sought: guess}, shape=shape)
         guess = guess + step * np.sign(wanted - found)
         step /= 2
-    return guess
+    return guess[alike]
+
+
+def _alike(*columns: Floats) -> NDArray[np.intp]:
+    """For each row, a number from zero up that it shares with those that equal it."""
+    numbers = np.zeros(len(columns[0]), np.intp)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(distinct) + codes)[0]
+    return numbers
 
 
 def _columns(rows: pd.DataFrame) -> dict[str, Floats]:

@@ -19,6 +19,7 @@ from models import forecasters
 from models.arrays import Floats
 from models.markets.declared import MARKETS
 from models.markets.offers import with_model
+from models.markets.packed import Quotes
 from models.markets.prices import expected_return
 
 HOUSE = "house"
@@ -36,7 +37,7 @@ class Past(NamedTuple):
     must then use only what was known by that moment, which `arena audit lookahead` checks."""
 
     facts: Callable[[], Facts]
-    quotes: Callable[..., pd.DataFrame]  # empty unless it `sees_prices`; given some game ids, theirs alone
+    quotes: Callable[..., Quotes]  # empty unless it `sees_prices`; given some game ids, theirs alone
     imported: Callable[[], pd.DataFrame] = pd.DataFrame  # the rows that were imported under its name
     # For one that `corrects_house`, the finished games that have a moneyline close, in the order of their results:
     # game_id, result_known_at, home, away, home_pitcher, away_pitcher, and the home club's chance by the `close` and
@@ -63,7 +64,7 @@ class Forecaster:
     version: int | str  # raise it when its answers change though neither its code nor the facts have
     predict: Callable[[bytes, pd.DataFrame, Past], pd.DataFrame]
     fit: Callable[[pd.DataFrame], bytes] | None = None
-    price: Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Floats] | None = None
+    price: Callable[[pd.DataFrame, pd.DataFrame, Quotes], Floats] | None = None
     sees_prices: bool = False
     corrects_house: bool = False  # its turns also hold the house's answer, and its past has `closes`
     tables: tuple[str, ...] = ()  # imported tables whose columns its turns also hold
@@ -77,7 +78,7 @@ class Forecaster:
             raise ValueError(f"{self.name} must give probabilities between 0 and 1, and totals above 0")
         return said
 
-    def priced(self, offers: pd.DataFrame, turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    def priced(self, offers: pd.DataFrame, turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
         """The offers with its probabilities and edges. The turns hold its answers."""
         offers = with_model(offers, turns)
         said = turns.reindex(columns=FORECASTS)

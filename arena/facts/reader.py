@@ -14,6 +14,8 @@ from arena.facts.kept import Kept, forget_kept, stored_frame
 from features.facts import RESULT_COLUMNS, Facts, Table
 from features.talent import forget_talent
 from memory.frames import read_frame
+from models.markets.offers import forget_judged
+from models.markets.packed import PackedQuotes, Part, Quotes
 
 CHOSEN_GAMES = "(season = ANY(%(seasons)s::smallint[]) OR games.game_id = ANY(%(game_ids)s::text[]))"
 GAME_COLUMNS = """game_id, season, game_date, game_number, starts_at, morning_at, late_at, home, away, park, is_night,
@@ -44,6 +46,13 @@ STARTERS_LINES = """
     FROM pitching_lines l,
          coalesce((SELECT player FROM players WHERE retrosheet_id = l.player), l.player) id
     WHERE l.game_id = games.game_id AND sequence = 1 AND known"""
+
+QUOTES_AT_ONCE = 250_000
+QUOTED_DAYS = """
+    SELECT string_agg(game_id, ' ') AS game_ids, sum(quotes)::bigint AS quotes, max(latest) AS latest
+    FROM games g, LATERAL (SELECT count(*) AS quotes, max(greatest(known_at, stood_until)) AS latest
+                           FROM quotes WHERE game_id = g.game_id) its
+    WHERE season = %s AND quotes > 0 GROUP BY game_date ORDER BY game_date"""
 
 # Box scores are most of what is read, and a past season's never change. They are kept under their content's digest.
 SEASONS_KEPT = 6
@@ -105,6 +114,24 @@ def read_quotes(
             AND coalesce(coalesce(stood_until, known_at) >= starts_at - %(last)s::interval, true)
         ORDER BY known_at, game_id, market, book, subject"""
     return read_frame(conn, query, _chosen(moment, seasons, game_ids) | {"with_opens": with_opens, "last": last})
+
+
+def read_many_quotes(
+    conn: Connection,
+    moment: datetime,
+    *,
+    seasons: Iterable[int] = (),
+    game_ids: Iterable[str] = (),
+    with_opens: bool = False,
+) -> Quotes:
+    """`read_quotes` in bounded memory. Where they are many they come packed, perhaps with more of the same seasons'."""
+    chosen = _chosen(moment, seasons, game_ids)
+    their_ids = f"ARRAY(SELECT game_id FROM games WHERE {CHOSEN_GAMES})"
+    query = f"SELECT FROM quotes WHERE game_id = ANY({their_ids}) OFFSET {QUOTES_AT_ONCE} LIMIT 1"
+    if not conn.execute(query, chosen, prepare=False).fetchall():
+        return read_quotes(conn, with_opens=with_opens, **chosen)
+    years = conn.execute(f"SELECT DISTINCT season FROM games WHERE {CHOSEN_GAMES} ORDER BY 1", chosen).fetchall()
+    return PackedQuotes([part for (year,) in years for part in _packed_season(conn, year, moment, with_opens)])
 
 
 def read_books(conn: Connection, moment: datetime) -> list[str]:
@@ -188,10 +215,26 @@ def forget_facts() -> None:
     _kept_lines.clear()
     forget_kept()
     forget_talent()
+    forget_judged()
 
 
 def _chosen(moment: datetime, seasons: Iterable[int], game_ids: Iterable[str]) -> dict[str, Any]:
     return {"moment": moment, "seasons": [int(season) for season in seasons], "game_ids": list(game_ids)}
+
+
+def _packed_season(conn: Connection, season: int, moment: datetime, with_opens: bool) -> list[Part]:
+    """A backtest asks for a season several times, and packed it takes a few bytes a quote to keep."""
+    kept, tables = Kept(conn), ["games", "quotes"]
+    days = kept.get(("quoted days", season), tables, lambda: read_frame(conn, QUOTED_DAYS, [season]))
+    if days.empty:
+        return []
+    moment = min(moment, days["latest"].max())  # any later one gives the same
+
+    def read() -> list[Part]:
+        parts = days["game_ids"].str.split().groupby(days["quotes"].cumsum() // QUOTES_AT_ONCE).sum()
+        return [Part.of(read_quotes(conn, moment, game_ids=ids, with_opens=with_opens)) for ids in parts]
+
+    return kept.get((moment, with_opens), tables, read, slot=("packed quotes", season))
 
 
 def _known_sums(conn: Connection, kept: Kept, table: str, query: str, season: int, moment: datetime) -> list[int]:

@@ -10,6 +10,7 @@ from arena.forecasts.market_view import with_market_view
 from memory.frames import add_new_rows, read_frame
 from memory.log import LIVE
 from models.markets.belief import brier
+from models.markets.packed import Quotes
 from models.markets.price_record import home_closes, market_looks
 
 LOGGED_AS = {"moment": "believed_at", "home_price_probability": "market_probability", "belief_has_skill": "had_skill"}
@@ -27,7 +28,7 @@ UNSCORED = """
     WHERE run = 'live' AND NOT is_scored AND starts_at <= %s AND status <> 'scheduled'"""
 
 
-def log_beliefs(arena: Arena, run: str, turns: pd.DataFrame, quotes: pd.DataFrame) -> None:
+def log_beliefs(arena: Arena, run: str, turns: pd.DataFrame, quotes: Quotes) -> None:
     """Log a backtest's beliefs with their scores. `turns` are its board's."""
     looks = _believing(turns)
     rows = looks[LOGGED].rename(columns=LOGGED_AS).join(_scores(looks, quotes))
@@ -89,7 +90,7 @@ def _believing(looks: pd.DataFrame) -> pd.DataFrame:
     return looks.drop_duplicates(["game_id", "price_known_at"], keep="last")
 
 
-def _scores(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def _scores(looks: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     close = home_closes(looks, quotes)
     score = brier(looks["toward_home"], looks["home_price_probability"], close)
     return pd.DataFrame({"closing_probability": close, "brier": score})

@@ -13,6 +13,7 @@ from arena.db.connection import Connection
 from arena.facts.kept import stored_frame
 from arena.facts.reader import facts_state, games_over
 from arena.forecasts.code_digest import code_digest
+from models.markets.packed import PackedQuotes, Quotes
 
 
 def digest(*parts: object) -> str:
@@ -23,6 +24,14 @@ def frames_digest(*frames: pd.DataFrame) -> str:
     """Of their columns, index and values, in order."""
     hashes = (hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy()).hexdigest() for frame in frames)
     return digest([list(frame.columns) for frame in frames], list(hashes))
+
+
+def quotes_digest(quotes: Quotes, *frames: pd.DataFrame) -> str:
+    """Of the quotes and these frames."""
+    if not isinstance(quotes, PackedQuotes):
+        return frames_digest(quotes, *frames)
+    parts = [hashlib.sha256(part.parquet).hexdigest() for part in quotes.parts]
+    return digest(parts, quotes.markets, frames_digest(*frames))
 
 
 def facts_digest(conn: Connection, seasons: Iterable[int], moment: datetime) -> str:

@@ -1,15 +1,19 @@
 """What has been learned about the market by each turn: the trust that the model has earned, and the likely close."""
 
+from functools import partial
+
 import pandas as pd
 
 from arena.context import Arena
-from arena.facts.reader import LINE_SCORE_COLUMNS, quotes_states, read_games, read_quotes
-from arena.forecasts.cache import cached, digest
-from arena.forecasts.walk_forward import forecasts_digest, played_forecasts, whose
+from arena.facts.reader import LINE_SCORE_COLUMNS, quotes_states, read_games, read_many_quotes
+from arena.forecasts.cache import cached_by_game
+from arena.forecasts.inputs import TURN_ORDER
+from arena.forecasts.walk_forward import played_forecasts, priced_digest, whose
 from models.forecaster import HOUSE, STRIKEOUTS, forecaster_named
 from models.markets.belief import believe
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
+from models.markets.packed import Quotes, listed
 from models.markets.price_record import market_looks, price_record
 from models.markets.trust import learned_trust
 
@@ -23,7 +27,7 @@ TURN_RESULT = ["home_runs", "away_runs", "is_shortened", "result_known_at", "inn
 TURN_RESULT += [f"{side}_{what}" for side in ("home", "away") for what in ("pitcher", "pitcher_strikeouts")]
 
 
-def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
+def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: Quotes, name: str = HOUSE) -> pd.DataFrame:
     """The turns with `market_looks`' columns, `trust_M` and `trust_offset_M`, and the house's belief and moves.
 
     A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
@@ -31,7 +35,7 @@ def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: pd.DataFrame, na
     """
     seasons = turns["season"].unique().tolist()
     learned_from = {season - back for season in seasons for back in range(SEASONS_LEARNED_FROM + 1)}
-    records = _records(arena, learned_from, name, with_opens=bool((quotes["stamp"] == "morning").any()))
+    records = _records(arena, learned_from, name, with_opens=bool((listed(quotes)["stamp"] == "morning").any()))
     viewed = []
     for season, looks in market_looks(turns, quotes).groupby("season"):
         years = range(season - SEASONS_LEARNED_FROM, season + 1)
@@ -52,20 +56,20 @@ def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
 
 def _records(arena: Arena, seasons: set[int], name: str, with_opens: bool) -> dict[int, pd.DataFrame]:
     """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
-    priced = quotes_states(arena.conn, seasons, arena.now()).items()
-    return {season: _record(arena, season, name, state, with_opens) for season, state in priced}
+    priced = quotes_states(arena.conn, seasons, arena.now())
+    return {season: _record(arena, season, name, with_opens) for season in priced}
 
 
-def _record(arena: Arena, season: int, name: str, quotes_digest: object, with_opens: bool) -> pd.DataFrame:
+def _record(arena: Arena, season: int, name: str, with_opens: bool) -> pd.DataFrame:
     now = arena.now()
 
-    def make() -> pd.DataFrame:
-        games = read_games(arena.conn, now, seasons=[season])
+    def make(game_ids: list[str]) -> pd.DataFrame:
+        games = read_games(arena.conn, now, game_ids=game_ids)
         games = games.loc[games["result_known_at"] <= now, [*TURN_GAME, *TURN_RESULT]]
-        quotes = read_quotes(arena.conn, now, seasons=[season], with_opens=with_opens)
+        quotes = read_many_quotes(arena.conn, now, game_ids=game_ids, with_opens=with_opens)
         turns = played_forecasts(arena, season, quotes, name)[TURN_FORECAST].merge(games)
         turns = turns.assign(home_starter_id=turns["home_pitcher"], away_starter_id=turns["away_pitcher"])
         return price_record(turns, quotes, forecaster_named(name))
 
-    inputs = digest(quotes_digest, forecasts_digest(arena, season, name))
-    return cached(arena.conn, f"price record {season}{whose(name)}" + " with opens" * with_opens, inputs, make)
+    title = f"price record {season}{whose(name)}" + " with opens" * with_opens
+    return cached_by_game(arena, title, season, partial(priced_digest, season=season, name=name), make, TURN_ORDER)

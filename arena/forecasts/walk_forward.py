@@ -10,8 +10,16 @@ from arena.context import Arena
 from arena.facts.imported_forecasts import check_forecaster, read_imported
 from arena.facts.lookback import lookback, seasons_needed
 from arena.facts.my_tables import tables_state
-from arena.facts.reader import quotes_states, read_facts, read_games, read_quotes, read_starters, read_starts
-from arena.forecasts.cache import cached, cached_by_game, digest, facts_digest, frames_digest
+from arena.facts.reader import (
+    quotes_states,
+    read_facts,
+    read_games,
+    read_many_quotes,
+    read_quotes,
+    read_starters,
+    read_starts,
+)
+from arena.forecasts.cache import cached, cached_by_game, digest, facts_digest, quotes_digest
 from arena.forecasts.fits import fit_for, recipe_digest
 from arena.forecasts.inputs import live_moments, season_features
 from arena.forecasts.my_columns import with_my_columns
@@ -21,6 +29,7 @@ from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named, is_impor
 from models.markets.close import CLOSING_MINUTES, closing_quotes
 from models.markets.exchanges import books_first
 from models.markets.looks import look_moments
+from models.markets.packed import Quotes, of_games
 from models.markets.prices import devig
 from models.refits import refit_date
 
@@ -41,7 +50,7 @@ def season_forecasts(arena: Arena, season: int, name: str = HOUSE) -> pd.DataFra
     return rows.join(said)
 
 
-def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str = HOUSE) -> pd.DataFrame:
+def played_forecasts(arena: Arena, season: int, quotes: Quotes, name: str = HOUSE) -> pd.DataFrame:
     """`season_forecasts` as a backtest plays them: each turn at its look at these prices, with that moment's facts.
 
     The model is trained on the unmoved turns, so no import of prices changes a fit.
@@ -70,16 +79,16 @@ def played_forecasts(arena: Arena, season: int, quotes: pd.DataFrame, name: str 
     )
 
 
-def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
+def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: Quotes) -> pd.Series:
     """A turn that the live run played keeps its moment, and so does a morning that it passed over."""
     starts = read_starts(arena.conn, season)
     turns, live = rows[["game_id", "window", "moment"]].join(starts, "game_id"), live_moments(arena, season)
     is_morning = turns["window"] == "morning"
     was_live = turns["game_id"].isin(live.loc[live["decision_window"] == "late", "game_id"])
     was_live |= is_morning & turns["game_id"].isin(live["game_id"])
-    quotes = quotes[quotes["game_id"].isin(starts.index)].reset_index(drop=True)
+    quotes = of_games(quotes, starts.index)
     looks = cached(
-        arena.conn, f"looks {season}", frames_digest(turns, quotes), lambda: look_moments(turns, quotes).to_frame("at")
+        arena.conn, f"looks {season}", quotes_digest(quotes, turns), lambda: look_moments(turns, quotes).to_frame("at")
     )
     moments = looks["at"].mask(was_live, turns["moment"])
     morning = moments.where(is_morning).groupby(turns["game_id"]).transform("max")
@@ -108,10 +117,10 @@ def whose(name: str) -> str:
 
 
 def past_for(arena: Arena, name: str, season: int, moment: datetime, live: bool = True) -> Past:
-    def quotes(*game_ids: str) -> pd.DataFrame:
+    def quotes(*game_ids: str) -> Quotes:
         if not forecaster_named(name).sees_prices:
             return read_quotes(arena.conn, moment)
-        return read_quotes(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
+        return read_many_quotes(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
 
     def imported() -> pd.DataFrame:
         check_forecaster(arena.conn, name)

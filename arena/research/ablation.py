@@ -20,6 +20,7 @@ from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, takes_lessons
 from models.arrays import Floats
 from models.markets.close import closes
+from models.markets.packed import Quotes
 from models.stats import daily_influence, standard_errors_at_one_look
 
 
@@ -52,7 +53,7 @@ class Daily(NamedTuple):
 def ablation(
     agents: Sequence[Agent],
     board: Board,
-    quotes: pd.DataFrame,
+    quotes: Quotes,
     results: pd.DataFrame,
     track: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> pd.DataFrame:

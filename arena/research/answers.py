@@ -17,7 +17,7 @@ from agents.roster import RosterError, parse_agent
 from arena.context import Arena
 from arena.db.locks import alone, is_held
 from arena.errors import ArenaError, refusing
-from arena.facts.reader import read_games, read_quotes
+from arena.facts.reader import read_games, read_many_quotes
 from arena.ingest.files.forecasts import read_forecasts
 from arena.plain_text import printable
 from arena.research.system import System, at_flat_stakes, evidence, grounds, load_system_games, system_bets
@@ -31,6 +31,7 @@ from models.contribution import contribution
 from models.forecaster import HOUSE, is_imported, is_python
 from models.markets.close import closing_quotes
 from models.markets.consensus import home_chances
+from models.markets.packed import of_markets
 
 Kind = Literal["system", "agent", "forecasts", "fix"]
 
@@ -181,8 +182,8 @@ def _forecasts(arena: Arena, task: Any, body: str) -> pd.Series:
 
 def _score_forecasts(arena: Arena, task: Any, forecasts: pd.Series, tried: int) -> Score:
     games = read_games(arena.conn, arena.now(), seasons=task.held_back)
-    quotes = read_quotes(arena.conn, arena.now(), seasons=task.held_back)
-    close = home_chances(closing_quotes(quotes[quotes["market"] == "moneyline"], games))
+    quotes = read_many_quotes(arena.conn, arena.now(), seasons=task.held_back)
+    close = home_chances(closing_quotes(of_markets(quotes, ["moneyline"]), games))
     games = games[games["game_id"].isin(close.index) & ((games["home_runs"] - games["away_runs"]).abs() > 0)]
     # A game that the file leaves out counts as agreeing with the close, so choosing games gains it nothing by itself.
     market = games["game_id"].map(close)

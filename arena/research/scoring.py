@@ -9,7 +9,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.errors import ArenaError
 from arena.facts.imported_forecasts import check_forecaster, imported_seasons
-from arena.facts.reader import read_quotes
+from arena.facts.reader import read_many_quotes
 from arena.forecasts.inputs import finished_games
 from arena.forecasts.walk_forward import season_forecasts
 from arena.reports import forecast_words as words
@@ -37,6 +37,7 @@ from models.evaluation import MODEL, Score, reliability, score_probabilities, sc
 from models.forecaster import FORECASTS, HOUSE, built_in_names, is_imported
 from models.markets.consensus import home_chances
 from models.markets.offers import standing_quotes
+from models.markets.packed import of_markets
 from models.refits import MIN_TRAINING_GAMES
 
 ITS = [f"its_{column}" for column in FORECASTS]
@@ -176,7 +177,7 @@ def _with_the_open(arena: Arena, games: pd.DataFrame, card: Scorecard) -> list[S
     turns = turns[["game_id", "starts_at", "scheduled_innings"]].assign(
         window="morning", moment=turns["morning_moment"]
     )
-    quotes = read_quotes(arena.conn, arena.now(), game_ids=turns["game_id"], with_opens=True)
-    opening = home_chances(standing_quotes(turns, quotes[quotes["market"] == "moneyline"]).query("is_good"))
+    quotes = read_many_quotes(arena.conn, arena.now(), game_ids=turns["game_id"], with_opens=True)
+    opening = home_chances(standing_quotes(turns, of_markets(quotes, ["moneyline"])).query("is_good"))
     scores = score_probabilities(HOME_WINS, card.outcomes, card.forecasts[[MODEL]].assign(open=opening))
     return [model, *(score for score in scores if score.forecaster == "open"), *others]

@@ -23,7 +23,7 @@ from agents.engine.selection import select
 from agents.explain.figures import gain, rate, record
 from arena.context import Arena
 from arena.errors import ArenaError
-from arena.facts.reader import read_games, read_quotes, read_starters
+from arena.facts.reader import read_games, read_many_quotes, read_starters
 from arena.forecasts.walk_forward import NO_FORECAST, played_forecasts
 from arena.reports.standings.table import BEATING, LOSING, TOO_EARLY, UNVERIFIED, WHAT_IF
 from arena.research.trial import PlayedGames
@@ -40,6 +40,7 @@ from models.forecaster import OTHER_BOOKS
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
 from models.markets.offers import offers
+from models.markets.packed import Quotes
 from models.markets.price_record import market_looks
 from models.stats import MIN_BETS, MIN_DAYS, confidence_sequence
 
@@ -124,7 +125,7 @@ class SystemResult:
 def load_system_games(arena: Arena, seasons: Sequence[int], at_open: bool = False) -> PlayedGames:
     """The seasons' games with their features and prices. No model is fitted. `at_open` is a backtest's what-if."""
     results = read_games(arena.conn, arena.now(), seasons=seasons)
-    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
+    quotes = read_many_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
     playable = arena.reporter.track(playable_seasons(arena, seasons, results, quotes), "Reading seasons")
     rows = pd.concat([played_forecasts(arena, season, quotes, OTHER_BOOKS) for season in playable], ignore_index=True)
     turns = make_turns(arena, rows.assign(**NO_FORECAST)).assign(**NOT_KNOWN, news_hurts="")
@@ -174,7 +175,7 @@ def system_bets(games: PlayedGames, system: System) -> tuple[pd.DataFrame, list[
     return bets[bets["outcome"].isin(["won", "lost", "push"])], [f"Left out: {counts}."] * bool(counts)
 
 
-def at_flat_stakes(board: Board, offers: np.ndarray, results: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def at_flat_stakes(board: Board, offers: np.ndarray, results: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """A graded bet on each of these offers, the void and ungraded ones too."""
     turns = board.turns.iloc[board.offers["turn"].to_numpy(int)[offers]].reset_index(drop=True)
     bets = board.offer_bets(offers).reset_index(drop=True)

@@ -14,7 +14,7 @@ from agents.engine.season import play
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.facts.my_tables import table_names
-from arena.facts.reader import read_games, read_quotes, read_starters
+from arena.facts.reader import read_games, read_many_quotes, read_starters
 from arena.research.tried import count_trials
 from arena.roster.entrants import current_roster
 from arena.roster.filters import check_columns
@@ -30,6 +30,7 @@ from memory.lessons.review import LessonBook, learns
 from memory.lessons.store import read_lessons
 from memory.log import LIVE
 from models.forecaster import HOUSE
+from models.markets.packed import Quotes
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class PlayedGames:
 
     board: Board
     results: pd.DataFrame
-    quotes: pd.DataFrame
+    quotes: Quotes
     starters: pd.DataFrame
     settings: Settings
 
@@ -60,7 +61,7 @@ def load_played_games(arena: Arena, run: str) -> PlayedGames | None:
     if board is None:
         return None
     seasons = board.turns["season"].unique().tolist()
-    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons)
+    quotes = read_many_quotes(arena.conn, arena.now(), seasons=seasons)
     board = with_forecasters(
         arena, board, playing(current_roster(arena), quotes), quotes, plays_on=True, live=run == LIVE
     )

@@ -17,9 +17,9 @@ from arena.db.season_sums import sum_seasons
 from arena.errors import ArenaError
 from arena.facts.imported_forecasts import read_imported
 from arena.facts.lookback import lookback
-from arena.facts.reader import read_facts, read_games, read_quotes, read_starters
+from arena.facts.reader import read_facts, read_games, read_many_quotes, read_starters
 from arena.forecasts.beliefs import log_beliefs
-from arena.forecasts.cache import digest, frames_digest
+from arena.forecasts.cache import digest, quotes_digest
 from arena.forecasts.code_digest import code_digest
 from arena.forecasts.walk_forward import played_forecasts
 from arena.ingest.downloads.loaded import without_box_scores
@@ -40,6 +40,7 @@ from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, learns
 from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
 from models.forecaster import forecaster_named
+from models.markets.packed import Quotes, listed
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
 
@@ -50,7 +51,7 @@ class History:
 
     board: Board
     results: pd.DataFrame
-    quotes: pd.DataFrame
+    quotes: Quotes
     signals: pd.DataFrame
     forecasts: pd.DataFrame
     at_open: bool = False
@@ -67,9 +68,9 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     forecasters of these agents, or else of the roster.
     """
     results = read_games(arena.conn, arena.now(), seasons=seasons)
-    quotes = read_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
+    quotes = read_many_quotes(arena.conn, arena.now(), seasons=seasons, with_opens=at_open)
     playable = playable_seasons(arena, seasons, results, quotes)
-    if at_open and not (quotes["stamp"] == "morning").any():
+    if at_open and not (listed(quotes)["stamp"] == "morning").any():
         arena.reporter.say(f"There are no opening prices for {name_seasons(playable)}, so `--at open` changes no bet.")
     if bare := name_seasons(without_box_scores(arena.conn, range(lookback(playable[0])[0], playable[-1] + 1))):
         arena.reporter.say(
@@ -171,9 +172,9 @@ def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
 def _conditions(arena: Arena, history: History) -> str:
     """A digest of all that a run's rows are made from, but for its agents."""
     board, starters = history.board, read_starters(arena.conn, arena.now(), seasons=history.seasons)
-    frames = board.turns, board.offers, board.features, history.results, history.quotes, history.forecasts, starters
+    frames = board.turns, board.offers, board.features, history.results, history.forecasts, starters
     judged = history.signals["news_judgement"].dropna().to_dict()
-    return digest(code_digest(__name__), history.at_open, frames_digest(*frames), judged)
+    return digest(code_digest(__name__), history.at_open, quotes_digest(history.quotes, *frames), judged)
 
 
 def _begin_run(arena: Arena, name: str, history: History) -> None:
@@ -221,10 +222,10 @@ def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame
     return rows.join(settled[~stays_open])
 
 
-def playable_seasons(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: pd.DataFrame) -> list[int]:
+def playable_seasons(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: Quotes) -> list[int]:
     finished = results[results["result_known_at"] <= arena.now()]
     loaded = set(finished["season"].tolist())
-    priced = set(finished.loc[finished["game_id"].isin(quotes["game_id"]), "season"].tolist())
+    priced = set(finished.loc[finished["game_id"].isin(listed(quotes)["game_id"].unique()), "season"].tolist())
     troubles = []
     if absent := name_seasons(set(seasons) - loaded):
         troubles.append(f"No finished games are loaded for {absent}: run `arena fetch --seasons {absent}`.")

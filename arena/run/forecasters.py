@@ -17,6 +17,7 @@ from arena.run.my_columns import with_tables
 from memory.frames import add_new_rows
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
 from models.markets.offers import STARTERS, subjects
+from models.markets.packed import Quotes
 
 ASKED = ["game_id", "window", "moment", "game_date"]
 MODEL_COLUMNS = ["model_probability", "push_probability", "edge_before_trust"]
@@ -26,7 +27,7 @@ def with_forecasters(
     arena: Arena,
     board: Board,
     agents: Sequence[Agent],
-    quotes: pd.DataFrame,
+    quotes: Quotes,
     answers: Callable[[str], pd.DataFrame] | None = None,
     plays_on: bool = False,
     live: bool = True,

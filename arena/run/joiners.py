@@ -15,7 +15,7 @@ from agents.explain.records import decision_rows
 from arena.context import Arena
 from arena.db.locks import alone
 from arena.errors import ArenaError
-from arena.facts.reader import read_games, read_quotes, read_starters
+from arena.facts.reader import read_games, read_many_quotes, read_starters
 from arena.ingest.rehearsal import check_clock
 from arena.roster.entrants import current_roster, enter
 from arena.run.boards import run_board
@@ -117,7 +117,7 @@ def continue_back_calculation(arena: Arena, has_time: Callable[[], bool] = lambd
 def _play_past(arena: Arena, agents: Sequence[Agent], board: Board, joined_at: datetime) -> Counter[str]:
     """Log their decisions on the board's games that had begun when they joined, and count each agent's."""
     game_ids = board.turns["game_id"].unique().tolist()
-    quotes = read_quotes(arena.conn, arena.now(), game_ids=game_ids)
+    quotes = read_many_quotes(arena.conn, arena.now(), game_ids=game_ids)
     results, starters = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_starters))
     games = with_forecasters(arena, board, agents, quotes)
     board = with_own_turns(games, agents, quotes, starters, arena.settings)

@@ -28,14 +28,15 @@ from models.markets.fair import FEWEST_BOOKS
 from models.markets.looks import LATE_WINDOW, ONE_LOOK, look_moments
 from models.markets.moves import price_moves
 from models.markets.offers import offers, subjects
+from models.markets.packed import Quotes, by_part, listed, of_markets
 
 HOME = (True, False)
 BET = ["game_id", "subject"]
 NOT_KNOWN = {"contributions": "[]", "news_action": "unavailable", "news_reason": "", "news_multiplier": 1.0}
-PAIRS_AT_ONCE = 400_000  # of a turn and a quote of its game; it bounds the memory
+PAIRS_AT_ONCE = 200_000  # of a turn and a book's latest quote in a market; it bounds the memory
 
 
-def playing(agents: Sequence[Agent], quotes: pd.DataFrame) -> list[Agent]:
+def playing(agents: Sequence[Agent], quotes: Quotes) -> list[Agent]:
     """Without the challengers that have no prices here."""
     return [agent for agent in agents if not agent.challenger or len(priced_bets(agent, quotes))]
 
@@ -43,7 +44,7 @@ def playing(agents: Sequence[Agent], quotes: pd.DataFrame) -> list[Agent]:
 def with_own_turns(
     board: Board,
     agents: Sequence[Agent],
-    quotes: pd.DataFrame,
+    quotes: Quotes,
     starters: pd.DataFrame,
     settings: Settings,
     live: bool = False,
@@ -60,21 +61,18 @@ def with_own_turns(
         turns = games[["game_id", "window", "moment", "starts_at"]].merge(bets).assign(is_look=False)
         if turns.empty:
             continue
-        heard = quotes[quotes["market"].isin(GAME_LINES if market in GAME_LINES else [market])]
-        heard = heard.assign(subject=subjects(heard))
-        # One subject of each game at a time, so that a turn meets no other subject's quotes.
-        for _, its in turns.groupby(turns.groupby("game_id")["subject"].rank(method="dense")):
-            its_quotes = heard.merge(its[BET].drop_duplicates())
+        forecasters = {agent.forecaster for agent in players} - {HOUSE}
+        for its, its_quotes in _by_subject(turns, of_markets(quotes, GAME_LINES if market in GAME_LINES else [market])):
             if not live:
                 its = _at_its_looks(its, its_quotes[its_quotes["market"] == market], games, players)
             part = _borrowed(its.assign(market=market), boards[0], starters)
-            boards += _priced(part, its_quotes, settings, {agent.forecaster for agent in players} - {HOUSE}, live)
+            boards += _priced(part, its_quotes, settings, forecasters, live)
     return _as_one(boards)
 
 
-def priced_bets(agent: Agent, quotes: pd.DataFrame) -> pd.DataFrame:
+def priced_bets(agent: Agent, quotes: Quotes) -> pd.DataFrame:
     """To be set against each other, prices must have times, which an archive's lack."""
-    its = quotes.loc[quotes["market"] == agent.market]
+    its = listed(of_markets(quotes, [agent.market]))
     its = its.assign(subject=subjects(its))
     if agent.challenger and agent.forecaster == OTHER_BOOKS:
         its = its[its["stamp"] == "fetched"].drop_duplicates([*BET, "book"])
@@ -83,7 +81,7 @@ def priced_bets(agent: Agent, quotes: pd.DataFrame) -> pd.DataFrame:
     return its[BET].drop_duplicates()
 
 
-def _bets(agent: Agent, games: pd.DataFrame, quotes: pd.DataFrame, starters: pd.DataFrame) -> pd.DataFrame:
+def _bets(agent: Agent, games: pd.DataFrame, quotes: Quotes, starters: pd.DataFrame) -> pd.DataFrame:
     """Those with a price, and but for a challenger, the game's other subjects too."""
     last = games.drop_duplicates("game_id", keep="last")
     named = {
@@ -93,6 +91,14 @@ def _bets(agent: Agent, games: pd.DataFrame, quotes: pd.DataFrame, starters: pd.
     }[MARKETS[agent.market].subject]
     others = [] if agent.challenger else [last[["game_id"]].assign(subject=subject).dropna() for subject in named()]
     return pd.concat([priced_bets(agent, quotes), *others]).astype("str")
+
+
+def _by_subject(turns: pd.DataFrame, quotes: Quotes) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """Some games at a time, and one subject of each, so that a turn meets no other subject's quotes."""
+    for some, heard in by_part(turns, quotes):
+        heard = heard.assign(subject=subjects(heard))
+        for _, its in some.groupby(some.groupby("game_id")["subject"].rank(method="dense")):
+            yield its, heard.merge(its[BET].drop_duplicates())
 
 
 def _at_its_looks(
@@ -151,13 +157,13 @@ def _priced(
     board: Board, quotes: pd.DataFrame, settings: Settings, forecasters: set[str], plays_on: bool
 ) -> Iterator[Board]:
     """The board with its market's offers, some games at a time."""
-    pairs = board.turns["game_id"].value_counts(sort=False).mul(quotes["game_id"].value_counts()).fillna(0)
+    hung = quotes.drop_duplicates(["game_id", "market", "book"])["game_id"].value_counts()
+    pairs = board.turns["game_id"].value_counts(sort=False).mul(hung).fillna(0)
     for _, its in board.turns.groupby(board.turns["game_id"].map(pairs.cumsum() // PAIRS_AT_ONCE)):
-        turns, its_quotes = its.reset_index(drop=True), quotes[quotes["game_id"].isin(its["game_id"])]
+        turns, its_quotes = its.reset_index(drop=True), quotes[quotes["game_id"].isin(its["game_id"].unique())]
         if turns["market"][0] in GAME_LINES:
             turns = turns.assign(**price_moves(turns, its_quotes))
-        offered = offers(turns, its_quotes, settings.arena_book, settings.books)
-        offered = offered[offered["market"] == turns["market"][0]].reset_index(drop=True)
+        offered = offers(turns, its_quotes, settings.arena_book, settings.books, only=turns["market"][0])
         features = board.features.loc[its.index].reset_index(drop=True)
         for name in sorted(forecasters):
             seen = seen_by(Board(turns, offered, features), name).turns

@@ -7,13 +7,14 @@ import pandas as pd
 from agents.engine.grading import grade_bets
 from arena.context import Arena
 from arena.facts.changes import changed_games, look_again
-from arena.facts.reader import read_games, read_quotes, read_starters
+from arena.facts.reader import read_games, read_many_quotes, read_starters
 from arena.run.day.jobs import the_day
 from arena.run.turns import starter_at
 from features.facts import CALLED_OFF
 from memory.frames import read_frame
 from memory.log import EXCHANGE, LIVE, add_corrections, add_outcomes, replace_outcomes
 from models.markets.close import closes
+from models.markets.packed import Quotes
 
 OVER = ["final", *CALLED_OFF]
 SETTLED_RUNS = [LIVE, EXCHANGE]  # those whose games were still to be played; a backtest is logged with its outcomes
@@ -76,7 +77,7 @@ def _settle_games(arena: Arena, run: str, games: pd.DataFrame) -> Counter[str]:
     due = bets[(is_open & is_over) | is_corrected]
     if due.empty:
         return Counter()
-    due = due.join(outcomes(arena, due, games, read_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
+    due = due.join(outcomes(arena, due, games, read_many_quotes(arena.conn, now, game_ids=due["game_id"].unique())))
     due["subject"] = due["logged_subject"]
     with arena.conn.transaction():
         settled = add_outcomes(arena.conn, due[due["settled_at"].isna()], now)
@@ -93,7 +94,8 @@ def regrade_tracked(arena: Arena, changed: list[str] | None = None) -> int:
     query = f"{TRACKED_BETS} AND (settled_at IS NULL OR %s OR game_id = ANY(%s::text[]))"
     bets, now, count = read_frame(arena.conn, query, [changed is None, changed or []]), arena.now(), 0
     for _, some in bets.groupby(bets["game_id"].factorize()[0] // GAMES_AT_ONCE):
-        games, quotes = (read(arena.conn, now, game_ids=some["game_id"].unique()) for read in (read_games, read_quotes))
+        game_ids = some["game_id"].unique()
+        games, quotes = (read(arena.conn, now, game_ids=game_ids) for read in (read_games, read_many_quotes))
         # No time of betting can be checked, so each price counts as taken before the close.
         taken_at = some["starts_at"] - pd.Timedelta(days=1)
         graded = against_the_close(some.assign(decided_at=taken_at, price_known_at=taken_at), games, quotes)
@@ -101,12 +103,12 @@ def regrade_tracked(arena: Arena, changed: list[str] | None = None) -> int:
     return count
 
 
-def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """The log's settlement columns for these decisions, on their index."""
     return against_the_close(bets, games, quotes).assign(starter_changed=_starter_changed(arena, bets))
 
 
-def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """What each bet came to, and how it stood at the close. A game that was called off has no close."""
     graded = _graded(bets, games)
     was_played = bets["game_id"].isin(games.loc[~games["status"].isin(CALLED_OFF), "game_id"])

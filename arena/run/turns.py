@@ -13,6 +13,7 @@ from arena.run.day.jobs import last_run
 from features.catalogue import FEATURE_NAMES
 from features.facts import CALLED_OFF
 from models.markets.offers import offers
+from models.markets.packed import Quotes
 
 NEWS_COLUMNS = ["news_action", "news_hurts", "news_multiplier", "news_reason"]
 NEVER = pd.Timestamp("2262-01-01", tz="UTC")
@@ -40,7 +41,7 @@ def make_turns(arena: Arena, forecasts: pd.DataFrame) -> pd.DataFrame:
 
 
 def make_board(
-    arena: Arena, turns: pd.DataFrame, forecasts: pd.DataFrame, signals: pd.DataFrame, quotes: pd.DataFrame
+    arena: Arena, turns: pd.DataFrame, forecasts: pd.DataFrame, signals: pd.DataFrame, quotes: Quotes
 ) -> Board:
     turns = with_market_view(arena, turns.join(signals[NEWS_COLUMNS]), quotes)
     offered = offers(turns, quotes, arena.settings.arena_book, arena.settings.books)

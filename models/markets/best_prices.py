@@ -60,7 +60,7 @@ def best_prices(prices: pd.DataFrame) -> pd.DataFrame:
 def _move(rows: pd.DataFrame, first: pd.DataFrame, latest: pd.DataFrame) -> pd.Series:
     """The rise in the side's chance at its line, from the first prices of the books that were seen twice."""
     books = [*MARKET, "book"]
-    twice = first[~contradicted(first, first[:0])].merge(latest[[*books, "known_at"]], on=books, suffixes=("", "_now"))
+    twice = first[~contradicted(first)].merge(latest[[*books, "known_at"]], on=books, suffixes=("", "_now"))
     twice = twice[twice["known_at"] < twice["known_at_now"]]
     asked = rows.assign(line=rows["line"].where(rows["is_first"], other_line(rows)))
     then, now = (consensus(with_opinions(said), asked)["probability"] for said in (twice, latest.merge(twice[books])))

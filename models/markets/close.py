@@ -1,37 +1,45 @@
 """The last prices before first pitch, and what they made of a bet."""
 
-from datetime import timedelta
-
 import numpy as np
 import pandas as pd
 
+from models.arrays import INSTANT
 from models.markets.consensus import MARKET, consensus, is_sane, median_books, with_opinions
 from models.markets.declared import MARKETS, is_first_side, other_line
 from models.markets.offers import by_side, contradicted_among, each_books_last, quote_columns, seen_at, subjects
+from models.markets.packed import Quotes, joined
 from models.markets.prices import expected_return
 
 CLOSING_MINUTES = MARKETS["moneyline"].close_within
-INSTANT = timedelta(microseconds=1)
+LONGEST_CLOSE = max(market.close_within for market in MARKETS.values())
 
 
-def closing_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+def closing_quotes(quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
     """The `last_quotes` that nothing contradicts."""
     last = last_quotes(quotes, games)
     return last[~last["is_contradicted"]]
 
 
-def last_quotes(quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+def last_quotes(quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
     """Each book's last sane quote that it stood by in the minutes before first pitch, and if it `is_contradicted`."""
     games = games[["game_id", "starts_at", "scheduled_innings"]]
-    known = quote_columns(quotes).merge(games.assign(occasion=np.arange(len(games))), on="game_id")
-    known = known[known["known_at"] < known["starts_at"]]
-    seen = seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["starts_at"] - INSTANT)), "last_at")
+    games = games.assign(occasion=np.arange(len(games)), moment=games["starts_at"] - INSTANT)
+    return joined(_last_quotes, games, quotes).reset_index(drop=True)
+
+
+def _last_quotes(games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+    quotes = quote_columns(quotes).assign(quote=np.arange(len(quotes)))
+    known = quotes.merge(games, on="game_id")
+    is_near = known["stood_until"].fillna(known["known_at"]) >= known["starts_at"] - LONGEST_CLOSE
+    known = known[is_near & (known["known_at"] < known["starts_at"])]
+    seen = seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["moment"])), "last_at")
     seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
     seen = each_books_last(seen[(seen["quoted_at"] >= _close_opens_at(seen)) & is_sane(seen)])
-    return seen.assign(is_contradicted=contradicted_among(seen, known)).drop(columns=["occasion", "last_at"])
+    seen = seen.assign(is_contradicted=contradicted_among(seen, quotes))
+    return seen.drop(columns=["occasion", "moment", "quote", "last_at"])
 
 
-def closes(bets: pd.DataFrame, quotes: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+def closes(bets: pd.DataFrame, quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
     """On the bets' index: closing_probability, clv, closing_line and closing_price, all for the bet's side.
 
     The first two are at the bet's own line, and null without a closing quote that is later than the price bet on.

@@ -57,17 +57,14 @@ def priced(rows: pd.DataFrame) -> Floats:
 
 def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
     """On the index of `asked` (MARKET and line): the books' mean `probability` and `push` at that line."""
-    pairs = (
-        asked[MARKET]
-        .assign(ask=np.arange(len(asked)), asked_line=asked["line"])
-        .merge(
-            books_first(opinions, MARKET)[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]], on=MARKET
-        )
-    )
+    asks = asked.groupby([*MARKET, "line"], sort=False, dropna=False).ngroup().to_numpy()
+    distinct = asked.take(np.unique(asks, return_index=True)[1])  # most books hang the same line
+    said = books_first(opinions, MARKET)[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]]
+    pairs = distinct[MARKET].assign(ask=np.arange(len(distinct)), asked_line=distinct["line"]).merge(said, on=MARKET)
     converted, push = priced(pairs.assign(line=pairs["asked_line"]))
     pairs = pairs.assign(probability=pairs["probability"].where(pairs["line"] == pairs["asked_line"], converted))
     means = pairs.assign(push=push).groupby("ask")[["probability", "push"]].mean()
-    return means.reindex(np.arange(len(asked))).set_axis(asked.index)
+    return means.reindex(asks).set_axis(asked.index)
 
 
 def home_chances(quotes: pd.DataFrame) -> pd.Series:

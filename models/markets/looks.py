@@ -8,13 +8,14 @@ import pandas as pd
 from models.markets.declared import GAME_LINES
 from models.markets.exchanges import books_first
 from models.markets.offers import STALE_AFTER
+from models.markets.packed import Quotes, joined
 
 LATE_WINDOW = timedelta(hours=1)
 # A recorder takes some seconds to go round the books and markets.
 ONE_LOOK = timedelta(minutes=1)
 
 
-def look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
+def look_moments(turns: pd.DataFrame, quotes: Quotes) -> pd.Series:
     """For each turn (game_id, window, moment, starts_at), the first look in its window, on the turns' index.
 
     The morning window opens at the turn's moment, and the late one an hour before first pitch. Both run until first
@@ -22,6 +23,10 @@ def look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     With none of those either, it stays where it is. A price that stood for a while can be seen at any moment of it.
     A game that has game lines goes by their looks alone, so that importing other prices moves no turn.
     """
+    return joined(_look_moments, turns, quotes).loc[turns.index]
+
+
+def _look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     is_game_line = quotes.reindex(columns=["market"])["market"].isin(GAME_LINES)
     quotes = quotes[is_game_line | ~quotes["game_id"].isin(quotes.loc[is_game_line, "game_id"])]
     quotes = books_first(quotes, [*quotes.filter(["game_id", "subject"])])
@@ -42,7 +47,7 @@ def look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
         first = first.mask(asked["game_id"].isin(stood["game_id"]), opens_at)
         earlier = _nearest(seen, asked["game_id"], asked["moment"], tolerance=STALE_AFTER)
         moments.append(first.fillna(earlier).fillna(asked["moment"]))
-    return pd.concat(moments).loc[turns.index]
+    return pd.concat(moments)
 
 
 def _nearest(looks: pd.DataFrame, game_ids: pd.Series, moments: pd.Series, **how: Any) -> pd.Series:

@@ -13,7 +13,9 @@ from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, medi
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
 from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, is_exchange, waits_for_a_book
-from models.markets.prices import book_key, expected_return
+from models.markets.latest import latest_at
+from models.markets.packed import PackedQuotes, Quotes, joined
+from models.markets.prices import book_key, devig, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
 STALE_AFTER = timedelta(hours=2)
@@ -27,21 +29,23 @@ OFFER_COLUMNS = (
     "model_probability push_probability market_probability is_contradicted edge_before_trust size_cents"
 ).split()
 
-FEW_QUOTES = 20_000
-_lately_judged = deque[tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]](maxlen=3)
+_lately_judged = deque[tuple[pd.DataFrame, Quotes, pd.DataFrame]](maxlen=2)
 
 
-def offers(turns: pd.DataFrame, quotes: pd.DataFrame, book: str, reachable: Collection[str] = ()) -> pd.DataFrame:
+def offers(
+    turns: pd.DataFrame, quotes: Quotes, book: str, reachable: Collection[str] = (), only: str | None = None
+) -> pd.DataFrame:
     """Up to one row of OFFER_COLUMNS for each turn, market, subject, way of buying and side, in that order.
 
     `turn` is a position in `turns`. Without `shopping` the price is the book's, or else the median book's; with it,
     the one that the market's own probability values most, which at one line is the highest. A subject is shopped at
     the line that most books hang, since its other lines can't be valued closely. Lines and probabilities
     are the side's. `model_probability` is the shared model's, and NaN for a turn that has no forecast.
-    With `reachable`, only those books are shopped.
+    With `reachable`, only those books are shopped. `only` names the one market that is wanted.
     """
     standing = standing_quotes(turns, quotes)
     standing = with_opinions(standing[~waits_for_a_book(standing, MARKET)])
+    standing = standing[standing["market"] == only] if only else standing
     standing = standing.join(consensus(standing, standing).add_prefix("market_"))
     at_book = pd.concat([standing[standing["book"] == book_key(book)], median_books(standing)]).drop_duplicates(MARKET)
 
@@ -78,32 +82,38 @@ def with_model(offered: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
     return offered.assign(model_probability=model, push_probability=push, edge_before_trust=edge)
 
 
-def standing_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def standing_quotes(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """`judged_quotes`, with a market's bad ones only where it has no good one, for a rail to refuse by name."""
     return _good_or_all(judged_quotes(turns, quotes))
 
 
-def judged_quotes(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def judged_quotes(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
-    starters = ["starters_announced", "starter_changed_at"]
-    looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", *starters])
-    if len(quotes) > FEW_QUOTES:
-        return _judged(looks, quotes)
-    # A decision round asks the same question for its offers, its beliefs and each forecaster.
-    for its_looks, its_quotes, judged in list(_lately_judged):
-        if its_looks.equals(looks) and its_quotes.equals(quotes):
-            return judged.copy()
-    judged = _judged(looks, quotes)
-    _lately_judged.appendleft((looks.copy(), quotes.copy(), judged.copy()))
-    return judged
+    looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
+    looks, is_packed = looks.assign(occasion=np.arange(len(looks))), isinstance(quotes, PackedQuotes)
+    # A board asks the same question for its offers, its beliefs and each forecaster.
+    for its_looks, its_quotes, judged in list(_lately_judged):  # noqa: B007
+        if its_looks.equals(looks) and (its_quotes is quotes if is_packed else quotes.equals(its_quotes)):
+            break
+    else:
+        judged = joined(_judged, looks, quotes).reset_index(drop=True)
+        _lately_judged.appendleft((looks, quotes if is_packed else quotes.copy(deep=False), judged))
+    announced = turns.filter(["starters_announced"]).take(judged["occasion"]).set_axis(judged.index)
+    return judged.assign(**announced)
+
+
+def forget_judged() -> None:
+    _lately_judged.clear()
 
 
 def _judged(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
-    known = looks.assign(occasion=np.arange(len(looks))).merge(quote_columns(quotes), on="game_id")
-    # An archive's open is long gone by the late window, even where its close is missing.
-    known = known[
-        (known["known_at"] <= known["moment"]) & ~((known["window"] == "late") & (known["stamp"] == "morning"))
-    ]
+    quotes = quote_columns(quotes).assign(quote=np.arange(len(quotes)))
+    is_open, is_late = quotes["stamp"] == "morning", looks["window"] == "late"
+    if is_open.any():  # An archive's open is long gone by the late window, even where its close is missing.
+        known = pd.concat([latest_at(looks[~is_late], quotes), latest_at(looks[is_late], quotes[~is_open])])
+        known = known.sort_values("occasion", kind="stable", ignore_index=True)
+    else:
+        known = latest_at(looks, quotes)
     seen = each_books_last(known)
     seen = seen_at(seen[~(seen["stood_until"] < seen["moment"])], "moment")
     is_good = (
@@ -115,8 +125,9 @@ def _judged(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     # An exchange's price from long after the books' would seem an edge against their older mean.
     newest = seen["known_at"].mask(is_beside_a_book(seen, MARKET)).groupby([seen[name] for name in MARKET])
     seen = seen[(newest.transform("max") - seen["known_at"]).abs() <= SAME_FETCH]
-    is_contradicted = contradicted_among(seen[seen["is_good"]], known).reindex(seen.index, fill_value=False)
-    return seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
+    is_contradicted = contradicted_among(seen[seen["is_good"]], quotes).reindex(seen.index, fill_value=False)
+    seen = seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
+    return seen.drop(columns="quote")
 
 
 def quote_columns(quotes: pd.DataFrame) -> pd.DataFrame:
@@ -136,9 +147,21 @@ def _good_or_all(quotes: pd.DataFrame) -> pd.DataFrame:
     return quotes[quotes["is_good"] | ~quotes.groupby(MARKET)["is_good"].transform("any")]
 
 
-def contradicted_among(latest: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
-    """`latest` are some of the rows of `known`. An archive's open is no witness, as it may be for another starter."""
-    return contradicted(latest, known[~known.index.isin(latest.index) & (known["stamp"] == "fetched")])
+def contradicted_among(latest: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
+    """`latest` are some of the `quotes`, by their number in `quote`, each as of its `moment`.
+
+    An archive's open is no witness, as it may be for another starter.
+    """
+
+    def usual(rows: pd.DataFrame) -> pd.Series:
+        books = ["game_id", "market", "book"]
+        others = quotes[(quotes["stamp"] == "fetched") & quotes["game_id"].isin(rows["game_id"].unique())]
+        others = others[[*books, "known_at", "quote"]].assign(said=devig(others["first_price"], others["second_price"]))
+        pairs = rows[[*books, "moment"]].assign(row=rows.index, own=rows["quote"]).merge(others)
+        pairs = pairs[(pairs["known_at"] <= pairs["moment"]) & (pairs["quote"] != pairs["own"])]
+        return pairs.groupby("row")["said"].median()
+
+    return contradicted(latest, usual)
 
 
 def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:

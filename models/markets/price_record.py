@@ -9,10 +9,11 @@ from models.markets.close import closes
 from models.markets.declared import MARKETS
 from models.markets.exchanges import books_first
 from models.markets.offers import offers, standing_quotes
+from models.markets.packed import Quotes
 from models.markets.prices import devig
 
 
-def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+def market_looks(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """The turns with the books' mean `home_price_probability` (NaN without a good moneyline) and `price_known_at`.
 
     `is_open` marks an archive's opening prices. They are far less sharp than the prices of a game's own day, so
@@ -39,13 +40,13 @@ def market_looks(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def home_closes(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
+def home_closes(looks: pd.DataFrame, quotes: Quotes) -> pd.Series:
     """The home side's closing probability, where there is a close later than the look's price."""
     bets = looks[["game_id", "price_known_at"]].assign(market="moneyline", side="home", line=np.nan, price=2.0, book="")
     return closes(bets, quotes, looks.drop_duplicates("game_id"))["closing_probability"]
 
 
-def price_record(turns: pd.DataFrame, quotes: pd.DataFrame, forecaster: Forecaster | None = None) -> pd.DataFrame:
+def price_record(turns: pd.DataFrame, quotes: Quotes, forecaster: Forecaster | None = None) -> pd.DataFrame:
     """`market_looks` for turns that also hold their games' results, with `home_close` and three columns a market.
 
     `market_M` and `model_M` are the first side's probabilities, and `won_M` is 1 or 0; all are NaN for a push.

@@ -27,7 +27,7 @@ import pandas as pd
 from arena.context import Arena
 from arena.facts.lookback import lookback
 from arena.facts.my_tables import read_my_table, table_names
-from arena.facts.reader import read_facts, read_games, read_quotes
+from arena.facts.reader import read_facts, read_games, read_many_quotes
 from arena.forecasts.inputs import finished_games, season_features
 from arena.forecasts.my_columns import with_clubs, with_my_columns
 from arena.forecasts.walk_forward import past_for, played_forecasts, whose
@@ -74,9 +74,8 @@ def audit_lookahead(
     facts_of = lru_cache(1)(lambda season: read_facts(arena.conn, lookback(season), arena.now()))
     names = list(dict.fromkeys([HOUSE, *(agent.forecaster for agent in current_roster(arena))]))
     names = [name for name in names if not is_imported(name)]  # a file can't be asked again
-    forecasts_of = lru_cache(len(names))(
-        lambda year, name: played_forecasts(arena, year, read_quotes(arena.conn, arena.now(), seasons=[year]), name)
-    )
+    quotes_of = lru_cache(1)(lambda season: read_many_quotes(arena.conn, arena.now(), seasons=[season]))
+    forecasts_of = lru_cache(len(names))(lambda season, name: played_forecasts(arena, season, quotes_of(season), name))
     fitted_at = cache(lambda refit, name: _fitted_again(arena, refit, name))
     tables = {name: read_my_table(arena.conn, name, arena.now()) for name in table_names(arena.conn)}
     for table in tables.values():

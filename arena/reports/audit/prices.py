@@ -27,6 +27,7 @@ THEIR_QUOTES = """
     SELECT q.*, imported_at, coalesce(last_decision_round, 0) AS last_decision_round
     FROM quotes q LEFT JOIN imports USING (import_number)
     WHERE game_id = ANY(%s::text[]) AND stamp <> 'morning'"""
+GAMES_AT_ONCE = 200  # it bounds the memory: a game can have thousands of quotes
 LIVE_SEASONS = "SELECT DISTINCT season FROM decisions JOIN games USING (game_id) WHERE run = 'live'"
 STILL_TO_COME = """
     SELECT DISTINCT format('%%s has a price of import %%s from %%s, which `arena imports undo` takes back',
@@ -64,11 +65,12 @@ def audit_prices(arena: Arena) -> list[Finding]:
 def due_corrections(arena: Arena) -> Iterator[pd.DataFrame]:
     """The live bets that rest on an unsound price, each with its right settlement and the `cause`."""
     for (season,) in arena.conn.execute(LIVE_SEASONS).fetchall():
-        bets = read_frame(arena.conn, LIVE_BETS, [season])
-        quotes = read_frame(arena.conn, THEIR_QUOTES, [bets["game_id"].unique().tolist()])
-        is_void = _took_a_contradicted_price(bets[bets["decision"] == "pick"], quotes).reindex(bets.index).eq(True)
-        yield bets[is_void].assign(cause="price", **VOID)
-        yield _with_unsound_closes(arena, bets[~is_void], quotes).assign(cause="close")
+        placed = read_frame(arena.conn, LIVE_BETS, [season])
+        for _, bets in placed.groupby(placed["game_id"].factorize()[0] // GAMES_AT_ONCE):
+            quotes = read_frame(arena.conn, THEIR_QUOTES, [bets["game_id"].unique().tolist()])
+            is_void = _took_a_contradicted_price(bets[bets["decision"] == "pick"], quotes).reindex(bets.index).eq(True)
+            yield bets[is_void].assign(cause="price", **VOID)
+            yield _with_unsound_closes(arena, bets[~is_void], quotes).assign(cause="close")
 
 
 def _took_a_contradicted_price(picks: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import stats
 
 from arena.context import Arena
-from arena.facts.reader import read_games, read_quotes
+from arena.facts.reader import read_games, read_many_quotes
 from models.markets.close import closes
 from models.markets.offers import offers
+from models.markets.packed import listed, of_markets
 
 DRAWS = 2000
 FEWEST_SIDES = 30
@@ -63,14 +64,14 @@ def with_aftermath(arena: Arena, signals: pd.DataFrame) -> pd.DataFrame:
     """
     hurt = signals[signals["hurts"].isin(["home", "away"])]
     game_ids = hurt["game_id"].unique().tolist()
-    games, quotes = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_quotes))
+    games, quotes = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_many_quotes))
     hurt = hurt.merge(games[["game_id", "starts_at", "scheduled_innings", "home_runs", "away_runs"]])
-    if hurt.empty or quotes.empty:
+    if hurt.empty or listed(quotes).empty:
         return hurt.assign(line_move=np.nan, result=np.nan)
     turns = hurt.assign(
         window=hurt["decision_window"], moment=hurt["judged_at"], home_win_probability=np.nan, expected_total=np.nan
     )
-    offered = offers(turns, quotes[quotes["market"] == "moneyline"], arena.settings.arena_book)
+    offered = offers(turns, of_markets(quotes, ["moneyline"]), arena.settings.arena_book)
     is_hurt_side = offered["is_first"].to_numpy() == (hurt["hurts"] == "home").to_numpy()[offered["turn"]]
     offered = offered[is_hurt_side & ~offered["shopping"]].set_index("turn")
     bets = offered.assign(game_id=hurt["game_id"], side=hurt["hurts"], price_known_at=offered["known_at"])

@@ -4,7 +4,7 @@ import pandas as pd
 
 from arena.db.connection import Connection
 from memory.frames import read_frame
-from models.markets.close import INSTANT
+from models.arrays import INSTANT
 from models.markets.offers import STALE_AFTER
 
 SERIES = ["game_id", "book", "market"]

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -17,3 +19,9 @@ INSTANT = timedelta(microseconds=1)  # the least by which two moments differ
 def moments(values: Any) -> Moments:
     """Days or moments as NumPy holds them: UTC, with no zone."""
     return pd.DatetimeIndex(pd.to_datetime(values, utc=True, cache=False)).tz_localize(None).to_numpy("datetime64[us]")
+
+
+def among(texts: pd.Series, wanted: Any) -> pd.Series:
+    """`texts.isin(wanted)`, for which pandas would make a Python object of each one that is wanted."""
+    found = pc.is_in(pa.array(texts, pa.large_string()), pa.array(pd.Series(wanted, dtype="str"), pa.large_string()))
+    return pd.Series(np.asarray(found, bool), texts.index)

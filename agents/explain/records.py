@@ -19,6 +19,8 @@ from agents.explain.rationales import rationale
 from models.markets.declared import MARKETS
 from models.markets.prices import american_text
 
+ROWS_AT_ONCE = 10_000  # as Python objects, a row takes about a kilobyte
+
 
 def decision_rows(
     agents: Sequence[Agent], board: Board, decisions: Decisions, advice: Advice | None = None
@@ -78,7 +80,11 @@ def decision_rows(
         "recall_note": _looked_up(advice.recall_notes if advice else {}, who, turn, side),
     }
     row_type: Any = namedtuple("row_type", wording)  # type: ignore[misc]
-    rows = map(row_type._make, zip(*(values.tolist() for values in wording.values()), strict=True))
+    rows = (
+        row_type._make(row)
+        for first in range(0, len(who), ROWS_AT_ONCE)
+        for row in zip(*(values[first : first + ROWS_AT_ONCE].tolist() for values in wording.values()), strict=True)
+    )
     rationales = [rationale(agents[row_agent], row) for row_agent, row in zip(who.tolist(), rows, strict=True)]
     frame = pd.DataFrame(logged)
     frame.insert(list(logged).index("market"), "rationale", pd.Series(rationales, dtype="str"))

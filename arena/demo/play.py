@@ -20,6 +20,7 @@ from arena.run.memory.live import review_live
 from arena.run.memory.owner import propose, read_proposal
 from arena.run.settlement import settle
 from arena.settings import DEMO_NOW
+from models.arrays import among
 
 SEED = 9  # of the first ten, one whose luck is near the average: with some, most agents win for two seasons
 SEASONS = range(DEMO_NOW.year - 2, DEMO_NOW.year + 1)
@@ -46,7 +47,7 @@ def play_demo(arena: Arena, league: League, settled_days: int = SETTLED_DAYS) ->
     _step(arena, "news", lambda: add_articles(arena, [item for item in league.articles if item.seen_at <= now]))
 
     eve = _at(arena, days[0]["morning_at"].min())
-    priced = sorted(set(games.loc[games["game_id"].isin(league.quotes["game_id"]), "season"]))
+    priced = sorted(set(games.loc[among(games["game_id"], league.quotes["game_id"]), "season"]))
     run_backtest(eve, priced, "backtest", current_roster(arena))
     propose(eve, read_proposal(eve, LESSON))
     for day in arena.reporter.track(days, "Playing the last days live"):

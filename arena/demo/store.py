@@ -12,6 +12,7 @@ from arena.facts.line_scores import store_line_scores
 from arena.facts.players import store_players
 from arena.facts.pregame import store_starters, store_weather
 from arena.facts.quotes import store_quotes
+from models.arrays import among
 
 
 def store_league(conn: Connection, league: League, moment: datetime) -> None:
@@ -35,5 +36,5 @@ def store_league(conn: Connection, league: League, moment: datetime) -> None:
         store_starters(conn, known(league.starters))
         store_weather(conn, known(league.weather))
         store_quotes(conn, known(league.quotes))
-        store_box_scores(conn, *(lines[lines["game_id"].isin(over)] for lines in (league.pitching, league.batting)))
+        store_box_scores(conn, *(lines[among(lines["game_id"], over)] for lines in (league.pitching, league.batting)))
     conn.execute("ANALYZE games, starters, lineups, weather, quotes, pitching_lines, batting_lines")

@@ -14,6 +14,7 @@ from arena.seasons import name_seasons
 from features.build import build_features
 from features.facts import CALLED_OFF, OVER_AFTER, Facts
 from memory.frames import read_frame
+from models.arrays import among
 
 TURN_ORDER = ["game_date", "moment", "game_id"]
 
@@ -36,7 +37,7 @@ def season_features(arena: Arena, season: int) -> pd.DataFrame:
     def build(game_ids: list[str]) -> pd.DataFrame:
         facts = read_facts(arena.conn, lookback(season), arena.now())
         asks = _past_turns(arena, facts, season, arena.now())
-        asks = asks[asks["game_id"].isin(game_ids)]
+        asks = asks[among(asks["game_id"], game_ids)]
         return asks.join(build_features(facts, asks))
 
     def inputs(then: Arena) -> str:

@@ -25,6 +25,7 @@ from arena.forecasts.inputs import live_moments, season_features
 from arena.forecasts.my_columns import with_my_columns
 from features.build import build_features
 from features.facts import Facts
+from models.arrays import among
 from models.forecaster import HOUSE, NO_ANSWER, Past, forecaster_named, is_imported
 from models.markets.close import CLOSING_MINUTES, closing_quotes
 from models.markets.exchanges import books_first
@@ -84,8 +85,8 @@ def _played_moments(arena: Arena, season: int, rows: pd.DataFrame, quotes: Quote
     starts = read_starts(arena.conn, season)
     turns, live = rows[["game_id", "window", "moment"]].join(starts, "game_id"), live_moments(arena, season)
     is_morning = turns["window"] == "morning"
-    was_live = turns["game_id"].isin(live.loc[live["decision_window"] == "late", "game_id"])
-    was_live |= is_morning & turns["game_id"].isin(live["game_id"])
+    was_live = among(turns["game_id"], live.loc[live["decision_window"] == "late", "game_id"])
+    was_live |= is_morning & among(turns["game_id"], live["game_id"])
     quotes = of_games(quotes, starts.index)
     looks = cached(
         arena.conn, f"looks {season}", quotes_digest(quotes, turns), lambda: look_moments(turns, quotes).to_frame("at")

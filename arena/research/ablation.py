@@ -18,7 +18,7 @@ from agents.engine.decisions import Decisions
 from agents.engine.season import payouts_of, play
 from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, takes_lessons
-from models.arrays import Floats
+from models.arrays import Floats, among
 from models.markets.close import closes
 from models.markets.packed import Quotes
 from models.stats import daily_influence, standard_errors_at_one_look
@@ -67,7 +67,7 @@ def ablation(
         "clv": closes(board.offer_bets(), quotes, results)["clv"].to_numpy(float),
         "roi": payouts_of(board, results).unit_return,
     }
-    is_final = board.offer_bets()["game_id"].isin(results.loc[results["status"] == "final", "game_id"]).to_numpy()
+    is_final = among(board.offer_bets()["game_id"], results.loc[results["status"] == "final", "game_id"]).to_numpy()
     without: dict[str, Daily] = {}
     tables = []
     for variant in track(list(VARIANTS)):

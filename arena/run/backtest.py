@@ -39,6 +39,7 @@ from features.mine import is_mine
 from memory.adviser import BacktestAdviser
 from memory.lessons.review import LessonBook, learns
 from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
+from models.arrays import among
 from models.forecaster import forecaster_named
 from models.markets.packed import Quotes, listed
 
@@ -166,7 +167,7 @@ def delete_backtest(arena: Arena, name: str) -> None:
 
 def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
     priced = turns[turns["home_price_probability"].notna()]
-    return int((~priced["game_id"].isin(priced.loc[priced["window"] == "late", "game_id"])).sum())
+    return int((~among(priced["game_id"], priced.loc[priced["window"] == "late", "game_id"])).sum())
 
 
 def _conditions(arena: Arena, history: History) -> str:
@@ -225,7 +226,7 @@ def _settled(arena: Arena, history: History, rows: pd.DataFrame) -> pd.DataFrame
 def playable_seasons(arena: Arena, seasons: Sequence[int], results: pd.DataFrame, quotes: Quotes) -> list[int]:
     finished = results[results["result_known_at"] <= arena.now()]
     loaded = set(finished["season"].tolist())
-    priced = set(finished.loc[finished["game_id"].isin(listed(quotes)["game_id"].unique()), "season"].tolist())
+    priced = set(finished.loc[among(finished["game_id"], listed(quotes)["game_id"]), "season"].tolist())
     troubles = []
     if absent := name_seasons(set(seasons) - loaded):
         troubles.append(f"No finished games are loaded for {absent}: run `arena fetch --seasons {absent}`.")

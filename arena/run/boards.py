@@ -11,6 +11,7 @@ from arena.run.snapshot import Snapshot
 from features.catalogue import FEATURE_NAMES
 from features.parks import PARKS
 from memory.log import LIVE
+from models.arrays import among
 
 
 def keep_board(conn: Connection, run: str, board: Board) -> None:
@@ -27,7 +28,7 @@ def run_board(arena: Arena, run: str, live_season: int | None = None) -> Board |
     if features["open_air"].isna().any():
         games = read_games(arena.conn, arena.now(), game_ids=board.turns["game_id"].unique().tolist())
         roofed = games.loc[games["park"].isin([key for key, park in PARKS.items() if park.roof != "open"]), "game_id"]
-        features["open_air"] = (~board.turns["game_id"].isin(roofed)).astype("float32")
+        features["open_air"] = (~among(board.turns["game_id"], roofed)).astype("float32")
     return Board.build(board.turns, board.offers, features)
 
 

@@ -21,6 +21,7 @@ from arena.run.forecasters import MODEL_COLUMNS
 from arena.run.turns import starter_at
 from arena.settings import Settings
 from features.facts import RESULTS_ARRIVE
+from models.arrays import among
 from models.forecaster import HOUSE, OTHER_BOOKS, forecaster_named
 from models.markets.declared import GAME_LINES, MARKETS
 from models.markets.exchanges import is_exchange
@@ -160,7 +161,7 @@ def _priced(
     hung = quotes.drop_duplicates(["game_id", "market", "book"])["game_id"].value_counts()
     pairs = board.turns["game_id"].value_counts(sort=False).mul(hung).fillna(0)
     for _, its in board.turns.groupby(board.turns["game_id"].map(pairs.cumsum() // PAIRS_AT_ONCE)):
-        turns, its_quotes = its.reset_index(drop=True), quotes[quotes["game_id"].isin(its["game_id"].unique())]
+        turns, its_quotes = its.reset_index(drop=True), quotes[among(quotes["game_id"], its["game_id"])]
         if turns["market"][0] in GAME_LINES:
             turns = turns.assign(**price_moves(turns, its_quotes))
         offered = offers(turns, its_quotes, settings.arena_book, settings.books, only=turns["market"][0])

@@ -68,4 +68,4 @@ def note_played(
 
 
 def turns_decided(played: dict[str, Played]) -> NDArray[np.intp]:
-    return np.unique(np.concatenate([np.empty(0, np.intp), *(it.turns for it in played.values())]))
+    return np.flatnonzero(np.bincount(np.concatenate([np.empty(0, np.intp), *(it.turns for it in played.values())])))

@@ -13,6 +13,7 @@ from arena.run.turns import starter_at
 from features.facts import CALLED_OFF
 from memory.frames import read_frame
 from memory.log import EXCHANGE, LIVE, add_corrections, add_outcomes, replace_outcomes
+from models.arrays import among
 from models.markets.close import closes
 from models.markets.packed import Quotes
 
@@ -70,7 +71,7 @@ def _settle_games(arena: Arena, run: str, games: pd.DataFrame) -> Counter[str]:
     graded = _graded(bets, games)["outcome"]
     is_open = bets["settled_at"].isna()
     # A bet that a final game does not grade is waiting for its box score.
-    is_over = bets["game_id"].isin(games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
+    is_over = among(bets["game_id"], games.loc[games["status"].isin(OVER), "game_id"]) & bets["side"].isna()
     is_over |= graded.notna()
     is_corrected = (~is_open | was_late) & graded.notna() & (graded != bets["logged_outcome"])
     is_corrected &= bets["correction_cause"] != "price"  # void, whatever the result
@@ -111,7 +112,7 @@ def outcomes(arena: Arena, bets: pd.DataFrame, games: pd.DataFrame, quotes: Quot
 def against_the_close(bets: pd.DataFrame, games: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """What each bet came to, and how it stood at the close. A game that was called off has no close."""
     graded = _graded(bets, games)
-    was_played = bets["game_id"].isin(games.loc[~games["status"].isin(CALLED_OFF), "game_id"])
+    was_played = among(bets["game_id"], games.loc[~games["status"].isin(CALLED_OFF), "game_id"])
     close = closes(bets, quotes, games).where(was_played)
     at_close = bets.assign(line=close["closing_line"], price=close["closing_price"]).dropna(subset="price")
     return graded.assign(

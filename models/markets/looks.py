@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from models.arrays import among
 from models.markets.declared import GAME_LINES
 from models.markets.exchanges import books_first
 from models.markets.offers import STALE_AFTER
@@ -28,7 +29,7 @@ def look_moments(turns: pd.DataFrame, quotes: Quotes) -> pd.Series:
 
 def _look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     is_game_line = quotes.reindex(columns=["market"])["market"].isin(GAME_LINES)
-    quotes = quotes[is_game_line | ~quotes["game_id"].isin(quotes.loc[is_game_line, "game_id"])]
+    quotes = quotes[is_game_line | ~among(quotes["game_id"], quotes.loc[is_game_line, "game_id"])]
     quotes = books_first(quotes, [*quotes.filter(["game_id", "subject"])])
     looks = quotes[["game_id", "known_at", "stamp"]].drop_duplicates()
     looks = looks.merge(turns[["game_id", "starts_at"]].drop_duplicates())
@@ -44,7 +45,7 @@ def _look_moments(turns: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
         first = _nearest(seen, asked["game_id"], first + ONE_LOOK)
         stood = standing.merge(asked[["game_id"]].assign(moment=opens_at))
         stood = stood[stood["moment"].between(stood["known_at"], stood["stood_until"])]
-        first = first.mask(asked["game_id"].isin(stood["game_id"]), opens_at)
+        first = first.mask(among(asked["game_id"], stood["game_id"]), opens_at)
         earlier = _nearest(seen, asked["game_id"], asked["moment"], tolerance=STALE_AFTER)
         moments.append(first.fillna(earlier).fillna(asked["moment"]))
     return pd.concat(moments)

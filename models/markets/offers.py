@@ -2,19 +2,21 @@
 
 from collections import deque
 from collections.abc import Collection
+from copy import copy
 from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
 from features.groups.environment import has_extra_innings_runner
+from models.arrays import among
 from models.markets.books import is_reachable
 from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
 from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, is_exchange, waits_for_a_book
 from models.markets.latest import latest_at
-from models.markets.packed import PackedQuotes, Quotes, joined
+from models.markets.packed import Quotes, joined
 from models.markets.prices import book_key, devig, expected_return
 
 # A price that its book last stood by longer ago than this is not one that a bettor could get.
@@ -90,20 +92,23 @@ def standing_quotes(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
 def judged_quotes(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
     """Each book's latest quote at each turn, whose position is the `occasion`, with `is_good` and `is_contradicted`."""
     looks = turns.filter(["game_id", "window", "moment", "starts_at", "scheduled_innings", "starter_changed_at"])
-    looks, is_packed = looks.assign(occasion=np.arange(len(looks))), isinstance(quotes, PackedQuotes)
-    # A board asks the same question for its offers, its beliefs and each forecaster.
-    for its_looks, its_quotes, judged in list(_lately_judged):  # noqa: B007
-        if its_looks.equals(looks) and (its_quotes is quotes if is_packed else quotes.equals(its_quotes)):
-            break
-    else:
-        judged = joined(_judged, looks, quotes).reset_index(drop=True)
-        _lately_judged.appendleft((looks, quotes if is_packed else quotes.copy(deep=False), judged))
+    judged = _judged_once(looks.assign(occasion=np.arange(len(looks))), quotes)
     announced = turns.filter(["starters_announced"]).take(judged["occasion"]).set_axis(judged.index)
     return judged.assign(**announced)
 
 
 def forget_judged() -> None:
     _lately_judged.clear()
+
+
+def _judged_once(looks: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
+    """A board asks the same question for its offers, its beliefs and each forecaster."""
+    for its_looks, its_quotes, judged in list(_lately_judged):
+        if its_looks.equals(looks) and quotes.equals(its_quotes):
+            return judged
+    judged = joined(_judged, looks, quotes).reset_index(drop=True)
+    _lately_judged.appendleft((looks, copy(quotes), judged))
+    return judged
 
 
 def _judged(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
@@ -155,7 +160,7 @@ def contradicted_among(latest: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
 
     def usual(rows: pd.DataFrame) -> pd.Series:
         books = ["game_id", "market", "book"]
-        others = quotes[(quotes["stamp"] == "fetched") & quotes["game_id"].isin(rows["game_id"].unique())]
+        others = quotes[(quotes["stamp"] == "fetched") & among(quotes["game_id"], rows["game_id"])]
         others = others[[*books, "known_at", "quote"]].assign(said=devig(others["first_price"], others["second_price"]))
         pairs = rows[[*books, "moment"]].assign(row=rows.index, own=rows["quote"]).merge(others)
         pairs = pairs[(pairs["known_at"] <= pairs["moment"]) & (pairs["quote"] != pairs["own"])]

@@ -7,9 +7,11 @@ quotes can take a part at a time, and gives the same answer as on one frame.
 import io
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
+
+from models.arrays import among
 
 KIND = ["game_id", "market", "subject", "book", "stamp"]
 
@@ -28,12 +30,15 @@ class PackedQuotes:
     parts: Sequence[Part]  # at least one
     markets: Collection[str] | None = None  # the only ones to be read
 
+    def equals(self, other: object) -> bool:
+        return isinstance(other, PackedQuotes) and other.parts is self.parts and other.markets == self.markets
+
     def unpacked(self, part: Part) -> pd.DataFrame:
         only = None if self.markets is None else [("market", "in", list(self.markets))]
         return pd.read_parquet(io.BytesIO(part.parquet), filters=only, use_threads=False)
 
 
-Quotes = pd.DataFrame | PackedQuotes
+Quotes: TypeAlias = pd.DataFrame | PackedQuotes
 
 
 def listed(quotes: Quotes) -> pd.DataFrame:
@@ -53,7 +58,7 @@ def of_markets(quotes: Quotes, markets: Collection[str]) -> Quotes:
 def of_games(quotes: Quotes, game_ids: Collection[str]) -> Quotes:
     """Packed ones may still hold other games of the same days."""
     if not isinstance(quotes, PackedQuotes):
-        return quotes[quotes["game_id"].isin(game_ids)].reset_index(drop=True)
+        return quotes[among(quotes["game_id"], game_ids)].reset_index(drop=True)
     wanted = set(game_ids)
     parts = [part for part in quotes.parts if wanted.intersection(part.listed["game_id"].unique())]
     return PackedQuotes(parts, quotes.markets) if parts else quotes.parts[0].listed.iloc[:0]

@@ -64,7 +64,8 @@ def with_aftermath(arena: Arena, signals: pd.DataFrame) -> pd.DataFrame:
     """
     hurt = signals[signals["hurts"].isin(["home", "away"])]
     game_ids = hurt["game_id"].unique().tolist()
-    games, quotes = (read(arena.conn, arena.now(), game_ids=game_ids) for read in (read_games, read_many_quotes))
+    games = read_games(arena.conn, arena.now(), game_ids=game_ids)
+    quotes = read_many_quotes(arena.conn, arena.now(), game_ids=game_ids)
     hurt = hurt.merge(games[["game_id", "starts_at", "scheduled_innings", "home_runs", "away_runs"]])
     if hurt.empty or listed(quotes).empty:
         return hurt.assign(line_move=np.nan, result=np.nan)

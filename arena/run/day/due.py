@@ -10,6 +10,7 @@ from arena.facts.reader import read_games, read_quotes
 from arena.run.day.jobs import last_run
 from arena.run.turns import lacks_a_last_result
 from features.facts import CALLED_OFF
+from models.arrays import among
 from models.markets.exchanges import is_exchange
 from models.markets.looks import LATE_WINDOW
 from models.markets.offers import STALE_AFTER
@@ -87,8 +88,8 @@ def ready_for_the_morning(arena: Arena, games: pd.DataFrame) -> pd.Series:
     quotes = read_quotes(arena.conn, arena.now(), game_ids=games["game_id"], with_opens=True)
     quotes = quotes[~is_exchange(quotes)].merge(games[["game_id", "morning_at"]])
     is_new = (quotes["known_at"] >= quotes["morning_at"]) & (quotes["quoted_at"] >= arena.now() - STALE_AFTER)
-    is_unpriced = ~games["game_id"].isin(quotes["game_id"])
-    return games["game_id"].isin(quotes.loc[is_new, "game_id"]) | (is_unpriced & ~games["had_morning"])
+    is_unpriced = ~among(games["game_id"], quotes["game_id"])
+    return among(games["game_id"], quotes.loc[is_new, "game_id"]) | (is_unpriced & ~games["had_morning"])
 
 
 def late_games(arena: Arena, games: pd.DataFrame) -> pd.DataFrame:

@@ -29,9 +29,10 @@ def last_quotes(quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
 
 def _last_quotes(games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     quotes = quote_columns(quotes).assign(quote=np.arange(len(quotes)))
-    known = quotes.merge(games, on="game_id")
-    is_near = known["stood_until"].fillna(known["known_at"]) >= known["starts_at"] - LONGEST_CLOSE
-    known = known[is_near & (known["known_at"] < known["starts_at"])]
+    codes, game_ids = quotes["game_id"].factorize()
+    starts_at = games.groupby("game_id")["starts_at"].min().reindex(game_ids).array.take(codes)
+    known = quotes[quotes["stood_until"].fillna(quotes["known_at"]) >= starts_at - LONGEST_CLOSE].merge(games)
+    known = known[known["known_at"] < known["starts_at"]]
     seen = seen_at(known.assign(last_at=known["stood_until"].clip(upper=known["moment"])), "last_at")
     seen["quoted_at"] = seen["quoted_at"].clip(upper=seen["known_at"])
     seen = each_books_last(seen[(seen["quoted_at"] >= _close_opens_at(seen)) & is_sane(seen)])

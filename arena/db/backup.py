@@ -37,6 +37,7 @@ BOOKKEEPING = {
     "replies",
     "source_states",
     "write_marks",
+    "quote_marks",
     "changed_seasons",
     "summed_seasons",
 }

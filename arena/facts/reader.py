@@ -48,6 +48,12 @@ STARTERS_LINES = """
     WHERE l.game_id = games.game_id AND sequence = 1 AND known"""
 
 QUOTES_AT_ONCE = 250_000
+# By when each result became known, so that one reading serves every moment.
+QUOTE_MARKS = f"""
+    SELECT result_known_at, {SUMMED}
+    FROM games g JOIN quote_marks t USING (game_id),
+         LATERAL (SELECT FROM quotes WHERE game_id = g.game_id LIMIT 1) priced
+    WHERE season = %s AND result_known_at IS NOT NULL GROUP BY 1"""
 QUOTED_DAYS = """
     SELECT string_agg(game_id, ' ') AS game_ids, sum(quotes)::bigint AS quotes, max(latest) AS latest
     FROM games g, LATERAL (SELECT count(*) AS quotes, max(greatest(known_at, stood_until)) AS latest
@@ -192,7 +198,7 @@ def facts_state(conn: Connection, seasons: Iterable[int], moment: datetime) -> o
     kept, years = Kept(conn), {int(season) for season in seasons}
 
     def rows(query: str, *tables: str) -> list[Any]:
-        return kept.get(query, tables, lambda: conn.execute(query).fetchall())
+        return kept.get(query, tables, partial(_rows, conn, query))
 
     # Summed by season and by when they became known, so that one pass over a table serves every question.
     return rows(f"SELECT {SUMMED} FROM ({KNOWN_PLAYERS}) t", "players"), [
@@ -203,11 +209,12 @@ def facts_state(conn: Connection, seasons: Iterable[int], moment: datetime) -> o
 
 def quotes_states(conn: Connection, seasons: Iterable[int], moment: datetime) -> dict[int, object]:
     """For each of the seasons that has priced results at the moment, a value that changes with those prices."""
-    query = f"""SELECT result_known_at, {SUMMED} FROM quotes t JOIN games USING (game_id)
-                WHERE season = %(season)s AND result_known_at IS NOT NULL GROUP BY 1"""
-    kept = Kept(conn)
-    sums = {year: _known_sums(conn, kept, "quotes", query, year, moment) for year in sorted(map(int, seasons))}
-    return {year: sum(known) for year, known in sums.items() if known}
+    kept, states = Kept(conn), dict[int, object]()
+    for year in sorted(map(int, seasons)):
+        marks = kept.get(("quote marks", year), ["games", "quotes"], partial(_rows, conn, QUOTE_MARKS, year))
+        if known := [int(total) for known_at, total in marks if known_at <= moment]:
+            states[year] = sum(known)
+    return states
 
 
 def forget_facts() -> None:
@@ -237,10 +244,8 @@ def _packed_season(conn: Connection, season: int, moment: datetime, with_opens: 
     return kept.get((moment, with_opens), tables, read, slot=("packed quotes", season))
 
 
-def _known_sums(conn: Connection, kept: Kept, table: str, query: str, season: int, moment: datetime) -> list[int]:
-    """The query sums a season's rows by when they became known, so that one reading serves every moment."""
-    sums = kept.get((query, season), ["games", table], lambda: conn.execute(query, {"season": season}).fetchall())
-    return [int(total) for known_at, total in sums if known_at <= moment]
+def _rows(conn: Connection, query: str, *params: object) -> list[Any]:
+    return conn.execute(query, params).fetchall()
 
 
 def _read_table(conn: Connection, table: Table, seasons: Iterable[int]) -> pd.DataFrame:

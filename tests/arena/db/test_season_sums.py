@@ -102,6 +102,23 @@ def test_sums_equal_the_log_and_a_change_to_it_puts_its_season_aside_until_it_is
     assert_equal_to_the_log(log)
 
 
+def test_only_the_agents_whose_decisions_changed_are_summed_again(log):
+    rows = "SELECT DISTINCT agent, xmin::text FROM season_records WHERE season = 2023"
+    before = set(log.execute(rows))
+    corrected = {"run": "live", "agent": "ace", "game_id": GAME, "corrected_at": "2025-01-01", "cause": "result"}
+    insert(log, "corrections", **corrected, outcome="void", profit_cents=0)
+    add_decision(log, "2023-06-03", agent="cy", outcome="won")
+    sum_seasons(log)
+    assert {agent for agent, _ in before & set(log.execute(rows))} == {"bo"}
+    assert_equal_to_the_log(log)
+
+    add_decision(log, "2023-06-02", run="old", outcome="won")
+    sum_seasons(log)
+    log.execute("DELETE FROM decisions WHERE run = 'old'")
+    sum_seasons(log)
+    assert log.execute("SELECT FROM season_tallies WHERE run = 'old'").fetchall() == []
+
+
 def test_a_change_that_is_committed_after_the_summing_is_not_missed(log, database_url):
     log.execute("DELETE FROM summed_seasons")
     with connect(database_url) as other, other.transaction():

@@ -7,8 +7,8 @@ import time
 from benchmarks.harness import forget_kept
 
 # The pipeline leaves the backtest that others copy. Those up to `pages` are timed, and want an idle machine.
-NAMES = """pipeline model sweep memory history long_log pages market midday run_distribution innings strikeouts
-    challengers rivals verdict lessons news two_sources rehearsal crashes outages service_memory
+NAMES = """pipeline model sweep memory history long_log many_quotes pages market midday run_distribution innings
+    strikeouts challengers rivals verdict lessons news two_sources rehearsal crashes outages service_memory
     contradictions fair_price""".split()
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Fetching and backing up the real history, how quickly a file past a limit is refused, and many books' quotes."""
+"""Fetching and backing up the real history, and how quickly a file past a limit is refused."""
 
 import gzip
 import tempfile
@@ -6,25 +6,14 @@ import time
 from pathlib import Path
 
 from arena.db.backup import backup, restore
-from arena.db.connection import connect
 from arena.errors import ArenaError
 from arena.ingest.files.importer import import_paths
 from arena.ingest.files.odds.reader import OddsOptions
-from benchmarks.harness import arena_on, backtested, database, measure, measure_with_postgres
+from benchmarks.harness import arena_on, backtested, database, measure
 from tests.shared import Replay
 
 HEADER = b"Date,Away,Home,Away ML,Home ML\n"
 ROW = b"2019-04-05,STL,CHC,150,-160\n"
-# Each price wanders by up to 1% about the archive's close.
-EVERY_LOOK = """
-    INSERT INTO quotes (game_id, book, market, line, first_price, second_price, known_at, quoted_at, stamp, source)
-    SELECT game_id, 'book' || number, market, line, round((first_price * lean)::numeric, 2),
-           round((second_price / lean)::numeric, 2), moment, moment, 'fetched', 'simulated'
-    FROM (SELECT * FROM games WHERE season = 2019 AND NOT is_postseason ORDER BY game_id DESC LIMIT %s) g
-         JOIN quotes USING (game_id), generate_series(1, 11) number, generate_series(0, 199) look,
-         LATERAL (SELECT starts_at - interval '5 minutes' - look * interval '15 minutes' AS moment,
-                         1 + hashtext(concat(game_id, market, number, look / 8)) / 2.0 ^ 31 / 100 AS lean) its
-    WHERE stamp = 'late' ORDER BY game_id, market, 2, moment"""
 
 
 def refusals(url: str, folder: Path) -> None:
@@ -62,26 +51,11 @@ def fetches() -> None:
             print(f"{turn} fetch of {seasons} over loopback: {run}; {len(replay.calls()) - asked} requests")
 
 
-def every_look(games: int) -> None:
-    """The last games of 2019 at eleven books, every 15 minutes for 50 hours: 6,600 quotes a game."""
-    with backtested() as url:
-        with connect(url) as conn:
-            size = "SELECT pg_total_relation_size('quotes')"
-            [(before,)] = conn.execute(size)
-            quotes = conn.execute(EVERY_LOOK, [games]).rowcount
-            conn.execute("ANALYZE quotes")
-            [(after,)] = conn.execute(size)
-        print(f"{games} games at every look: {quotes:,} quotes, {(after - before) / 1e6:.0f} MB on disk")
-        print("  a backtest of 2019:", measure_with_postgres(url, "backtest", "--seasons", "2019", "--name", "looks"))
-
-
 def main() -> None:
     with backtested() as url, tempfile.TemporaryDirectory() as folder:
         refusals(url, Path(folder))
         backups(url, Path(folder) / "backup.zip")
     fetches()
-    for games in (0, 30, 90):
-        every_look(games)
 
 
 if __name__ == "__main__":

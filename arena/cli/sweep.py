@@ -63,7 +63,7 @@ def sweep(
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
         count_trials(arena.conn, combinations.agents, history.seasons)
         if swept.winner:
-            backtest = replay(arena, history, [swept.winner])
+            backtest = replay(arena, history, [swept.winner], with_skips=False)
             backtest = backtest.assign(game_date=history.board.column("game_date")[backtest["turn"]])
             sentences = verdict(swept, backtest, is_what_if)
         else:

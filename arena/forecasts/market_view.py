@@ -6,7 +6,7 @@ import pandas as pd
 
 from arena.context import Arena
 from arena.facts.reader import LINE_SCORE_COLUMNS, quotes_states, read_games, read_many_quotes
-from arena.forecasts.cache import cached_by_game
+from arena.forecasts.cache import cached_by_game, digest
 from arena.forecasts.inputs import TURN_ORDER
 from arena.forecasts.walk_forward import played_forecasts, priced_digest, whose
 from models.forecaster import HOUSE, STRIKEOUTS, forecaster_named
@@ -33,9 +33,8 @@ def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: Quotes, name: st
     A turn learns only from games whose result was known at its moment, so a live day and a backtest agree. It learns
     from an archive's opens only where it is offered them. `name` is the forecaster whose answers the turns hold.
     """
-    seasons = turns["season"].unique().tolist()
-    learned_from = {season - back for season in seasons for back in range(SEASONS_LEARNED_FROM + 1)}
-    records = _records(arena, learned_from, name, with_opens=bool((listed(quotes)["stamp"] == "morning").any()))
+    with_opens = bool((listed(quotes)["stamp"] == "morning").any())
+    records = {season: _record(arena, season, name, with_opens) for season in _learned_from(arena, turns)}
     viewed = []
     for season, looks in market_looks(turns, quotes).groupby("season"):
         years = range(season - SEASONS_LEARNED_FROM, season + 1)
@@ -49,18 +48,24 @@ def with_market_view(arena: Arena, turns: pd.DataFrame, quotes: Quotes, name: st
     return view.join(price_moves(turns, quotes)) if name == HOUSE else view
 
 
+def learned_digest(arena: Arena, turns: pd.DataFrame) -> str:
+    """Of all that the house's view of these turns is learned from."""
+    return digest([(season, priced_digest(arena, season, HOUSE)) for season in _learned_from(arena, turns)])
+
+
 def _blank_record(looks: pd.DataFrame) -> pd.DataFrame:
     numbers = ["home_close", *(f"{column}_{market}" for column in ("market", "model", "won") for market in MARKETS)]
     return looks.assign(result_known_at=looks["moment"], **dict.fromkeys(numbers, 0.0)).iloc[:0]
 
 
-def _records(arena: Arena, seasons: set[int], name: str, with_opens: bool) -> dict[int, pd.DataFrame]:
-    """The `price_record` of each season that has priced results. Only the running season's changes, once a day."""
-    priced = quotes_states(arena.conn, seasons, arena.now())
-    return {season: _record(arena, season, name, with_opens) for season in priced}
+def _learned_from(arena: Arena, turns: pd.DataFrame) -> list[int]:
+    """Those of the turns' seasons, and of the ones just before, that have priced results."""
+    seasons = {season - back for season in set(turns["season"].tolist()) for back in range(SEASONS_LEARNED_FROM + 1)}
+    return list(quotes_states(arena.conn, seasons, arena.now()))
 
 
 def _record(arena: Arena, season: int, name: str, with_opens: bool) -> pd.DataFrame:
+    """A season's `price_record`. Only the running season's changes, once a day."""
     now = arena.now()
 
     def make(game_ids: list[str]) -> pd.DataFrame:

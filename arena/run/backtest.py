@@ -32,7 +32,7 @@ from arena.run.news.signals import backtest_signals, store_backtest_signals
 from arena.run.own_turns import playing, with_own_turns
 from arena.run.replaying import drop_agents, note_played, played_before, rules_digests, turns_decided, unchanged
 from arena.run.settlement import outcomes
-from arena.run.turns import make_board, make_turns
+from arena.run.turns import make_turns, stored_board
 from arena.seasons import name_seasons
 from features.facts import OVER_AFTER
 from features.mine import is_mine
@@ -94,7 +94,7 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     def answers(name: str) -> pd.DataFrame:
         return pd.concat([played_forecasts(arena, season, quotes, name) for season in playable], ignore_index=True)
 
-    board = make_board(arena, turns, joined, signals, quotes)
+    board = stored_board(arena, turns, joined, signals, quotes)
     agents = agents or current_roster(arena)
     board = with_forecasters(arena, board, playing(agents, quotes), quotes, answers)
     starters = read_starters(arena.conn, arena.now(), seasons=playable)
@@ -102,9 +102,10 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     return History(board, results, quotes, signals, joined, at_open)
 
 
-def replay(arena: Arena, history: History, agents: Sequence[Agent]) -> pd.DataFrame:
+def replay(arena: Arena, history: History, agents: Sequence[Agent], with_skips: bool = True) -> pd.DataFrame:
     """Every agent's settled decisions, as the log would hold them, without logging them."""
-    return _settled(arena, history, _played(history, agents)[0])
+    rows, _ = _played(history, agents)
+    return _settled(arena, history, rows if with_skips else rows[rows["stake_cents"] > 0])
 
 
 def run_backtest(

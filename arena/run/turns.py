@@ -1,6 +1,7 @@
 """Turns: a game in a window, with all that an agent may know of it. Live days and backtests build them alike."""
 
 from datetime import datetime
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ import pandas as pd
 from agents.engine.board import Board
 from arena.context import DAY_STARTS, Arena
 from arena.facts.reader import read_games, read_starters
-from arena.forecasts.market_view import TURN_FORECAST, TURN_GAME, with_market_view
+from arena.forecasts.cache import cached, digest, quotes_digest
+from arena.forecasts.market_view import TURN_FORECAST, TURN_GAME, learned_digest, with_market_view
 from arena.run.day.jobs import last_run
 from features.catalogue import FEATURE_NAMES
 from features.facts import CALLED_OFF
@@ -46,6 +48,18 @@ def make_board(
     turns = with_market_view(arena, turns.join(signals[NEWS_COLUMNS]), quotes)
     offered = offers(turns, quotes, arena.settings.arena_book, arena.settings.books)
     return Board.build(turns, offered, forecasts[list(FEATURE_NAMES)])
+
+
+def stored_board(
+    arena: Arena, turns: pd.DataFrame, forecasts: pd.DataFrame, signals: pd.DataFrame, quotes: Quotes
+) -> Board:
+    """`make_board` for past seasons. The latest one is kept, as they are played again and again with other agents."""
+    priced_at = arena.settings.arena_book, sorted(arena.settings.books)
+    inputs = digest(quotes_digest(quotes, turns, signals[NEWS_COLUMNS]), learned_digest(arena, turns), priced_at)
+    made = cache(lambda: make_board(arena, turns, forecasts, signals, quotes))
+    viewed = cached(arena.conn, "past turns", inputs, lambda: made().turns)
+    offered = cached(arena.conn, "past offers", inputs, lambda: made().offers)
+    return Board.build(viewed, offered, forecasts[list(FEATURE_NAMES)])
 
 
 def starter_at(

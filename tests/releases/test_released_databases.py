@@ -20,7 +20,7 @@ from tests.league import at, log, play_late, play_morning
 from tests.releases.keep import HERE, LAST_DAY, seen_through_views
 
 
-@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0", "0.3.0", "0.3.1"])
 def test_a_released_database_opens_whole_and_plays_on(arena, release):
     restore(arena.conn, HERE / f"{release}.zip")
     stored = json.loads((HERE / f"{release}.json").read_text())

@@ -5,7 +5,7 @@ import pytest
 
 from arena.facts.reader import read_quotes
 from arena.forecasts import inputs
-from arena.forecasts.market_view import _records
+from arena.forecasts.market_view import _record
 from arena.forecasts.walk_forward import past_for
 from models.forecaster import HOUSE
 from tests.league import at, todays_games
@@ -28,7 +28,7 @@ def built(monkeypatch):
 
 def frames(arena):
     closes = past_for(arena, "market_memory", 2025, arena.now()).closes()
-    return inputs.season_features(arena, 2025), closes, _records(arena, {2025}, HOUSE, False)[2025]
+    return inputs.season_features(arena, 2025), closes, _record(arena, 2025, HOUSE, False)
 
 
 def assert_as_if_made_at_once(arena, grown):

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from arena.facts import reader
-from arena.facts.reader import read_many_quotes, read_quotes
+from arena.facts.reader import quotes_states, read_many_quotes, read_quotes
 from arena.forecasts.cache import quotes_digest
 from arena.research.system import System, load_system_games, system_bets
 from arena.roster.entrants import current_roster
-from arena.run.backtest import run_backtest
+from arena.run.backtest import load_board, run_backtest
 from memory.frames import read_frame
 from models.markets.packed import PackedQuotes
 from tests.league import at, log
@@ -37,10 +37,10 @@ def in_order(quotes):
 
 
 def test_a_backtest_and_a_system_make_the_same_bets_from_packed_quotes(arena, monkeypatch):
-    at(arena, 12).conn.execute(f"DELETE FROM quotes WHERE known_at < '2025-01-01'; {FOURTH_BOOK}; {UNPRICED_DAY}")
+    at(arena, 12).conn.execute(f"{FOURTH_BOOK}; {UNPRICED_DAY}")
 
     def played():
-        arena.conn.execute("DELETE FROM cache WHERE name ~ 'price record|looks| by '")
+        arena.conn.execute("DELETE FROM cache WHERE name ~ 'price record|looks| by |past'")
         run_backtest(arena, [2025], "run", current_roster(arena))
         beliefs = read_frame(arena.conn, "SELECT * FROM beliefs ORDER BY game_id, price_known_at")
         bets, _ = system_bets(load_system_games(arena, [2025]), System(side="away"))
@@ -68,3 +68,38 @@ def test_packed_quotes_hold_nothing_from_the_future_and_follow_a_change(arena, m
     before = packed(over)
     arena.conn.execute(UNPRICED_DAY)
     assert packed(over) != before
+
+
+def test_a_write_to_quotes_changes_their_seasons_state_only_if_their_game_is_over(arena):
+    def states():
+        return quotes_states(arena.conn, [2024, 2025], at(arena, 10).now())
+
+    def write(change, day):
+        games = f"SELECT game_id FROM games WHERE game_date = '{day}'"
+        assert arena.conn.execute(f"{change} game_id IN ({games})").rowcount
+
+    seen = [states()]
+    for change in (f"{FOURTH_BOOK} AND", "UPDATE quotes SET first_price = 2 WHERE", "DELETE FROM quotes WHERE"):
+        write(change, "2025-04-20")
+        assert states() == seen[-1]
+        write(change, "2025-04-02")
+        seen.append(states())
+    assert len({state[2025] for state in seen}) == 4
+    arena.conn.execute("DELETE FROM quotes")
+    assert states() == {}
+
+
+def test_a_kept_board_is_the_one_that_would_be_made(arena):
+    players = current_roster(at(arena, 8))[:1]
+
+    def boards():
+        first, kept = (load_board(arena, [2025], agents=players).board for _ in range(2))
+        pd.testing.assert_frame_equal(kept.turns, first.turns)
+        pd.testing.assert_frame_equal(kept.offers, first.offers)
+        return kept
+
+    was = boards()
+    arena.settings.arena_book = "mockbet"
+    assert set(boards().offers.query("not shopping").book) == {"mockbet"} != set(was.offers.query("not shopping").book)
+    arena.conn.execute(UNPRICED_DAY)
+    assert len(boards().offers) < len(was.offers)

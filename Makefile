@@ -5,6 +5,8 @@ FITS := import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13 if sy
 VENV_PYTHON = $(shell $(PYTHON) -c '$(FITS)' 2>/dev/null && echo $(PYTHON) || echo 3.13)
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
+# So that the first command starts as quickly as the next.
+COMPILE ?= --compile-bytecode
 
 .PHONY: install demo serve test lint mutate bench pins
 
@@ -45,11 +47,11 @@ pins: | $(UV)
 .venv/.installed: pyproject.toml constraints.txt | $(UV)
 	@echo "Installing the arena and its libraries into .venv..."
 	@$(BIN)/python -c '$(FITS)' 2>/dev/null || $(UV) venv --quiet --clear --python $(VENV_PYTHON) .venv
-	@$(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt --editable .
+	@$(UV) pip install --quiet $(COMPILE) --python .venv --constraints constraints.txt --editable .
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(UV) pip install --quiet --compile-bytecode --python .venv --constraints constraints.txt --group dev
+	$(UV) pip install --quiet $(COMPILE) --python .venv --constraints constraints.txt --group dev
 	@touch $@
 
 # Debian and Ubuntu leave both pip and venv out of their Python. Either will do.

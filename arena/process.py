@@ -3,8 +3,11 @@
 import ctypes
 import gc
 import os
+import sys
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # of glibc's malloc.h
+
+_modules_frozen = 0
 
 
 def tune_process() -> None:
@@ -22,3 +25,12 @@ def tune_process() -> None:
         set_option(M_TRIM_THRESHOLD, 128 << 20)
         # The end of a thread's own heap is never trimmed on request, and the service's jobs run in threads.
         set_option(M_ARENA_MAX, 1)
+
+
+def freeze_libraries() -> None:
+    """If modules were loaded since the last call, leave all that is alive now out of later collections."""
+    global _modules_frozen
+    if len(sys.modules) > _modules_frozen:
+        _modules_frozen = len(sys.modules)
+        gc.collect()
+        gc.freeze()

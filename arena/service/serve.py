@@ -1,6 +1,5 @@
 """The service: the dashboard in front, the scheduler behind it, and a clean way out."""
 
-import gc
 import logging
 import os
 import signal
@@ -60,7 +59,6 @@ def serve(settings: Settings, *, scheduler: bool = True, beside: Sequence[Callab
         config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
         server = _Server(config)
         server.stop_on_signals()
-        gc.freeze()  # Streamlit collects after every page, and would go over all the libraries' objects each time
         if heartbeat:
             heartbeat.is_outdated = lambda arena: restart.notice(arena) and server.stop_to_restart()
         log.info("The dashboard is at http://%s:%s. Ctrl-C stops it.", in_url(settings.arena_host), settings.port)

@@ -30,7 +30,7 @@ def pytest_collection_modifyitems(items):
         starts_from = [name for marker in item.iter_markers("starts_from") for name in marker.args]
         if "dashboard" in item.path.parts or "backtested_url" in item.fixturenames:
             group = "browser"
-        elif {"league_url", "three_days_url"} & set(starts_from):
+        elif {"league_url", "first_morning_url", "three_days_url"} & set(starts_from):
             group = "league"
         else:
             group = "-".join(item.path.parts[-2:])
@@ -120,6 +120,17 @@ def league_url(new_database):
         store_league(conn, simulate_league(**LEAGUE), datetime(2026, 1, 1, tzinfo=UTC))
         arena = at(rehearsal(conn, url), 0)
         fit_for(arena, arena.today())
+    return url
+
+
+@pytest.fixture(scope="session")
+def first_morning_url(new_database, league_url):
+    """That league, with its first morning played live."""
+    from tests.league import play_morning
+
+    url = new_database(league_url)
+    with connect(url) as conn:
+        play_morning(rehearsal(conn, url), 0)
     return url
 
 

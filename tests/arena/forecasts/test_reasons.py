@@ -19,7 +19,7 @@ from features.catalogue import FEATURE_NAMES
 from memory.frames import read_frame
 from memory.lessons.segments import SEGMENTS
 from memory.recall.situations import SCALES, TRAITS_SQL, situation_vectors
-from tests.league import at, play_morning
+from tests.league import at
 
 DEGREES = "strong|weak|tired|fresh|rating|team|form|slump|park"
 
@@ -35,9 +35,9 @@ def stored_traits(conn):
     return rows["situation"], {name: rows[name].to_numpy(np.float32) for name in rows.columns[1:]}
 
 
-@pytest.mark.starts_from("league_url")
+@pytest.mark.starts_from("first_morning_url")
 def test_a_notice_gives_the_reason_that_mcp_does(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     told = {row["why"] for row in observe.decisions(at(arena, 0), decision="pick", limit=500).rows}
     said = {notice.text.partition(". Why: ")[2] for notice in notices._picks(arena)}
     assert said and "" not in said and said <= told

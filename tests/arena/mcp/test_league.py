@@ -22,7 +22,7 @@ from arena.run.day.notices import send_notices
 from tests.arena.mcp.members import Member
 from tests.arena.run.day.played_day import PlayedDay
 from tests.dashboard.site import served
-from tests.league import log, play_morning, todays_games
+from tests.league import at, log, todays_games
 
 pytestmark = pytest.mark.starts_from("league_url")
 
@@ -104,8 +104,9 @@ def test_only_a_hash_is_kept_and_a_token_ends_with_its_agent(arena):
     assert holder(arena.conn, again) is None
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_every_view_hides_a_members_pick_from_a_visitor_until_first_pitch(arena, monkeypatch):
-    play_morning(arena, 0)
+    at(arena, 0)
     ada, _ = invite(arena, "ada")
     views = {column.view for column in view_columns(arena.conn)} - {"price_log", "signal_log"} | {"ledger", "decisions"}
 

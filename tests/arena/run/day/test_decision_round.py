@@ -34,8 +34,9 @@ def test_every_agent_decides_each_game_once_and_a_repeat_adds_nothing(arena):
     assert play_late(arena).empty
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_a_decision_round_logs_the_beliefs_that_its_agents_were_shown(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     [(inputs,)] = arena.conn.execute("SELECT inputs FROM decision_rounds")
     shown = Snapshot.from_bytes(inputs).board.turns.set_index("game_id")["close_mean"].to_dict()
     assert len(shown) == 6
@@ -92,8 +93,9 @@ def test_a_missing_result_stops_the_agents_on_that_clubs_next_game(arena):
     assert ((jake.reason == "last_game_missing") == (jake.home.isin(clubs) | jake.away.isin(clubs))).all()
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_days_that_the_arena_slept_through_are_marked_missed(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     mark_missed(at(arena, 2))
     mark_missed(arena)
     slept = log(arena, "game_date = '2025-04-02'")
@@ -113,8 +115,9 @@ def test_a_paused_agent_skips_and_resuming_one_leaves_the_rest_paused(arena):
     assert paused(arena) == set()
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_a_rehearsed_database_refuses_the_real_clock(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     games, arena.settings.arena_now = todays_games(arena), None
     with pytest.raises(ArenaError, match="holds a rehearsal"):
         decide_round(arena, games, "late")
@@ -142,13 +145,15 @@ def test_a_backtest_of_live_days_logs_the_same_forecasts_and_bets(arena):
     assert arena.conn.execute("SELECT count(DISTINCT fit_key) FROM predictions").fetchall() == [(1,)]
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_a_late_agent_that_missed_the_first_day_is_not_taken_for_a_joiner(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     assert mark_missed(at(arena, 1)).startswith("Marked ")
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_an_outside_agents_early_pick_does_not_strike_the_rosters_bankrolls(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     guest = new_player(arena, "guest")
     game_id = todays_games(at(arena, 1, hours=-6))[0]
     arena.conn.execute("UPDATE games SET starts_at = %s WHERE game_id = %s", [at(arena, 1, -5.5).now(), game_id])
@@ -173,8 +178,9 @@ def test_an_outside_agents_early_pick_does_not_strike_the_rosters_bankrolls(aren
     )
 
 
+@pytest.mark.starts_from("first_morning_url")
 def test_a_slate_says_so_when_the_late_window_is_open_already(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     assert "next late window opens at" in what_is_left(arena, "morning")
     [(arena.settings.arena_now,)] = arena.conn.execute("SELECT min(late_at) FROM games WHERE game_date = '2025-04-01'")
     assert "late window is open" in what_is_left(arena, "morning")

@@ -4,26 +4,37 @@ from datetime import timedelta
 
 import pytest
 
+from arena.db.connection import connect
 from arena.run.day import due
 from arena.run.day.alerts import overdue_jobs
 from arena.run.day.steps import late_job
 from arena.run.day.tick import next_job, tick
+from tests.conftest import rehearsal
 from tests.league import ON_A_PRICED_GAME, at, log, play_morning
 
-pytestmark = pytest.mark.starts_from("league_url")
+pytestmark = pytest.mark.starts_from("one_game_url")
+
+
+@pytest.fixture(scope="module")
+def one_game_url(new_database, league_url):
+    url = new_database(league_url)
+    with connect(url) as conn:
+        arena = at(rehearsal(conn, url), 0)
+        conn.execute(
+            """UPDATE games SET status = 'postponed', home_runs = NULL, away_runs = NULL, ended_on = NULL
+               WHERE game_date = '2025-04-01' AND game_id <> (
+                   SELECT game_id FROM games WHERE game_date = '2025-04-01' ORDER BY starts_at DESC LIMIT 1)"""
+        )
+        conn.execute("DELETE FROM quotes WHERE known_at > %s", [arena.now()])
+        play_morning(arena, 0)
+    return url
 
 
 @pytest.fixture
 def start(arena):
     """First pitch of the one game left today, whose last price is the morning's."""
-    arena.conn.execute(
-        """UPDATE games SET status = 'postponed', home_runs = NULL, away_runs = NULL, ended_on = NULL
-           WHERE game_date = '2025-04-01' AND game_id <> (
-               SELECT game_id FROM games WHERE game_date = '2025-04-01' ORDER BY starts_at DESC LIMIT 1)"""
-    )
+    at(arena, 0)
     [(start,)] = arena.conn.execute("SELECT starts_at FROM games WHERE game_date = '2025-04-01' AND status = 'final'")
-    arena.conn.execute("DELETE FROM quotes WHERE known_at > %s", [at(arena, 0).now()])
-    play_morning(arena, 0)
     return start
 
 

@@ -80,9 +80,9 @@ def test_the_scheduler_back_calculates_only_while_no_decision_is_near(arena, mon
         assert tick(arena) == []
 
 
-@pytest.mark.starts_from("league_url")
+@pytest.mark.starts_from("first_morning_url")
 def test_each_new_price_gets_one_belief_though_earlier_ones_are_not_read_again(arena):
-    play_morning(arena, 0)
+    at(arena, 0)
     game_id = todays_games(arena)[0]
     quote = (
         "INSERT INTO quotes VALUES (%(game)s, 'a', 'moneyline', NULL, 1.9, 1.9, %(now)s, %(now)s, 'fetched', 'test')"

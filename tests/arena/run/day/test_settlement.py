@@ -2,25 +2,35 @@ from datetime import timedelta
 
 import pytest
 
+from arena.db.connection import connect
 from arena.run.settlement import settle
+from tests.conftest import rehearsal
 from tests.league import at, log, play_morning, todays_games
 
-pytestmark = pytest.mark.starts_from("league_url")
+pytestmark = pytest.mark.starts_from("staked_url")
+
+
+@pytest.fixture(scope="module")
+def staked_url(new_database, league_url):
+    url = new_database(league_url)
+    with connect(url) as conn:
+        arena = at(rehearsal(conn, url), 0)
+        game_id = todays_games(arena)[0]
+        conn.execute(
+            """UPDATE quotes SET first_price = CASE WHEN known_at <= %s THEN 2.5 ELSE 1.9 END,
+                                 second_price = CASE WHEN known_at <= %s THEN 1.6 ELSE 1.9 END
+               WHERE game_id = %s AND market = 'moneyline'""",
+            [arena.now(), arena.now(), game_id],
+        )
+        play_morning(arena, 0)
+        end(arena, game_id, "home_runs = 5, away_runs = 2")
+    return url
 
 
 @pytest.fixture
 def game(arena):
     """A game on which the `home` control has staked $1 at +150."""
-    game_id = todays_games(at(arena, 0))[0]
-    arena.conn.execute(
-        """UPDATE quotes SET first_price = CASE WHEN known_at <= %s THEN 2.5 ELSE 1.9 END,
-                             second_price = CASE WHEN known_at <= %s THEN 1.6 ELSE 1.9 END
-           WHERE game_id = %s AND market = 'moneyline'""",
-        [arena.now(), arena.now(), game_id],
-    )
-    play_morning(arena, 0)
-    end(arena, game_id, "home_runs = 5, away_runs = 2")
-    return game_id
+    return todays_games(at(arena, 0))[0]
 
 
 def end(arena, game_id, how):

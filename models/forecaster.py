@@ -19,7 +19,7 @@ from models import forecasters
 from models.arrays import Floats
 from models.markets.declared import MARKETS
 from models.markets.offers import with_model
-from models.markets.packed import Quotes
+from models.markets.packed import Quotes, whole
 from models.markets.prices import expected_return
 
 HOUSE = "house"
@@ -68,6 +68,7 @@ class Forecaster:
     sees_prices: bool = False
     corrects_house: bool = False  # its turns also hold the house's answer, and its past has `closes`
     tables: tuple[str, ...] = ()  # imported tables whose columns its turns also hold
+    takes_packed: bool = False  # many quotes then come packed, perhaps with other games', and not as one frame
 
     def answer(self, fitted: bytes, turns: pd.DataFrame, past: Past) -> pd.DataFrame:
         """All of NO_ANSWER's columns, on the turns' index."""
@@ -89,7 +90,7 @@ class Forecaster:
             offers = offers.mask(offers["market"].isin(totals), as_even, axis="index")
         if self.price is None:
             return offers
-        own = self.price(offers, turns, quotes)
+        own = self.price(offers, turns, quotes if self.takes_packed else whole(quotes))
         edge = expected_return(own, offers["push_probability"], offers["price"])
         return offers.assign(model_probability=own, edge_before_trust=edge)
 

@@ -119,9 +119,11 @@ def whose(name: str) -> str:
 
 def past_for(arena: Arena, name: str, season: int, moment: datetime, live: bool = True) -> Past:
     def quotes(*game_ids: str) -> Quotes:
-        if not forecaster_named(name).sees_prices:
+        declared = forecaster_named(name)
+        if not declared.sees_prices:
             return read_quotes(arena.conn, moment)
-        return read_many_quotes(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
+        read = read_many_quotes if declared.takes_packed else read_quotes
+        return read(arena.conn, moment, seasons=[] if game_ids else lookback(season), game_ids=game_ids)
 
     def imported() -> pd.DataFrame:
         check_forecaster(arena.conn, name)

@@ -26,4 +26,4 @@ def price(offers: pd.DataFrame, turns: pd.DataFrame, quotes: Quotes) -> Floats:
     return fair_chances(judged_quotes(turns, quotes), offers.assign(occasion=offers["turn"]))["probability"].to_numpy()
 
 
-FORECASTER = Forecaster(name=OTHER_BOOKS, version=1, predict=predict, price=price, sees_prices=True)
+FORECASTER = Forecaster(name=OTHER_BOOKS, version=1, predict=predict, price=price, sees_prices=True, takes_packed=True)

@@ -49,6 +49,14 @@ def listed(quotes: Quotes) -> pd.DataFrame:
     return firsts if quotes.markets is None else of_markets(firsts, quotes.markets)
 
 
+def whole(quotes: Quotes) -> pd.DataFrame:
+    """One frame, oldest first, whatever memory it takes."""
+    if not isinstance(quotes, PackedQuotes):
+        return quotes
+    order = ["known_at", "game_id", "market", "book", "subject"]
+    return pd.concat(map(quotes.unpacked, quotes.parts)).sort_values(order, ignore_index=True)
+
+
 def of_markets(quotes: Quotes, markets: Collection[str]) -> Quotes:
     if not isinstance(quotes, PackedQuotes):
         return quotes[quotes["market"].isin(markets)]

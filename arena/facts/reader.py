@@ -48,10 +48,10 @@ STARTERS_LINES = """
     WHERE l.game_id = games.game_id AND sequence = 1 AND known"""
 
 QUOTES_AT_ONCE = 250_000
-# By when each result became known, so that one reading serves every moment.
+# By when each result became known, so that one reading serves every moment. A ticket's quotes have no marks.
 QUOTE_MARKS = f"""
     SELECT result_known_at, {SUMMED}
-    FROM games g JOIN quote_marks t USING (game_id),
+    FROM games g LEFT JOIN quote_marks m USING (game_id), LATERAL (SELECT g.game_id, m.mark) t,
          LATERAL (SELECT FROM quotes WHERE game_id = g.game_id LIMIT 1) priced
     WHERE season = %s AND result_known_at IS NOT NULL GROUP BY 1"""
 QUOTED_DAYS = """

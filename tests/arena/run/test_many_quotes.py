@@ -1,17 +1,24 @@
 """A season whose quotes are too many for one frame is played a part at a time, with the same answers."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import pandas as pd
 import pytest
 
+from arena.db.backup import restore
+from arena.db.connection import connect
 from arena.facts import reader
 from arena.facts.reader import quotes_states, read_many_quotes, read_quotes
 from arena.forecasts.cache import quotes_digest
+from arena.forecasts.walk_forward import past_for
+from arena.kept_replies import KeptReplies
 from arena.research.system import System, load_system_games, system_bets
 from arena.roster.entrants import current_roster
 from arena.run.backtest import load_board, run_backtest
+from arena.tasks.ticket_file import Step, pack_ticket
 from memory.frames import read_frame
+from models.forecasters import elo
 from models.markets.packed import PackedQuotes
 from tests.league import at, log
 
@@ -103,3 +110,27 @@ def test_a_kept_board_is_the_one_that_would_be_made(arena):
     assert set(boards().offers.query("not shopping").book) == {"mockbet"} != set(was.offers.query("not shopping").book)
     arena.conn.execute(UNPRICED_DAY)
     assert len(boards().offers) < len(was.offers)
+
+
+def test_a_forecaster_is_handed_frames_however_many_the_quotes(arena, monkeypatch):
+    board = load_board(arena, [2025], agents=current_roster(at(arena, 8))[:1]).board
+    handed = []
+    own = replace(elo.FORECASTER, sees_prices=True, price=lambda offers, turns, quotes: handed.append(quotes) or 0.5)
+    monkeypatch.setattr(elo, "FORECASTER", own)
+    monkeypatch.setattr(reader, "QUOTES_AT_ONCE", 100)
+    own.priced(board.offers, board.turns, read_many_quotes(arena.conn, arena.now(), seasons=[2025]))
+    pd.testing.assert_frame_equal(handed[0], read_quotes(arena.conn, arena.now(), seasons=[2025]))
+    game_ids = board.turns["game_id"].unique()[::2]
+    theirs = past_for(arena, "elo", 2025, arena.now()).quotes(*game_ids)
+    pd.testing.assert_frame_equal(theirs, read_quotes(arena.conn, arena.now(), game_ids=game_ids))
+
+
+def test_a_tickets_prices_are_learned_from_though_it_has_no_marks(arena, new_database, tmp_path):
+    step, path = Step(audit="log", now=at(arena, 10).now()), tmp_path / "ticket.zip"
+    path.write_bytes(pack_ticket(arena, arena.conn, step, KeptReplies(), "cause", "", []))
+    with connect(new_database()) as conn:
+        restore(conn, path)
+        states = quotes_states(conn, [2025], step.now)
+        assert list(states) == [2025]
+        conn.execute(UNPRICED_DAY)
+        assert quotes_states(conn, [2025], step.now) != states

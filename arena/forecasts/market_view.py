@@ -1,15 +1,14 @@
 """What has been learned about the market by each turn: the trust that the model has earned, and the likely close."""
 
-from functools import partial
-
 import pandas as pd
 
 from arena.context import Arena
+from arena.facts.imported_forecasts import read_imported
 from arena.facts.reader import LINE_SCORE_COLUMNS, quotes_states, read_games, read_many_quotes
 from arena.forecasts.cache import cached_by_game, digest
 from arena.forecasts.inputs import TURN_ORDER
 from arena.forecasts.walk_forward import played_forecasts, priced_digest, whose
-from models.forecaster import HOUSE, STRIKEOUTS, forecaster_named
+from models.forecaster import HOUSE, STRIKEOUTS, forecaster_named, is_imported
 from models.markets.belief import believe
 from models.markets.declared import MARKETS
 from models.markets.moves import price_moves
@@ -67,6 +66,11 @@ def _learned_from(arena: Arena, turns: pd.DataFrame) -> list[int]:
 def _record(arena: Arena, season: int, name: str, with_opens: bool) -> pd.DataFrame:
     """A season's `price_record`. Only the running season's changes, once a day."""
     now = arena.now()
+    # A file can be about games that were over before it was read.
+    imported = is_imported(name) and read_imported(arena.conn, name, now, [season]).to_csv()
+
+    def inputs(then: Arena) -> str:
+        return digest(priced_digest(then, season, name), imported)
 
     def make(game_ids: list[str]) -> pd.DataFrame:
         games = read_games(arena.conn, now, game_ids=game_ids)
@@ -77,4 +81,4 @@ def _record(arena: Arena, season: int, name: str, with_opens: bool) -> pd.DataFr
         return price_record(turns, quotes, forecaster_named(name))
 
     title = f"price record {season}{whose(name)}" + " with opens" * with_opens
-    return cached_by_game(arena, title, season, partial(priced_digest, season=season, name=name), make, TURN_ORDER)
+    return cached_by_game(arena, title, season, inputs, make, TURN_ORDER)

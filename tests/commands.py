@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import stamina
+
 PATIENCE_SECONDS = 600
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
@@ -36,5 +38,6 @@ def _as_arena(arguments, environment, outputs):
     os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = [str(Path.cwd()), *filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))]
+    stamina.set_testing(True, attempts=sys.maxsize, cap=True)  # a failed request is tried again at once
     sys.argv = ["arena", *arguments]
     main()

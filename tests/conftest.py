@@ -6,6 +6,7 @@ import uuid
 from datetime import UTC, datetime
 
 import pytest
+import stamina
 from hypothesis import settings as hypothesis_settings
 from psycopg.conninfo import make_conninfo
 
@@ -50,6 +51,13 @@ def closed_world(tmp_path_factory):
             patch.setenv(name, address)
         patch.setenv("ARENA_HOME", str(tmp_path_factory.mktemp("home")))
         patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_pause_between_tries(request):
+    """A failed request is tried as often as ever, but at once. The tests of the retries themselves wait."""
+    with stamina.set_testing(request.path.name != "test_web.py", attempts=sys.maxsize, cap=True):
         yield
 
 

@@ -110,7 +110,7 @@ def try_agent(conn: Connection, played_games: PlayedGames, agent: Agent, like: t
         adviser = BacktestAdviser([agent], board, played_games.quotes, played_games.results, lessons)
     decisions = play([agent], board, played_games.results, adviser)
     turns = np.flatnonzero(decisions.picked[0])
-    bets = board.offer_bets().iloc[decisions.offer[0, turns]].reset_index(drop=True)
+    bets = board.offer_bets(decisions.offer[0, turns]).reset_index(drop=True)
     bets = bets.assign(stake_cents=decisions.stake_cents[0, turns], game_date=board.column("game_date")[turns])
     bets["decided_at"] = board.turns["moment"].array[turns]
     graded = against_the_close(bets, played_games.results, played_games.quotes)

@@ -41,6 +41,7 @@ from memory.lessons.review import LessonBook, learns
 from memory.log import EXCHANGE, LIVE, TRACKED, add_decisions, add_predictions, agent_versions
 from models.arrays import among
 from models.forecaster import forecaster_named
+from models.markets.offers import forget_judged
 from models.markets.packed import Quotes, listed
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
@@ -99,6 +100,7 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     board = with_forecasters(arena, board, playing(agents, quotes), quotes, answers)
     starters = read_starters(arena.conn, arena.now(), seasons=playable)
     board = with_own_turns(board, agents, quotes, starters, arena.settings)
+    forget_judged()
     return History(board, results, quotes, signals, joined, at_open)
 
 

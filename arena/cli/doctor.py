@@ -16,11 +16,11 @@ def doctor(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 
     Example: arena doctor
     """
+    import xgboost  # noqa: F401  # it may lack a library of the machine's
+
     from arena.service.doctor import run_checks
     from arena.settings import load_settings
-    from models.forecaster import HOUSE, forecaster_named
 
-    forecaster_named(HOUSE)  # loads XGBoost, which may lack a library of the machine's
     settings = load_settings()
     say("Trying the database and each source.")
     findings = run_checks(settings)

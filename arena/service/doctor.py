@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from importlib import import_module
 from typing import Literal
 
 from dotenv import dotenv_values
@@ -54,7 +53,6 @@ class Finding:
 
 
 def run_checks(settings: Settings) -> list[Finding]:
-    import_module("xgboost")  # which a Mac without OpenMP can't load
     findings = [
         *_unknown_settings(),
         _attempt("Serving", lambda: check_fit_to_serve(settings), f"{settings.arena_host}, port {settings.port}."),

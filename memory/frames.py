@@ -32,7 +32,7 @@ def read_frame(conn: psycopg.Connection[Any], query: str, params: Params = None)
     Any other type, arrays and JSON included, comes as its text.
     """
     with conn.cursor() as cursor:
-        cursor.execute(f"SELECT * FROM ({query}\n) q LIMIT 0".encode(), params)
+        cursor.execute(f"SELECT * FROM ({query}\n) q WHERE false".encode(), params)
         types = {column.name: ARROW_TYPES.get(column.type_display, pa.string()) for column in cursor.description or []}
         text = bytearray()
         with cursor.copy(f"COPY ({query}\n) TO STDOUT (FORMAT csv, HEADER)".encode(), params) as copy:
@@ -51,13 +51,14 @@ def read_frame(conn: psycopg.Connection[Any], query: str, params: Params = None)
             quoted_strings_can_be_null=False,
         ),
     )
-    return table.to_pandas()
+    return table.to_pandas(use_threads=False)
 
 
 def copy_frame(conn: psycopg.Connection[Any], table: str, frame: pd.DataFrame) -> None:
     """Add the frame's rows to the columns of the same names. NaN, NaT and None are null."""
     text = io.BytesIO()
-    rows = pa.Table.from_pandas(frame, preserve_index=False).combine_chunks()  # an empty chunk would write NULs
+    rows = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    rows = rows.combine_chunks()  # an empty chunk would write NULs
     pyarrow.csv.write_csv(rows, text, pyarrow.csv.WriteOptions(include_header=False, batch_size=8192))
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(
         sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, frame.columns))

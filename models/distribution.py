@@ -7,6 +7,7 @@ grid of the two numbers, and read off it by linear interpolation, which keeps bo
 `rows` have `win`, `total`, `scheduled_innings` and `line`, and `has_runner` where extra innings start with one.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 from itertools import product
@@ -14,9 +15,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from models.arrays import Floats
+from models.arrays import Floats, group_numbers
 from models.innings import MARGINS, TOTALS, Shape, club_rates, early_scores, final_scores
 
 FITTED = Shape()
@@ -38,7 +38,8 @@ LEADS = [Score.MARGIN, Score.FIVE_MARGIN]  # the home club's, so that the line i
 
 def line_chances(rows: pd.DataFrame, score: Any, shape: Shape = FITTED) -> tuple[Floats, Floats]:
     """The probability that the score goes over the line, or that the home club covers it; and that of a push."""
-    return _chances(**_columns(rows), score=score, shape=shape)
+    given = _columns(rows)
+    return _pricer(**given, score=score, shape=shape)(given["win"], given["total"])
 
 
 def implied_total(rows: pd.DataFrame, score: Any = Score.TOTAL, shape: Shape = FITTED) -> Floats:
@@ -53,56 +54,48 @@ def implied_win(rows: pd.DataFrame, score: Score = Score.MARGIN) -> Floats:
 
 def _implied(sought: str, grid: Floats, rows: pd.DataFrame, score: Any, shape: Shape) -> Floats:
     """By bisection, since the probability rises with either number."""
-    asked = _columns(rows) | {"score": np.broadcast_to(score, len(rows)), "wanted": rows["probability"].to_numpy(float)}
-    alike = _alike(*asked.values())  # the same few prices are hung again and again
+    wanted = rows["probability"].to_numpy(float)
+    # A row with no probability starts from no guess.
+    asked = _columns(rows) | {sought: grid.mean() + 0 * wanted, "score": np.broadcast_to(score, len(rows))}
+    alike = group_numbers(*asked.values(), wanted)  # the same few prices are hung again and again
     firsts = np.unique(alike, return_index=True)[1]
-    given = {name: values[firsts] for name, values in asked.items()}
-    wanted = given.pop("wanted")
-    guess, step = np.full(len(wanted), grid.mean()), np.ptp(grid) / 4
+    asked, wanted = {name: values[firsts] for name, values in asked.items()}, wanted[firsts]
+    chances, step = _pricer(**asked, shape=shape), np.ptp(grid) / 4
     for _ in range(18):
-        found, _ = _chances(**given | {sought: guess}, shape=shape)
-        guess = guess + step * np.sign(wanted - found)
+        asked[sought] = asked[sought] + step * np.sign(wanted - chances(asked["win"], asked["total"])[0])
         step /= 2
-    return guess[alike]
-
-
-def _alike(*columns: Floats) -> NDArray[np.intp]:
-    """For each row, a number from zero up that it shares with those that equal it."""
-    numbers = np.zeros(len(columns[0]), np.intp)
-    for column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        numbers = pd.factorize(numbers * len(distinct) + codes)[0]
-    return numbers
+    return asked[sought][alike]
 
 
 def _columns(rows: pd.DataFrame) -> dict[str, Floats]:
     names = ["win", "total", "scheduled_innings", "has_runner", "line"]
-    return dict(zip(names, rows.reindex(columns=names).to_numpy(float).T, strict=True))
+    return {name: rows[name].to_numpy(float) if name in rows else np.full(len(rows), np.nan) for name in names}
 
 
-def _chances(
+def _pricer(
     win: Floats, total: Floats, scheduled_innings: Floats, has_runner: Floats, line: Floats, score: Any, shape: Shape
-) -> tuple[Floats, Floats]:
+) -> Callable[[Floats, Floats], tuple[Floats, Floats]]:
+    """`line_chances` as a function of the two numbers. Where these ones are unknown, so is the answer."""
     score, is_runner = np.broadcast_to(score, len(win)), has_runner == 1
-    first, push = np.full(win.shape, np.nan), np.full(win.shape, np.nan)
     known = np.isfinite(win + total + scheduled_innings + line)
     # The first side wins when the outcome, counted from the start of its row of the table, is above the hurdle.
     hurdle = np.where(np.isin(score, LEADS), -line - MARGINS[0], line)
+    kinds = []
     for length, runner in product(np.unique(scheduled_innings[known]), np.unique(is_runner[known])):
-        rows = known & (scheduled_innings == length) & (is_runner == runner)
-        at_least = _at_least(int(length), bool(runner), shape)
-        corners = [
-            (i, j, win_weight * total_weight)
-            for i, win_weight in _neighbours(win[rows], WIN_GRID)
-            for j, total_weight in _neighbours(total[rows], TOTAL_GRID)
-        ]
-        wins, wins_or_pushes = (
-            sum(weight * at_least[score[rows], i, j, outcome] for i, j, weight in corners)
-            for outcome in np.clip([np.floor(hurdle[rows]) + 1, np.ceil(hurdle[rows])], 0, len(TOTALS)).astype(int)
-        )
-        push[rows] = wins_or_pushes - wins
-        first[rows] = wins / (1 - push[rows])
-    return first, push
+        [rows] = (known & (scheduled_innings == length) & (is_runner == runner)).nonzero()
+        outcomes = np.clip([np.floor(hurdle[rows]) + 1, np.ceil(hurdle[rows])], 0, len(TOTALS)).astype(int)
+        kinds.append((rows, score[rows], outcomes, _at_least(int(length), bool(runner), shape)))
+
+    def chances(win: Floats, total: Floats) -> tuple[Floats, Floats]:
+        first, push = np.full((2, len(win)), np.nan)
+        for rows, scores, outcomes, at_least in kinds:
+            corners = product(_neighbours(win[rows], WIN_GRID), _neighbours(total[rows], TOTAL_GRID))
+            wins, wins_or_pushes = sum(a * b * at_least[scores, i, j, outcomes] for (i, a), (j, b) in corners)
+            push[rows] = wins_or_pushes - wins
+            first[rows] = wins / (1 - push[rows])
+        return first, push
+
+    return chances
 
 
 def _neighbours(values: Floats, grid: Floats) -> list[tuple[Any, Floats]]:

@@ -7,6 +7,7 @@ Python, and any other name is that of forecasts which the user imported.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import NamedTuple
@@ -101,7 +102,12 @@ def short_of_certain(said: pd.DataFrame) -> pd.DataFrame:
 
 
 def built_in_names() -> list[str]:
-    return sorted(module.name for module in iter_modules(forecasters.__path__))
+    return list(_modules_in(*forecasters.__path__))
+
+
+@cache
+def _modules_in(*folders: str) -> list[str]:
+    return sorted(module.name for module in iter_modules(folders))
 
 
 def is_python(name: str) -> bool:

@@ -31,9 +31,11 @@ def profit_cents(stake_cents: Floats, unit_return: Floats) -> Floats:
 def bet_outcomes(bets: pd.DataFrame, results: pd.DataFrame) -> NDArray[np.int_]:
     """A bet whose game is not among the results is open."""
     games = results.set_index("game_id").reindex(bets.game_id).reset_index()
-    bets = bets.reindex(columns=["market", "subject", "side", "line"]).astype({"line": float}).reset_index(drop=True)
+    bets = bets.reindex(columns=["market", "subject", "side", "line"]).reset_index(drop=True)
+    bets["line"] = bets["line"].astype(float)
     is_first = is_first_side(bets.side)
-    rows = games.astype(dict.fromkeys(["home_runs", "away_runs", "innings"], float)).assign(
+    rows = games.assign(
+        **{name: games[name].astype(float) for name in ("home_runs", "away_runs", "innings")},
         **bets.assign(line=bets.line.where(is_first, other_line(bets))), is_shortened=games.is_shortened.isin([True])
     )
     first_ahead_by, is_void = per_market(rows, lambda it, its: (it.ahead_by(its), it.is_void(its)), 2)

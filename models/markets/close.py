@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from models.arrays import INSTANT
+from models.arrays import INSTANT, among, group_numbers, moments
 from models.markets.consensus import MARKET, consensus, is_sane, median_books, with_opinions
-from models.markets.declared import MARKETS, is_first_side, other_line
+from models.markets.declared import MARKETS, is_first_side, of_each, other_line
 from models.markets.offers import by_side, contradicted_among, each_books_last, quote_columns, seen_at, subjects
-from models.markets.packed import Quotes, joined
+from models.markets.packed import Quotes, by_part, joined
 from models.markets.prices import expected_return
 
 CLOSING_MINUTES = MARKETS["moneyline"].close_within
@@ -40,43 +40,65 @@ def _last_quotes(games: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
     return seen.drop(columns=["occasion", "moment", "quote", "last_at"])
 
 
-def closes(bets: pd.DataFrame, quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
-    """On the bets' index: closing_probability, clv, closing_line and closing_price, all for the bet's side.
+def closes(bets: pd.DataFrame, quotes: Quotes, games: pd.DataFrame, with_prices: bool = True) -> pd.DataFrame:
+    """On the bets' index: closing_probability, clv, and `with_prices` closing_line and closing_price, for its side.
 
     The first two are at the bet's own line, and null without a closing quote that is later than the price bet on.
     The other two are those of the bet's book, or else of the median book; the bet's own where it was the close.
     """
-    columns = ["closing_probability", "clv", "closing_line", "closing_price"]
+    columns = ["closing_probability", "clv", *["closing_line", "closing_price"] * with_prices]
+    found = np.full((len(bets), len(columns)), np.nan)
     is_placed = (bets["side"].notna() & bets["price_known_at"].notna()).to_numpy()
     if not is_placed.any():
-        return pd.DataFrame(np.nan, bets.index, columns)
+        return pd.DataFrame(found, bets.index, columns)
     placed = bets.loc[is_placed, ["game_id", "market", "side", "line", "price", "book", "price_known_at"]]
-    placed = placed.astype({"line": float, "price": float}).reset_index(drop=True)
-    placed["subject"] = subjects(bets).array[is_placed]
-    placed["occasion"] = placed.groupby(["game_id", "price_known_at"], sort=False).ngroup()
-
-    later = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
-    later = later.merge(closing_quotes(quotes, games), on="game_id")
-    later = with_opinions(each_books_last(later[later["quoted_at"] > later["price_known_at"]]))
-
-    is_first = is_first_side(placed["side"])
-    close = consensus(later, placed.assign(line=other_line(placed).mask(is_first, placed["line"])))
-    probability = close["probability"].where(is_first, 1 - close["probability"])
-
-    asked, key = placed[[*MARKET, "book"]].assign(is_first=is_first), [*MARKET, "is_first"]
-    at_book = asked.merge(by_side(later), "left", on=[*key, "book"])[["line", "price"]]
-    at_median = asked.merge(by_side(median_books(later)), "left", on=key)[["line", "price"]]
-    timed = placed[["game_id", "market"]].merge(games[["game_id", "starts_at"]], "left")
-    was_the_close = placed["price_known_at"].between(_close_opens_at(timed), timed["starts_at"], inclusive="left")
-    closing = at_book.fillna(at_median).fillna(placed.loc[was_the_close, ["line", "price"]])
-
-    found = np.full((len(bets), len(columns)), np.nan)
-    found[is_placed] = np.column_stack(
-        [probability, expected_return(probability, close["push"], placed["price"]), closing]
+    placed = placed.reset_index(drop=True).assign(
+        line=placed["line"].astype(float).array,
+        price=placed["price"].astype(float).array,
+        subject=subjects(bets).array[is_placed],
+        occasion=group_numbers(placed["game_id"], placed["price_known_at"]),
+        is_first=is_first_side(placed["side"]).array,
     )
+    if len(later := _later_closes(placed, quotes, games)):
+        later, is_first = with_opinions(later), placed["is_first"]
+        close = consensus(later, placed.assign(line=other_line(placed).mask(is_first, placed["line"])))
+        probability = close["probability"].where(is_first, 1 - close["probability"])
+        clv = expected_return(probability, close["push"], placed["price"])
+        found[is_placed, :2] = np.column_stack([probability, clv])
+    if with_prices:
+        found[is_placed, 2:] = _closing_prices(placed, later, games)
     return pd.DataFrame(found, bets.index, columns)
 
 
+def _later_closes(placed: pd.DataFrame, quotes: Quotes, games: pd.DataFrame) -> pd.DataFrame:
+    """For each occasion, the closing quotes since its price, in the bets' markets and the total that they lean on."""
+    occasions = placed[["occasion", "game_id", "price_known_at"]].drop_duplicates("occasion")
+
+    def since(occasions: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
+        newest = quotes.get("stood_until", quotes["known_at"]).fillna(quotes["known_at"])
+        newest = newest.groupby(quotes["game_id"], sort=False).max().reindex(occasions["game_id"])
+        occasions = occasions[moments(newest) > moments(occasions["price_known_at"])]
+        if occasions.empty:  # as when an archive is played at its close
+            return occasions
+        last = closing_quotes(quotes, games[among(games["game_id"], occasions["game_id"])])
+        later = occasions.merge(last[last["market"].isin([*placed["market"].unique(), "total"])], on="game_id")
+        return each_books_last(later[later["quoted_at"] > later["price_known_at"]])
+
+    found = [later for pair in by_part(occasions, quotes) if len(later := since(*pair))]
+    return pd.concat(found) if found else pd.DataFrame()
+
+
+def _closing_prices(placed: pd.DataFrame, later: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
+    timed = placed[["game_id", "market"]].merge(games[["game_id", "starts_at"]], "left", on="game_id")
+    was_the_close = placed["price_known_at"].between(_close_opens_at(timed), timed["starts_at"], inclusive="left")
+    own = placed[["line", "price"]].where(was_the_close, axis=0)
+    if later.empty:
+        return own
+    asked, key = placed[[*MARKET, "book", "is_first"]], [*MARKET, "is_first"]
+    at_book = asked.merge(by_side(later), "left", on=[*key, "book"])[["line", "price"]]
+    at_median = asked.merge(by_side(median_books(later)), "left", on=key)[["line", "price"]]
+    return at_book.fillna(at_median).fillna(own)
+
+
 def _close_opens_at(rows: pd.DataFrame) -> pd.Series:
-    within = pd.Series({name: market.close_within for name, market in MARKETS.items()})
-    return rows["starts_at"] - within.reindex(rows["market"]).to_numpy()
+    return rows["starts_at"] - of_each(rows["market"], lambda it: np.timedelta64(it.close_within)).astype("m8[us]")

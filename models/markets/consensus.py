@@ -8,25 +8,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from models.arrays import Floats
+from models.arrays import Floats, group_numbers
 from models.distribution import FITTED, USUAL_HOME_WIN, USUAL_RUNS_AN_INNING
-from models.markets.declared import MARKETS, per_market
+from models.markets.declared import MARKETS, of_each, per_market
 from models.markets.exchanges import books_first, is_beside_a_book
 from models.markets.prices import devig, is_possible
 
 MARKET = ["occasion", "market", "subject"]
 FORECASTS = sorted({market.forecast for market in MARKETS.values()})
+IMPLIED_FROM = ["market", "subject", "line", "scheduled_innings", "has_runner", "is_home"]
+
+
+def market_numbers(quotes: pd.DataFrame, *and_by: str) -> NDArray[np.intp]:
+    """A number for each MARKET, in order of appearance. To group by it is much quicker than by the texts."""
+    return group_numbers(*(quotes[name] for name in (*MARKET, *and_by)))
 
 
 def is_sane(quotes: pd.DataFrame) -> pd.Series:
     """Whether a book could have hung this line at these prices. Archives hold totals such as 98."""
-    return has_sane_line(quotes) & is_possible(quotes["first_price"], quotes["second_price"])
+    prices = (quotes[name].to_numpy(float) for name in ("first_price", "second_price"))
+    return pd.Series(has_sane_line(quotes) & is_possible(*prices), quotes.index)
 
 
 def has_sane_line(quotes: pd.DataFrame) -> Any:
-    codes, names = quotes["market"].factorize(use_na_sentinel=False)
-    least, most = np.array([MARKETS[name].lines or (np.nan, np.nan) for name in names]).reshape(-1, 2)[codes].T
+    least, most = of_each(quotes["market"], lambda market: market.lines or (np.nan, np.nan)).reshape(-1, 2).T
     line = quotes["line"].to_numpy(float)
     return np.isnan(least) | ((least <= line) & (line <= most))
 
@@ -37,17 +44,23 @@ def with_opinions(quotes: pd.DataFrame) -> pd.DataFrame:
     The forecast is what lets a quote be read at another line. `level` is the part of it that the quote speaks of;
     the total is otherwise that of the occasion's totals.
     """
-    said = quotes.reset_index(drop=True).assign(level=np.nan, win=USUAL_HOME_WIN)
-    said["probability"] = devig(said["first_price"], said["second_price"])
-    is_total = said["market"] == "total"
-    said.loc[is_total, "level"] = MARKETS["total"].implied(said[is_total])
-    counted = said["level"].mask(is_beside_a_book(said, ["occasion", "market"]))
-    total = said["level"].fillna(counted.groupby(said["occasion"]).transform("median"))
-    said["total"] = total.fillna(USUAL_RUNS_AN_INNING * said["scheduled_innings"])
-    said.loc[~is_total, "level"] = per_market(said[~is_total], lambda it, its: it.implied(its))[0]
+    said = quotes.reset_index(drop=True)
+    markets, probability = said["market"].array, devig(said["first_price"], said["second_price"])
+    asked = {name: said[name] for name in IMPLIED_FROM if name in said}
+    asked = pd.DataFrame(asked | {"probability": probability, "win": USUAL_HOME_WIN})
+    is_total, level = np.asarray(markets == "total"), np.full(len(said), np.nan)
+    total = USUAL_RUNS_AN_INNING * said["scheduled_innings"].to_numpy(float)
+    if is_total.any():
+        level[is_total] = MARKETS["total"].implied(asked[is_total])
+        counted = pd.Series(np.where(is_beside_a_book(said, ["occasion", "market"]), np.nan, level))
+        usual = counted.groupby(group_numbers(said["occasion"])).transform("median").to_numpy()
+        total = np.select([~np.isnan(level), ~np.isnan(usual)], [level, usual], total)
+    level[~is_total] = per_market(asked.assign(total=total)[~is_total], lambda it, its: it.implied(its))[0]
+    forecasts = {"win": USUAL_HOME_WIN, "total": total}
     for name, market in MARKETS.items():
-        said[market.forecast] = said["level"].where(said["market"] == name, said.get(market.forecast, np.nan))
-    return said
+        others = forecasts.get(market.forecast, said.get(market.forecast, np.nan))
+        forecasts[market.forecast] = np.where(markets == name, level, others)
+    return said.assign(level=level, probability=probability, **forecasts)
 
 
 def priced(rows: pd.DataFrame) -> Floats:
@@ -57,13 +70,13 @@ def priced(rows: pd.DataFrame) -> Floats:
 
 def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
     """On the index of `asked` (MARKET and line): the books' mean `probability` and `push` at that line."""
-    asks = asked.groupby([*MARKET, "line"], sort=False, dropna=False).ngroup().to_numpy()
+    asks = market_numbers(asked, "line")
     distinct = asked.take(np.unique(asks, return_index=True)[1])  # most books hang the same line
     said = books_first(opinions, MARKET)[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]]
     pairs = distinct[MARKET].assign(ask=np.arange(len(distinct)), asked_line=distinct["line"]).merge(said, on=MARKET)
     converted, push = priced(pairs.assign(line=pairs["asked_line"]))
-    pairs = pairs.assign(probability=pairs["probability"].where(pairs["line"] == pairs["asked_line"], converted))
-    means = pairs.assign(push=push).groupby("ask")[["probability", "push"]].mean()
+    probability = np.where(pairs["line"] == pairs["asked_line"], pairs["probability"], converted)
+    means = pd.DataFrame({"probability": probability, "push": push}).groupby(pairs["ask"].to_numpy()).mean()
     return means.reindex(asks).set_axis(asked.index)
 
 
@@ -77,5 +90,5 @@ def home_chances(quotes: pd.DataFrame) -> pd.Series:
 def median_books(opinions: pd.DataFrame) -> pd.DataFrame:
     """For each occasion and market, the quote in the middle of the books' opinions; of two, the lower."""
     ranked = books_first(opinions, MARKET).sort_values(["level", "book"])
-    books = ranked.groupby(MARKET, sort=False)["level"]
-    return ranked[books.cumcount() == (books.transform("size") - 1) // 2]
+    markets = market_numbers(ranked)
+    return ranked[ranked["level"].groupby(markets).cumcount() == (np.bincount(markets)[markets] - 1) // 2]

@@ -9,12 +9,15 @@ The limits lie just outside the spread of real books, which `python -m benchmark
 """
 
 from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from models.markets.consensus import MARKET, with_opinions
-from models.markets.declared import MARKETS
+from models.arrays import Floats, Mask, group_numbers
+from models.markets.consensus import market_numbers, with_opinions
+from models.markets.declared import MARKETS, of_each
 from models.markets.exchanges import is_exchange
 
 # Half the limit is enough for a quote that would be this much nearer with its sides swapped.
@@ -39,53 +42,63 @@ def contradicted(quotes: pd.DataFrame, usual: Usual | None = None) -> pd.Series:
 
 def _among(quotes: pd.DataFrame, usual: Usual | None) -> pd.Series:
     said = with_opinions(quotes)
-    books = said.groupby(MARKET)["level"]
-    has_crowd = books.transform("size") >= 3
-    is_odd = has_crowd & _apart(said, books.transform("median"), "from_median")
-    markets = [said[name] for name in MARKET]
-    fails_alone, is_swapped = _against_its_own(said, said[~is_odd], has_crowd, usual)
-    is_odd |= (is_swapped.groupby(markets).transform("mean") > 0.5).where(has_crowd, fails_alone)
+    markets, level = market_numbers(said), said["level"].to_numpy()
 
-    left = said["level"].mask(has_crowd | is_odd).groupby(markets)
-    other = (left.transform("sum") - said["level"]).where(left.transform("count") == 2)
-    return (is_odd | _apart(said, other, "from_one_witness")).set_axis(quotes.index)
+    def in_its_market(values: Any) -> Floats:
+        return np.bincount(markets, values)[markets]
 
+    books = in_its_market(None)
+    has_crowd = books >= 3
+    is_odd = has_crowd & _apart(said, pd.Series(level).groupby(markets).transform("median").to_numpy(), "from_median")
+    fails_alone, is_swapped = _against_its_own(said, ~is_odd, has_crowd, usual)
+    is_odd |= np.where(has_crowd, in_its_market(is_swapped) > books / 2, fails_alone)
 
-def _apart(said: pd.DataFrame, witness: pd.Series, which: str) -> pd.Series:
-    limits = {name: getattr(market, which) for name, market in MARKETS.items()}
-    gap, limit = (said["level"] - witness).abs(), said["market"].map(limits).astype(float)
-    near = said[(gap > limit / 2) & (said["market"] != "run_line")]
-    if near.empty:
-        return gap > limit
-    swapped = with_opinions(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
-    gap_if_swapped = (swapped["level"].set_axis(near.index) - witness).abs()
-    return (gap > limit) | (NEARER_IF_SWAPPED * gap_if_swapped < gap)
+    is_left = ~(has_crowd | is_odd | np.isnan(level))
+    other = np.where(in_its_market(is_left) == 2, in_its_market(np.where(is_left, level, 0)) - level, np.nan)
+    return pd.Series(is_odd | _apart(said, other, "from_one_witness"), quotes.index)
 
 
-def _is_reversed(chance: pd.Series, witness: pd.Series) -> pd.Series:
-    return NEARER_IF_SWAPPED * (1 - chance - witness).abs() < (chance - witness).abs()
+def _apart(said: pd.DataFrame, witness: Floats, which: str) -> Mask:
+    gap, limit = np.abs(said["level"].to_numpy() - witness), of_each(said["market"], attrgetter(which))
+    is_apart, is_near = gap > limit, (gap > limit / 2) & (said["market"].array != "run_line")
+    if is_near.any():
+        near = said[is_near]
+        swapped = with_opinions(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
+        is_apart[is_near] |= NEARER_IF_SWAPPED * np.abs(swapped["level"].to_numpy() - witness[is_near]) < gap[is_near]
+    return is_apart
 
 
-def _against_its_own(
-    said: pd.DataFrame, witnesses: pd.DataFrame, has_crowd: pd.Series, usual: Usual | None
-) -> tuple[pd.Series, pd.Series]:
+def _is_reversed(chance: Floats, witness: Floats) -> Mask:
+    return NEARER_IF_SWAPPED * np.abs(1 - chance - witness) < np.abs(chance - witness)
+
+
+def _against_its_own(said: pd.DataFrame, is_witness: Mask, has_crowd: Mask, usual: Usual | None) -> tuple[Mask, Mask]:
     """Which quotes fail with no crowd to judge them, and which name the other favourite from their book's other market.
 
     Of a moneyline and a run line that disagree, the one that jumped is wrong; if that does not tell, both are.
     """
-    series = [*MARKET, "book"]
-    opposite = said["market"].map({"moneyline": "run_line", "run_line": "moneyline"}).astype(said["market"].dtype)
-    told = witnesses[[*series, "win"]].assign(row=witnesses.index)
-    twin = said[series].assign(market=opposite).merge(told, "left")
-    gap, limit = (said["win"] - twin["win"]).abs(), MARKETS["moneyline"].from_one_witness
-    is_moneyline, is_reversed = said["market"] == "moneyline", _is_reversed(said["win"], twin["win"])
+    occasions = group_numbers(said["occasion"])
+    books = group_numbers(occasions, said["subject"], said["book"])
+    is_moneyline, is_run_line = (said["market"].array == name for name in ("moneyline", "run_line"))
+
+    def of_its_twin(values: Floats) -> Floats:
+        told = np.full((2, len(said)), np.nan)
+        for of_books, is_its in zip(told, (is_moneyline & is_witness, is_run_line & is_witness), strict=True):
+            of_books[books[is_its]] = values[is_its]
+        return np.select([is_run_line, is_moneyline], list(told[:, books]), np.nan)
+
+    win, probability = said["win"].to_numpy(float), said["probability"].to_numpy(float)
+    twins_win, limit = of_its_twin(win), MARKETS["moneyline"].from_one_witness
+    gap, is_reversed = np.abs(win - twins_win), _is_reversed(win, twins_win)
     disagrees = (gap > limit) | ((gap > limit * 3 / 4) & is_moneyline & is_reversed)
 
     # A book's previous quotes can be hundreds, so they are read only where they can tell.
-    in_doubt = said[opposite.notna() & (~has_crowd | said["occasion"].isin(said.loc[disagrees, "occasion"]))]
-    before = (usual(in_doubt) if usual and len(in_doubt) else pd.Series(dtype=float)).reindex(said.index)
-    move = (said["probability"] - before).abs()
-    held_still = (move <= STEADY) & (twin["row"].map(move) > STEADY)
-    too_far = np.where(twin["win"].notna(), LARGEST_REVERSAL, limit)
-    turned_round = (move > too_far) & is_moneyline & _is_reversed(said["probability"], before)
+    is_in_doubt = (is_moneyline | is_run_line) & (~has_crowd | np.isin(occasions, occasions[disagrees]))
+    before = np.full(len(said), np.nan)
+    if usual and is_in_doubt.any():
+        before = usual(said[is_in_doubt]).reindex(said.index).to_numpy(float)
+    move = np.abs(probability - before)
+    held_still = (move <= STEADY) & (of_its_twin(move) > STEADY)
+    too_far = np.where(np.isnan(twins_win), limit, LARGEST_REVERSAL)
+    turned_round = (move > too_far) & is_moneyline & _is_reversed(probability, before)
     return (disagrees & ~held_still) | turned_round, disagrees & ~held_still & is_reversed

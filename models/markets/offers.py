@@ -11,7 +11,16 @@ import pandas as pd
 from features.groups.environment import has_extra_innings_runner
 from models.arrays import among
 from models.markets.books import is_reachable
-from models.markets.consensus import FORECASTS, MARKET, consensus, is_sane, median_books, priced, with_opinions
+from models.markets.consensus import (
+    FORECASTS,
+    MARKET,
+    consensus,
+    is_sane,
+    market_numbers,
+    median_books,
+    priced,
+    with_opinions,
+)
 from models.markets.contradictions import contradicted
 from models.markets.declared import other_line
 from models.markets.exchanges import SIZES, WORTH_SHOPPING_CENTS, is_beside_a_book, is_exchange, waits_for_a_book
@@ -66,10 +75,11 @@ def offers(
 def with_model(offered: pd.DataFrame, turns: pd.DataFrame) -> pd.DataFrame:
     """The offers as the turns' forecasts price them. Where those give no chance of a push, the offer's stays."""
     numbers = [*FORECASTS, "scheduled_innings", "home_strikeouts", "away_strikeouts"]
-    rows = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
-    rows = rows.reindex(columns=[*numbers, "season", "is_postseason", "home", *STARTERS])
-    rows = rows.astype(dict.fromkeys(numbers, float)).iloc[offered["turn"]].set_axis(offered.index)
-    rows[["market", "subject"]] = offered.reindex(columns=["market", "subject"])
+    named = turns.rename(columns={"home_win_probability": "win", "expected_total": "total"})
+    rows = named.reindex(columns=numbers).astype(float)
+    rows = rows.assign(**{name: named.get(name, np.nan) for name in ("season", "is_postseason", "home", *STARTERS)})
+    rows = rows.take(offered["turn"]).set_axis(offered.index)
+    rows = rows.assign(market=offered["market"], subject=offered.get("subject", np.nan))
     is_home, is_home_starter, is_away_starter = (rows["subject"] == rows[name] for name in ("home", *STARTERS))
     rows = rows.assign(
         line=offered["line"].where(offered["is_first"], other_line(offered)),
@@ -128,7 +138,7 @@ def _judged(looks: pd.DataFrame, quotes: pd.DataFrame) -> pd.DataFrame:
         is_good &= ~(seen["known_at"] < seen["starter_changed_at"])
     seen = _good_or_all(seen.assign(is_good=is_good))
     # An exchange's price from long after the books' would seem an edge against their older mean.
-    newest = seen["known_at"].mask(is_beside_a_book(seen, MARKET)).groupby([seen[name] for name in MARKET])
+    newest = seen["known_at"].mask(is_beside_a_book(seen, MARKET)).groupby(market_numbers(seen))
     seen = seen[(newest.transform("max") - seen["known_at"]).abs() <= SAME_FETCH]
     is_contradicted = contradicted_among(seen[seen["is_good"]], quotes).reindex(seen.index, fill_value=False)
     seen = seen.assign(is_good=seen["is_good"] & ~is_contradicted, is_contradicted=is_contradicted)
@@ -145,11 +155,17 @@ def quote_columns(quotes: pd.DataFrame) -> pd.DataFrame:
 def seen_at(quotes: pd.DataFrame, moment: str) -> pd.DataFrame:
     """A standing price is as a fetch at the moment in that column would have found it."""
     stands = quotes["stood_until"].notna()
+    if not stands.any():
+        return quotes
     return quotes.assign(**{name: quotes[name].mask(stands, quotes[moment]) for name in ("known_at", "quoted_at")})
 
 
 def _good_or_all(quotes: pd.DataFrame) -> pd.DataFrame:
-    return quotes[quotes["is_good"] | ~quotes.groupby(MARKET)["is_good"].transform("any")]
+    is_good = quotes["is_good"].to_numpy(bool)
+    if is_good.all():
+        return quotes
+    markets = market_numbers(quotes)
+    return quotes[is_good | ~np.isin(markets, markets[is_good])]
 
 
 def contradicted_among(latest: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
@@ -161,6 +177,8 @@ def contradicted_among(latest: pd.DataFrame, quotes: pd.DataFrame) -> pd.Series:
     def usual(rows: pd.DataFrame) -> pd.Series:
         books = ["game_id", "market", "book"]
         others = quotes[(quotes["stamp"] == "fetched") & among(quotes["game_id"], rows["game_id"])]
+        if others.empty:
+            return pd.Series(dtype=float)
         others = others[[*books, "known_at", "quote"]].assign(said=devig(others["first_price"], others["second_price"]))
         pairs = rows[[*books, "moment"]].assign(row=rows.index, own=rows["quote"]).merge(others)
         pairs = pairs[(pairs["known_at"] <= pairs["moment"]) & (pairs["quote"] != pairs["own"])]
@@ -182,13 +200,12 @@ def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:
 
 def books_at_line(quotes: pd.DataFrame, *by: str) -> pd.Series:
     """How many books hang each quote's line on its subject; 0 without a subject."""
-    its = quotes[quotes["subject"] != ""]
-    at_line = its.assign(is_book=~is_exchange(its)).groupby([*MARKET, "line", *by], dropna=False)["is_book"]
-    return at_line.transform("sum").reindex(quotes.index).fillna(0)
+    lines = market_numbers(quotes, "line", *by)
+    return pd.Series(np.bincount(lines, (quotes["subject"] != "") & ~is_exchange(quotes))[lines], quotes.index)
 
 
 def subjects(rows: pd.DataFrame) -> pd.Series:
-    return rows.reindex(columns=["subject"])["subject"].astype("str").fillna("")
+    return rows["subject"].astype("str").fillna("") if "subject" in rows else pd.Series("", rows.index, "str")
 
 
 def by_side(quotes: pd.DataFrame) -> pd.DataFrame:

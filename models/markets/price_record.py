@@ -43,7 +43,7 @@ def market_looks(turns: pd.DataFrame, quotes: Quotes) -> pd.DataFrame:
 def home_closes(looks: pd.DataFrame, quotes: Quotes) -> pd.Series:
     """The home side's closing probability, where there is a close later than the look's price."""
     bets = looks[["game_id", "price_known_at"]].assign(market="moneyline", side="home", line=np.nan, price=2.0, book="")
-    return closes(bets, quotes, looks.drop_duplicates("game_id"))["closing_probability"]
+    return closes(bets, quotes, looks.drop_duplicates("game_id"), with_prices=False)["closing_probability"]
 
 
 def price_record(turns: pd.DataFrame, quotes: Quotes, forecaster: Forecaster | None = None) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The markets. Each file here is one, under the file's name: its `MARKET`.
 
-Public names: `MARKETS`, `GAME_LINES`, `per_market`, `is_over_under`, `is_first_side`, `other_line`.
+Public names: `MARKETS`, `GAME_LINES`, `per_market`, `of_each`, `is_over_under`, `is_first_side`, `other_line`.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from models.arrays import Floats, Mask
 from models.markets.market import Market
@@ -28,15 +29,22 @@ GAME_LINES = ("moneyline", "run_line", "total")
 def per_market(rows: pd.DataFrame, answer: Callable[[Market, pd.DataFrame], Any], numbers: int = 1) -> Floats:
     """[numbers, rows]: what each row's own market answers."""
     found = np.full((numbers, len(rows)), np.nan)
-    codes, names = rows["market"].factorize(use_na_sentinel=False)
+    codes, names = rows["market"].array.factorize(use_na_sentinel=False)
     for code, name in enumerate(names):
         its = codes == code
         found[:, its] = answer(MARKETS[name], rows[its] if len(names) > 1 else rows)
     return found
 
 
+def of_each(markets: pd.Series, read: Callable[[Market], Any]) -> NDArray[Any]:
+    """For each name, what its market declares."""
+    codes, names = markets.array.factorize(use_na_sentinel=False)
+    return np.array([read(MARKETS[name]) for name in names])[codes]
+
+
 def is_over_under(markets: Any) -> Mask:
-    return pd.Series(markets).isin([name for name, market in MARKETS.items() if market.is_over_under]).to_numpy()
+    codes, names = pd.Series(markets).array.factorize(use_na_sentinel=False)
+    return np.array([name in MARKETS and MARKETS[name].is_over_under for name in names], bool)[codes]
 
 
 def is_first_side(sides: pd.Series) -> pd.Series:

@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -138,9 +140,14 @@ def home_park(club: str, season: int) -> str:
 
 
 def park_values(parks: pd.Series, field: str, default: float) -> np.ndarray:
-    return (
-        parks.map({key: getattr(park, field) for key, park in PARKS.items()}).astype(float).fillna(default).to_numpy()
-    )
+    return of_each_park(parks, attrgetter(field), default)
+
+
+def of_each_park(parks: pd.Series, read: Callable[[Park], float | None], default: float) -> np.ndarray:
+    """The default is for a park that is not known, or of which that is not."""
+    codes, keys = parks.factorize(use_na_sentinel=False)
+    values = np.array([read(PARKS[key]) if key in PARKS else None for key in keys], float)
+    return np.where(np.isnan(values), default, values)[codes]
 
 
 def wind_out_kph(wind_kph: float, direction: str) -> float:

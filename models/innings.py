@@ -53,14 +53,19 @@ def club_rates(win: Floats, total: Floats, innings: int, has_runner: bool, shape
     """The home club's and the visitors' runs an inning that give each win probability and expected total."""
     rate, tilt = total / innings, logit(win) / 1.8  # the first guess is Pythagoras'
     for _ in range(9):
-        margins, totals, *_ = final_scores(rate * expit(tilt), rate * expit(-tilt), innings, has_runner, shape)
+        margins, totals = final_scores(rate * expit(tilt), rate * expit(-tilt), innings, has_runner, shape, 2)
         tilt = tilt + (logit(win) - logit(margins[:, MARGINS > 0].sum(axis=1))) / (total**0.287)
         rate = rate * total / (totals @ TOTALS)
     return rate * expit(tilt), rate * expit(-tilt)
 
 
-def final_scores(home_rate: Floats, away_rate: Floats, innings: int, has_runner: bool, shape: Shape) -> Floats:
-    """For each pair of rates, the probabilities of MARGINS and of TOTALS: the game's, the home club's, the other's."""
+def final_scores(
+    home_rate: Floats, away_rate: Floats, innings: int, has_runner: bool, shape: Shape, wanted: int = 4
+) -> Floats:
+    """For each pair of rates, the probabilities of MARGINS and of TOTALS: the game's, the home club's, the other's.
+
+    Only so many of those four as are `wanted` are finished.
+    """
     middle, gap = (home_rate + away_rate) / 2, shape.late_gap * (home_rate - away_rate) / 2
     late_rates = middle + gap, middle - gap
     home_last, away_last = (half_inning(shape.last * rate, shape) for rate in late_rates)
@@ -73,7 +78,8 @@ def final_scores(home_rate: Floats, away_rate: Floats, innings: int, has_runner:
     scores[0] += ties[0].sum(axis=1, keepdims=True) * extra[0] / extra[0].sum(axis=1, keepdims=True)
     # Any number of level innings and then a deciding one: a geometric series, summed in the frequency domain.
     size = 4 * SCORES
-    series = np.fft.rfft(ties, size) * np.fft.rfft(extra[1:], size) / (1 - np.fft.rfft(extra_ties, size))
+    scores, ties, extra, extra_ties = scores[:wanted], ties[: wanted - 1], extra[1:wanted], extra_ties[: wanted - 1]
+    series = np.fft.rfft(ties, size) * np.fft.rfft(extra, size) / (1 - np.fft.rfft(extra_ties, size))
     scores[1:] += np.fft.irfft(series, size)[..., : len(TOTALS)].clip(0)
     return scores / scores.sum(axis=-1, keepdims=True)
 

@@ -169,7 +169,7 @@ class Board:
     @classmethod
     def from_bytes(cls, data: bytes) -> "Board":
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return cls.build(*(pd.read_parquet(io.BytesIO(archive.read(name))) for name in FRAMES))
+            return cls.build(*(pd.read_parquet(io.BytesIO(archive.read(name)), use_threads=False) for name in FRAMES))
 
 
 def _plain(column: "pd.Series[Any]") -> NDArray[Any]:

@@ -36,7 +36,8 @@ def bet_outcomes(bets: pd.DataFrame, results: pd.DataFrame) -> NDArray[np.int_]:
     is_first = is_first_side(bets.side)
     rows = games.assign(
         **{name: games[name].astype(float) for name in ("home_runs", "away_runs", "innings")},
-        **bets.assign(line=bets.line.where(is_first, other_line(bets))), is_shortened=games.is_shortened.isin([True])
+        **bets.assign(line=bets.line.where(is_first, other_line(bets))),
+        is_shortened=games.is_shortened.isin([True]),
     )
     first_ahead_by, is_void = per_market(rows, lambda it, its: (it.ahead_by(its), it.is_void(its)), 2)
     ahead_by = np.select([is_first, bets.side.isin(["away", "under"])], [first_ahead_by, -first_ahead_by], np.nan)

@@ -1,12 +1,12 @@
 """Rest, travel and time zones, from each club's finished games of the season."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
-from features.parks import PARKS, park_values
+from features.parks import of_each_park, park_values
 from features.past import Asked, Past, both
 
 SIDED = {
@@ -50,7 +50,7 @@ def travel_features(past: Past, asked: Asked) -> dict[str, np.ndarray]:
 
 def _places(games: pd.DataFrame, season: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Latitude and longitude in radians, and the summer clock's hours from UTC; NaN for an unknown park."""
-    offsets = {key: f"{datetime(season, 7, 1, tzinfo=ZoneInfo(park.zone)):%z}" for key, park in PARKS.items()}
-    hours = games["park"].map({key: int(offset) / 100 for key, offset in offsets.items()}).astype(float).to_numpy()
+    summer = datetime(season, 7, 1, tzinfo=UTC)
+    hours = of_each_park(games["park"], lambda park: int(f"{summer.astimezone(ZoneInfo(park.zone)):%z}") / 100, np.nan)
     latitude, longitude = (np.radians(park_values(games["park"], name, np.nan)) for name in ("latitude", "longitude"))
     return latitude, longitude, hours

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from features.parks import PARKS, park_values
+from features.parks import of_each_park, park_values
 from features.past import Asked, Past, latest_rows, numbered
 from features.running_totals import Reading
 from features.talent import Talent
@@ -97,8 +97,7 @@ def _runs_per_kph(park: Reading, blew_out: np.ndarray, totals: np.ndarray) -> np
 
 
 def _roof_as_built(games: pd.DataFrame) -> np.ndarray:
-    roofs = {key: ROOF_CLOSED[park.roof] for key, park in PARKS.items()}
-    return games["park"].map(roofs).astype(float).fillna(0).to_numpy()
+    return of_each_park(games["park"], lambda park: ROOF_CLOSED[park.roof], 0)
 
 
 def _climate(games: pd.DataFrame) -> np.ndarray:

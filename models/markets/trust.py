@@ -30,17 +30,17 @@ class Learned(NamedTuple):
 def learned_trust(record: pd.DataFrame, looks: pd.DataFrame, market: str) -> Learned:
     """For each of `market_looks`, from the rows of a `price_record` at the same kind of price."""
     trust, slope = np.empty(len(looks)), np.empty(len(looks))
-    its = [f"{column}_{market}" for column in ("market", "model", "won")]
-    record = record[["game_id", "is_open", "result_known_at", "home_price_probability", *its]]
+    its = np.array([record[f"{column}_{market}"].to_numpy(float) for column in ("market", "model", "won")])
     for is_open in set(looks["is_open"].tolist()):
-        asked = (looks["is_open"] == is_open).to_numpy()
+        asked = looks["is_open"].to_numpy() == is_open
+        [rows] = ((record["is_open"].to_numpy() == is_open) & ~np.isnan(its[-1])).nonzero()
         # A game's two windows share one result, which must not count twice.
-        rows = record[record["is_open"] == is_open].dropna(subset=f"won_{market}").drop_duplicates("game_id")
-        price, model, won = (rows[column].to_numpy() for column in its)
-        gap, tilt, surprise = model - price, _tilt(rows, market), won - price
+        rows = rows[~record["game_id"].array[rows].duplicated()]
+        price, model, won = its[:, rows]
+        gap, tilt, surprise = model - price, _tilt(record, market)[rows], won - price
         terms = np.column_stack([gap * gap, gap * tilt, tilt * tilt, surprise * gap, surprise * tilt])
-        sums = known_sums(terms / (price * (1 - price))[:, None], rows["result_known_at"], looks["moment"][asked])
-        gaps, gap_by_tilt, tilts, surprise_by_gap, surprise_by_tilt = sums.T
+        sums = known_sums(terms / (price * (1 - price))[:, None], record["result_known_at"].take(rows), looks["moment"])
+        gaps, gap_by_tilt, tilts, surprise_by_gap, surprise_by_tilt = sums[asked].T
         slope[asked] = usual = gap_by_tilt / (tilts + PRIOR_TILT)
         agreement = surprise_by_gap - usual * surprise_by_tilt
         information = gaps - 2 * usual * gap_by_tilt + usual**2 * tilts

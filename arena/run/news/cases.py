@@ -10,6 +10,7 @@ import pandas as pd
 
 from arena.context import DAY_STARTS, Arena
 from features.facts import CALLED_OFF, Facts
+from models.arrays import among
 from news.judges.matchup import Matchup, Side
 from news.players.roles import Roles
 from news.players.rosters import Rosters
@@ -49,7 +50,7 @@ class _Matchups:
         self._names = dict(zip(facts.players["player"].tolist(), facts.players["name"].tolist(), strict=True))
         self._announced: dict[tuple[str, str, bool], list[tuple[datetime, Any]]] = defaultdict(list)
         for column, table in (("player", facts.starters), ("players", facts.lineups)):
-            rows = table[table["game_id"].isin(turns["game_id"])].sort_values("known_at")
+            rows = table[among(table["game_id"], turns["game_id"])].sort_values("known_at")
             for game_id, is_home, value, known_at in rows[["game_id", "is_home", column, "known_at"]].to_numpy():
                 self._announced[column, game_id, is_home].append((known_at, value))
         near = facts.games["starts_at"].between(

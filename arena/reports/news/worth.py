@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
 
 from arena.context import Arena
 from arena.facts.reader import read_games, read_many_quotes
@@ -85,5 +85,5 @@ def with_aftermath(arena: Arena, signals: pd.DataFrame) -> pd.DataFrame:
 
 def mean_and_interval(values: pd.Series) -> tuple[float, float, float]:
     """The mean with Student's 95% interval, which takes two values."""
-    margin = stats.t.ppf(0.975, len(values) - 1) * values.sem() if len(values) > 1 else np.nan
+    margin = stdtrit(len(values) - 1, 0.975) * values.sem() if len(values) > 1 else np.nan
     return values.mean(), values.mean() - margin, values.mean() + margin

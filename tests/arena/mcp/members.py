@@ -1,10 +1,14 @@
 """A league's members as real clients of the SDK."""
 
 import asyncio
+import ssl
 
 import httpx2
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+
+# The league is served in plain HTTP on loopback, and a client would load the machine's certificates for each call.
+NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Member:
@@ -15,7 +19,7 @@ class Member:
 
     async def ask(self, question):
         async with (
-            httpx2.AsyncClient(headers=self.headers, timeout=120) as http,
+            httpx2.AsyncClient(headers=self.headers, timeout=120, verify=NO_CERTIFICATES) as http,
             Client(streamable_http_client(self.url, http_client=http)) as client,
         ):
             return await question(client)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 import stamina
 from hypothesis import settings as hypothesis_settings
-from psycopg.conninfo import make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from arena.context import Arena
 from arena.db.connection import connect
@@ -80,21 +80,34 @@ def new_database(tmp_path_factory):
 
         def make(like="dbname=migrated"):
             name = f"test_{uuid.uuid4().hex}"
-            template = like.partition("dbname=")[2].split()[0]
+            template = conninfo_to_dict(like)["dbname"]
             admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
             return make_conninfo(url, dbname=name)
 
         yield make
 
 
+@pytest.fixture(scope="session")
+def drop_later(new_database):
+    """Drops the database that it was given last time. Postgres sleeps a while for a connection that has just closed."""
+    waiting = []
+    with connect(make_conninfo(new_database(), dbname="postgres")) as admin:
+
+        def drop(url):
+            for name in waiting:
+                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            waiting[:] = [conninfo_to_dict(url)["dbname"]]
+
+        yield drop
+
+
 @pytest.fixture
-def database_url(new_database, request):
+def database_url(new_database, drop_later, request):
     """Empty, unless the test is marked `starts_from("a fixture that gives a database's address")`."""
     marker = request.node.get_closest_marker("starts_from")
     url = new_database(request.getfixturevalue(marker.args[0])) if marker else new_database()
     yield url
-    with connect(make_conninfo(url, dbname="postgres")) as admin:
-        admin.execute(f"DROP DATABASE {url.partition('dbname=')[2].split()[0]} WITH (FORCE)")
+    drop_later(url)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from datetime import date
 from itertools import count
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from arena.db.connection import Connection
@@ -28,14 +29,16 @@ OUTCOME = ("status", "home_runs", "away_runs")
 
 
 def make_game_id(game_date: date, away: str, home: str, number: int) -> str:
-    return f"{game_date:%Y-%m-%d}-{away}-{home}-{int(number)}"
+    return f"{date.isoformat(game_date)}-{away}-{home}-{int(number)}"
 
 
 def store_games(conn: Connection, games: pd.DataFrame) -> pd.Series:
     """Add or update each game, and give its game_id. Columns that the table can default may be left out."""
     if games.empty:
         return pd.Series(index=games.index, dtype="str", name="game_id")
-    arriving = _records(games.reindex(columns=COLUMNS).astype(dict.fromkeys(DEFAULTS, object)).fillna(DEFAULTS))
+    arriving = _records(games.reindex(columns=COLUMNS))
+    for game in arriving:
+        game.update({name: usual for name, usual in DEFAULTS.items() if game[name] is None})
     days = sorted({game["game_date"].date() for game in arriving})
     with conn.transaction():
         conn.execute("SELECT pg_advisory_xact_lock(hashtext('games'))")
@@ -48,8 +51,8 @@ def store_games(conn: Connection, games: pd.DataFrame) -> pd.Series:
 
 
 def _records(frame: pd.DataFrame) -> list[Game]:
-    frame = frame.assign(game_date=pd.to_datetime(frame["game_date"]), ended_on=pd.to_datetime(frame["ended_on"]))
-    names, rows = list(frame), frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    frame = frame.assign(**{name: pd.to_datetime(frame[name], cache=False) for name in ("game_date", "ended_on")})
+    names, rows = list(frame), np.where(frame.isna(), None, frame.to_numpy(object)).tolist()
     return [dict(zip(names, row, strict=True)) for row in rows]
 
 

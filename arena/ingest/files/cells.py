@@ -22,9 +22,9 @@ SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "½": ".5", "¼": ".2
 
 def each(cells: pd.Series, read: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
     """`read` of every cell, worked out once for each distinct one."""
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    values = pd.Series([read(cell) for cell in distinct.tolist()], dtype=dtype)
-    return values.take(codes).set_axis(cells.index)
+    codes, distinct = cells.array.factorize(use_na_sentinel=False)
+    values = pd.Series([read(cell) for cell in distinct.to_numpy(object).tolist()], dtype=dtype)
+    return pd.Series(values.array.take(codes), cells.index, values.dtype, copy=False)
 
 
 def is_nothing(text: str) -> bool:
@@ -66,13 +66,15 @@ def price_pairs(first: pd.Series, second: pd.Series) -> pd.DataFrame:
     A pair is read in each kind, and keeps the reading that a book could have offered. No pair is possible in two
     kinds with different values, so nothing is guessed: 2 beside 4/9 is fractional, and beside 1.85 it is decimal.
     """
-    pairs = pd.DataFrame({"first_price": np.nan, "second_price": np.nan, "kind": None}, index=first.index)
+    prices, kinds = np.full((2, len(first)), np.nan), np.full(len(first), None)
+    codes, distinct = pd.concat([first, second]).array.factorize(use_na_sentinel=False)
     for kind, read in zip(PRICE_KINDS, (_american, _decimal, _fractional), strict=True):
-        one, other = each(first, read, float), each(second, read, float)
-        fits = pairs["kind"].isna() & is_possible(one, other)
-        pairs.loc[fits, "first_price"], pairs.loc[fits, "second_price"] = one[fits], other[fits]
-        pairs.loc[fits, "kind"] = kind
-    return pairs
+        if (is_open := np.isnan(prices[0])).any():
+            both = np.array([read(cell) for cell in distinct.tolist()])[codes].reshape(2, -1)
+            fits = is_open & is_possible(*both)
+            prices[:, fits], kinds[fits] = both[:, fits], kind
+    pairs = pd.DataFrame(prices.T, first.index, ["first_price", "second_price"])
+    return pairs.assign(kind=pd.Series(kinds, first.index, object))
 
 
 def single_prices(cells: pd.Series) -> pd.Series:

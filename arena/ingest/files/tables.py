@@ -29,6 +29,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 500_000, 500, 20_000_000
 HEAD_ROWS, HEAD_BYTES = 50, 64_000  # the header is looked for this far down
 BATCH_CELLS = 100_000
 SEPARATORS = "\t;|,"  # the comma last, as it is also a decimal mark
+LINE_END = re.compile(rb"[\r\n]")
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d{1,9})"[^>]*(?<!/)>')
 FAR_CELL = re.compile(rb'r="[A-Z](?:[A-Z]|\d{6})')  # past column Z or row 99,999
 
@@ -168,40 +169,45 @@ def _split(data: bytes, separator: str, strict: bool = False) -> Any:
     return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _csv_data(file: File) -> bytes:
+def _csv_data(file: File) -> tuple[bytes, int, int]:
+    """Its bytes, and how many of them are line feeds and carriage returns."""
     data = file.read()
-    if max(data.count(b"\n"), data.count(b"\r")) > MAX_ROWS + 1:
+    feeds, returns = (int(np.count_nonzero(np.frombuffer(data, np.int8) == end)) for end in b"\n\r")
+    if max(feeds, returns) > MAX_ROWS + 1:
         raise too_large(file.name, f"{MAX_ROWS:,} rows")
     if b"\0" in data:
         raise ArenaError(f"{file.name} is damaged: part of it is not text. Download or save it again.")
-    return data
+    return data, feeds, returns
 
 
 def _plain_csv(file: File, separator: str, start: int, width: int) -> pa.Table | None:
     """Arrow reads even rows of UTF-8 as `csv` does, but neither quotation marks nor faults."""
-    data, names = _csv_data(file), list(map(str, range(width)))
+    (data, feeds, returns), names = _csv_data(file), list(map(str, range(width)))
     if b'"' in data:
         return None
     # Before reading, since Arrow fills out every blank line to the whole width.
-    if (data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") - start) * width > MAX_CELLS:
+    if (feeds + (returns and returns - data.count(b"\r\n")) - start) * width > MAX_CELLS:
         raise too_large(file.name, f"{MAX_CELLS:,} cells")
+    # With no space and nothing beyond ASCII, whose bytes are negative here, there is nothing to check or trim.
+    is_bare = np.count_nonzero(np.frombuffer(data, np.int8) <= ord(" ")) == feeds + returns
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(skip_rows=start, column_names=names, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=not is_bare),
         )
     except pa.ArrowInvalid:
         return None
-    columns = [column.combine_chunks() for column in table.columns]
-    if any(np.max(pyarrow.compute.binary_length(it).to_numpy(), initial=0) > csv.field_size_limit() for it in columns):
+    # A cell that is too long would fill one of these stretches.
+    half = csv.field_size_limit() // 2
+    if not all(LINE_END.search(data, at, at + half) for at in range(0, len(data) - half, half)):
         return None
-    return pa.table(list(map(pyarrow.compute.utf8_trim_whitespace, columns)), names)
+    return table if is_bare else pa.table(list(map(pyarrow.compute.utf8_trim_whitespace, table.columns)), names)
 
 
 def _csv_rows(file: File, separator: str) -> Iterator[Row]:
-    rows, done = _split(_csv_data(file), separator, strict=True), 0
+    rows, done = _split(_csv_data(file)[0], separator, strict=True), 0
     try:
         for row in rows:
             done += 1

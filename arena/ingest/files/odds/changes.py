@@ -19,7 +19,9 @@ FEWEST_GAPS = 0.25
 
 def records_only_changes(quotes: pd.DataFrame) -> bool:
     """Whether its books have several timed prices a game, at only some looks, and hardly ever one twice running."""
-    timed = quotes[quotes["stamp"] == "fetched"].sort_values("known_at").fillna({"line": 0})
+    if (is_timed := quotes["stamp"] == "fetched").sum() < FEWEST_MOVES:
+        return False
+    timed = quotes[is_timed].sort_values("known_at").fillna({"line": 0})
     before = timed.groupby(SERIES)[PRICE].shift()
     moves = before["first_price"].count()
     repeats = (timed[PRICE] == before).all(axis="columns").sum()

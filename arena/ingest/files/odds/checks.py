@@ -34,35 +34,37 @@ def check_quotes(conn: Connection, quotes: pd.DataFrame, report: Report) -> pd.D
     is_lopsided = (quotes["market"] == "moneyline") & ~quotes["chance"].between(1 - SUREST_WIN, SUREST_WIN)
     quotes = report.keep(quotes, is_lopsided, "too lopsided for a game that has not started", "prices")
     stored = read_frame(conn, STORED_CLOSES, [quotes.loc[quotes["stamp"] == "late", "game_id"].unique().tolist()])
-    stored["chance"] = devig(stored["first_price"].astype(float), stored["second_price"].astype(float))
+    stored["chance"] = devig(stored["first_price"], stored["second_price"])
     for kind, value, most, what in (
         ("moneyline", "chance", MOST_MOVE, f"a close more than {MOST_MOVE} in probability"),
         ("total", "line", MOST_TOTAL_MOVE, f"a total more than {MOST_TOTAL_MOVE} runs"),
     ):
-        for others, stamps, whence in (
-            (quotes[quotes["stamp"] == "morning"], ["late", "fetched"], "its open, so corrupt or in-play"),
-            (stored, ["late"], "the game's stored closes, so one of them is corrupt, in-play or another game's"),
+        for others, theirs, stamps, whence in (
+            (quotes, quotes["stamp"] == "morning", ["late", "fetched"], "its open, so corrupt or in-play"),
+            (stored, True, ["late"], "the game's stored closes, so one of them is corrupt, in-play or another game's"),
         ):
-            moved = (quotes[value] - _beside(quotes, others, kind, value)).abs() > most
-            is_far = moved & (quotes["market"] == kind) & quotes["stamp"].isin(stamps)
-            quotes = report.keep(quotes, is_far, f"{what} from {whence}", "prices")
+            if (are_beside := (others["market"] == kind) & theirs).any():
+                moved = (quotes[value] - _beside(quotes, others, others[value].where(are_beside))).abs() > most
+                is_far = moved & (quotes["market"] == kind) & quotes["stamp"].isin(stamps)
+                quotes = report.keep(quotes, is_far, f"{what} from {whence}", "prices")
     return _without_clashes(_with_sound_run_lines(quotes, report), report)
 
 
-def _beside(quotes: pd.DataFrame, others: pd.DataFrame, market: str, value: str) -> pd.Series:
-    """For each quote, a value from its game's other quotes: its own book's, or else the median book's."""
-    others = others.loc[others["market"] == market, ["game_id", "book", value]].astype({value: float})
-    if others.empty:
-        return pd.Series(np.nan, quotes.index)
-    own = quotes[["game_id", "book"]].join(others.groupby(["game_id", "book"])[value].median(), ["game_id", "book"])
-    return own[value].fillna(quotes["game_id"].map(others.groupby("game_id")[value].median()).astype(float))
+def _beside(quotes: pd.DataFrame, others: pd.DataFrame, values: pd.Series) -> pd.Series:
+    """For each quote, the value of its game's other quotes that have one: its own book's, or else the median book's."""
+    games, books = (pd.concat([quotes[key], others[key]]).array.factorize()[0] for key in ("game_id", "book"))
+    known = pd.Series(np.append(np.full(len(quotes), np.nan), values))
+    own, usual = (known.groupby(keys).transform("median") for keys in (books * len(games) + games, games))
+    return own.fillna(usual).iloc[: len(quotes)].set_axis(quotes.index)
 
 
 def _with_sound_run_lines(quotes: pd.DataFrame, report: Report) -> pd.DataFrame:
     """A run line with the wrong sign would look like a vast edge. The moneyline shows which side gives the runs."""
-    is_run_line = quotes["market"] == "run_line"
-    to_win = _beside(quotes, quotes[quotes["stamp"] != "morning"], "moneyline", "chance")
-    help_from_line = quotes["chance"] - to_win.fillna(_beside(quotes, quotes, "moneyline", "chance"))
+    if not (is_run_line := quotes["market"] == "run_line").any():
+        return quotes
+    chances = quotes["chance"].where(quotes["market"] == "moneyline")
+    to_win = _beside(quotes, quotes, chances.where(quotes["stamp"] != "morning"))
+    help_from_line = quotes["chance"] - to_win.fillna(_beside(quotes, quotes, chances))
     signed = quotes["line"].abs() * np.sign(help_from_line)
     quotes = quotes.assign(line=quotes["line"].mask(quotes["line_is_unsigned"], signed))
     per_run = help_from_line / quotes["line"]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -41,13 +42,17 @@ class Columns:
     unplaced: list[str]
     asides: pd.Series  # the text of rows that are no part of the table, such as a date above a day's games
 
+    @cached_property
+    def blanks(self) -> pd.Series:
+        return pd.Series("", index=self.rows, dtype="str")
+
     def find(self, meaning: Heading) -> Column | None:
-        return next((column for column in self.placed if replace(column.meaning, zone=None) == meaning), None)
+        alike = (it for it in self.placed if (it.meaning.fact, it.meaning.part) == (meaning.fact, meaning.part))
+        return next((column for column in alike if replace(column.meaning, zone=None) == meaning), None)
 
     def cells(self, meaning: Heading) -> pd.Series:
         """The column's cells, or blanks where the file has no such column."""
-        column = self.find(meaning)
-        return column.cells if column else pd.Series("", index=self.rows, dtype="str")
+        return column.cells if (column := self.find(meaning)) else self.blanks
 
     def having(self, column: Column) -> "Columns":
         """With this column added, or in place of the one that means the same."""

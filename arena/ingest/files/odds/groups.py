@@ -89,7 +89,7 @@ def _days_begun(columns: Columns) -> pd.Series:
     def is_a_day(text: str) -> bool:
         return is_a_date(_without_its_note(text)) or bool(re.fullmatch(WEEKDAY, text))
 
-    days = pd.Series("", index=columns.rows, dtype="str")
+    days = columns.blanks
     for position, column in enumerate(columns.placed):
         if column.meaning.fact not in ("quoted at", "game id"):
             begins = each(column.cells, is_a_day, bool) & ~(each(column.cells, is_price, bool) & (position > 0))
@@ -106,9 +106,8 @@ def _with_games_repeated(columns: Columns, report: Report) -> Columns:
         or (column.meaning.side in ("home", "away") and column.meaning.part in ("club", "score"))
     ]
     clubs = [it.cells for it in of_the_game if it.meaning.part == "club" or it.meaning.fact == "matchup"]
-    if not clubs:
+    if not clubs or (names_a_game := (pd.concat(clubs, axis=1) != "").any(axis=1)).all():
         return columns
-    names_a_game = (pd.concat(clubs, axis=1) != "").any(axis=1)
     has_its_own = (pd.concat(map(columns.cells, [CLUB, SIDE, QUOTED_AT, *OF_THE_BET]), axis=1) != "").any(axis=1)
     # A row on its own may be the next game, misspelt.
     breaks = pd.Series(False, index=columns.asides.index)

@@ -84,7 +84,7 @@ def rows_under(header: Header, sheet: Sheet, renames: Renames) -> pd.DataFrame:
     table = sheet.cells(len(header.titles) + len(header.tiers), width)
     tiers = [[*tier, *[""] * (width - len(tier))] for tier in header.tiers]
     wordy = table
-    for position in table.columns:
+    for position in takewhile(lambda _: len(wordy), table.columns):
         cells = wordy[position]
         wordy = wordy[~cells.str.contains(r"\d") | cells.isin([tier[position] for tier in tiers])]
     known = [list(map(heading_key, tier)) for tier in tiers]

@@ -26,7 +26,8 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     `line_is_unsigned`: then the file does not say whose it is.
     """
     prices = [column for column in columns.placed if column.meaning.part == "price"]
-    sides = pd.concat([_side_prices(column, columns, rows, book) for column in prices], ignore_index=True)
+    rows = _with_bets(rows, columns, book)
+    sides = pd.concat([_side_prices(column, columns, rows) for column in prices], ignore_index=True)
     sides = sides.sort_values("row", kind="stable")
     entries = sides[QUOTE].drop_duplicates()
     is_blank = each(sides["price"], is_nothing, bool)
@@ -53,29 +54,33 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]], entries
 
 
-def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str) -> pd.DataFrame:
+def _with_bets(rows: pd.DataFrame, columns: Columns, book: str) -> pd.DataFrame:
+    """With what each row says of all its prices."""
+    facts = ("market", "open or close", "book", "quoted at")
+    written, stamps, books, quoted = (columns.cells(Heading(fact)).reindex(rows.index) for fact in facts)
+    markets = each(written, lambda text: MARKETS.get(heading_key(text), ""), "str")
+    # An archive's single price is a close.
+    stamps = each(stamps, lambda text: STAMPS.get(heading_key(text) or "close", ""), "str")
+    # Among the books, a page of odds may have a row called "Opener".
+    is_opener = each(books, lambda text: STAMPS.get(_book(text)) == "morning", bool)
+    books = each(books.mask(is_opener, ""), lambda text: _book(text) or _book(book), "str")
+    return rows.assign(written=written, market=markets, stamp=stamps, quoted=quoted, book=books, is_opener=is_opener)
+
+
+def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame) -> pd.DataFrame:
     """One column's prices, each with whatever its heading says of it, and the rest from its row."""
     said = column.meaning
+    named = said.market or ("" if columns.find(Heading("market")) else "moneyline")
 
-    def fact(name: str) -> pd.Series:
-        return columns.cells(Heading(name))[rows.index]
+    def everywhere(text: str) -> pd.Series:
+        return pd.Series(text, index=rows.index, dtype="str")
 
-    found = pd.DataFrame({"row": rows.index, "listing": rows["listing"], "price": column.cells[rows.index]})
-    found["written"] = fact("market")
-    if said.market or not columns.find(Heading("market")):
-        found["market"] = said.market or "moneyline"
-    else:
-        found["market"] = each(found["written"], lambda text: MARKETS.get(heading_key(text), ""), "str")
-    # An archive's single price is a close.
-    stamps = each(fact("open or close"), lambda text: STAMPS.get(heading_key(text) or "close", ""), "str")
-    # Among the books, a page of odds may have a row called "Opener".
-    books = each(fact("book"), _book, "str")
-    is_opener = books.map(STAMPS) == "morning"
-    found["stamp"] = said.stamp or stamps
-    found.loc[is_opener, "stamp"] = "morning"
-    found["quoted"] = fact("quoted at").where(found["stamp"] == "late", "")
-    found["book"] = said.book or books.mask(is_opener | (books == ""), _book(book))
-    is_total = found["market"] == "total"
+    markets = everywhere(named) if named else rows["market"]
+    stamps = (everywhere(said.stamp) if said.stamp else rows["stamp"]).mask(rows["is_opener"], "morning")
+    found = {"row": rows.index, "listing": rows["listing"], "price": column.cells.reindex(rows.index)}
+    found |= {"written": rows["written"], "market": markets, "stamp": stamps, "book": said.book or rows["book"]}
+    found["quoted"] = rows["quoted"].where(stamps == "late", "")
+    is_total = markets == "total"
     # The price at which a pick was taken is not the other half of "Away ML".
     found["pair"] = ~is_total & (said.side in ("", "opponent"))
     own = rows["side"].mask(is_total, rows["total_side"])
@@ -84,26 +89,25 @@ def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame, book: str
         if side in ("home", "away"):
             return rows["host"] if side == "home" else other_side(rows["host"])
         if side in ("over", "under"):
-            return pd.Series(side, index=rows.index, dtype="str")
+            return everywhere(side)
         return rows[side] if side in RANKS else other_side(own) if side == "opponent" else own
 
     found["side"], found["line"], found["line_is_unsigned"] = whose(said.side), float("nan"), False
     if said.total_side:
-        found.loc[is_total, "side"] = said.total_side
+        found["side"] = found["side"].mask(is_total, said.total_side)
     for market in ("run_line", "total"):
-        is_here = found["market"] == market
-        if is_here.any() and (lines := _line_column(columns, replace(said, market=market))):
-            line = each(lines.cells[rows.index], line_number, float)
+        if (is_here := markets == market).any() and (lines := _line_column(columns, replace(said, market=market))):
+            line = each(cells := lines.cells.reindex(rows.index), line_number, float)
             if market == "run_line":
                 line = line.mask(whose(lines.meaning.side) == "away", -line)
                 found["line_is_unsigned"] = is_here & (whose(lines.meaning.side) == "")
             elif lines.meaning.side == said.side:
                 # "u8.5" outranks the row's place in its pair. Under the heading Over, it leaves the side in doubt.
-                marked = each(lines.cells[rows.index], over_or_under, "str").where(is_here, "")
+                marked = each(cells, over_or_under, "str").where(is_here, "")
                 sure = marked.where(marked == said.side, "") if said.side in declared.MARKETS[market].sides else marked
                 found["side"] = found["side"].mask(marked != "", sure)
-            found["line"] = found["line"].mask(is_here, line)
-    return found
+            found["line"] = line.where(is_here, found["line"])
+    return pd.DataFrame(found)
 
 
 def _line_column(columns: Columns, price: Heading) -> Column | None:

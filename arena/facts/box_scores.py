@@ -1,103 +1,119 @@
 """Storing pitching and batting lines, from whichever source."""
 
 import hashlib
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from arena.db.connection import Connection
+from arena.facts.arrays import text_array
 from features.facts import BATTING_COUNTS, PITCHING_COUNTS
-from memory.frames import copy_frame, read_frame
+from memory.frames import copy_frame
 
-PITCHING_PLACE = ["is_home", "sequence"]
-BATTING_PLACE = ["is_home", "slot", "sequence"]
+KINDS = [("pitching_lines", ["sequence", *PITCHING_COUNTS]), ("batting_lines", ["slot", "sequence", *BATTING_COUNTS])]
 
 # In history the actual starter stands in for the probable one, and the actual lineup for the posted one.
 # A side whose announcements were fetched has the real thing, and gets no stand-in.
-# Neither has a join: tables that are being filled have no statistics by which to plan one.
+# Each looks its lines up game by game: tables that are being filled have no statistics by which to plan a join.
 STAND_IN_STARTERS = """
 INSERT INTO starters (game_id, is_home, player, known_at, stamp)
-SELECT game_id, is_home, player, (SELECT morning_at FROM games WHERE game_id = p.game_id), 'morning'
-FROM (SELECT * FROM pitching_lines WHERE game_id = ANY(%(games)s) OFFSET 0) p
-WHERE sequence = 1 AND (game_id, is_home) NOT IN (SELECT game_id, is_home FROM starters WHERE game_id = ANY(%(games)s))
+SELECT game_id, is_home, player, morning_at, 'morning' FROM games g, LATERAL (
+    SELECT is_home, player, sequence FROM pitching_lines WHERE game_id = g.game_id OFFSET 0) p
+WHERE game_id = ANY(%(games)s) AND sequence = 1
+  AND (game_id, is_home) NOT IN (SELECT game_id, is_home FROM starters WHERE game_id = ANY(%(games)s))
 ON CONFLICT DO NOTHING"""
 STAND_IN_LINEUPS = """
 INSERT INTO lineups (game_id, is_home, players, known_at, stamp)
-SELECT game_id, is_home, players, (SELECT late_at FROM games WHERE game_id = b.game_id), 'late'
-FROM (SELECT game_id, is_home, string_agg(player, ' ' ORDER BY slot) AS players FROM batting_lines
-      WHERE game_id = ANY(%(games)s) AND sequence = 1 GROUP BY game_id, is_home HAVING count(*) = 9 OFFSET 0) b
-WHERE (game_id, is_home) NOT IN (SELECT game_id, is_home FROM lineups WHERE game_id = ANY(%(games)s))
+SELECT game_id, is_home, players, late_at, 'late' FROM games g, LATERAL (
+    SELECT is_home, string_agg(player, ' ' ORDER BY slot) AS players FROM batting_lines
+    WHERE game_id = g.game_id AND sequence = 1 GROUP BY is_home HAVING count(*) = 9) b
+WHERE game_id = ANY(%(games)s)
+  AND (game_id, is_home) NOT IN (SELECT game_id, is_home FROM lineups WHERE game_id = ANY(%(games)s))
 ON CONFLICT DO NOTHING"""
 STAND_INS = {
     "pitching_lines": ["DELETE FROM starters WHERE game_id = ANY(%(games)s) AND stamp = 'morning'", STAND_IN_STARTERS],
     "batting_lines": ["DELETE FROM lineups WHERE game_id = ANY(%(games)s) AND stamp = 'late'", STAND_IN_LINEUPS],
 }
+# The digest is the pitching lines' and the batting lines', with a colon between.
+STORED_DIGESTS = """
+SELECT game_id, split_part(digest, ':', 1), split_part(digest, ':', 2)
+FROM games, coalesce(box_digest, '') digest WHERE game_id = ANY(%s)"""
 UPDATE_GAMES = """
 UPDATE games g SET (box_digest, innings, is_shortened) = (digest, coalesce(n, innings), coalesce(short, is_shortened))
-FROM unnest(%(game_id)s::text[], %(digest)s::text[], %(innings)s::smallint[], %(is_shortened)s::boolean[])
+FROM unnest(%(games)s::text[], %(digests)s::text[], %(innings)b::smallint[], %(shortened)b::boolean[])
      new (game_id, digest, n, short)
-WHERE g.game_id = new.game_id AND g.game_id = ANY(%(game_id)s)
+WHERE g.game_id = new.game_id AND g.game_id = ANY(%(games)s)
   AND (box_digest IS DISTINCT FROM digest OR n IS NOT NULL AND (innings, is_shortened) IS DISTINCT FROM (n, short))"""
 
 
-def store_box_scores(
-    conn: Connection, pitching: pd.DataFrame, batting: pd.DataFrame, lengths: pd.DataFrame | None = None
-) -> dict[str, bool]:
+class BoxScoreWriter:
+    """Stores lines as they come, and updates each game's own row once, however many files tell of it.
+
+    Use it within one transaction, and `finish` before anything else reads the games' digests or lengths.
+    """
+
+    def __init__(self, conn: Connection) -> None:
+        self.conn = conn
+        self._digests: dict[str, list[str]] = {}
+        self._lengths: dict[str, tuple[int, bool]] = {}
+
+    def add(self, pitching: pd.DataFrame, batting: pd.DataFrame) -> dict[str, bool]:
+        """As `store_box_scores`."""
+        changed: dict[str, bool] = {}
+        for kind, lines in enumerate((pitching, batting)):
+            if len(lines):
+                changed |= {game: had or changed.get(game, False) for game, had in self._replace(kind, lines).items()}
+        return changed
+
+    def note_lengths(self, lengths: pd.DataFrame) -> None:
+        """`innings` and `is_shortened` by game, where only its lines tell them."""
+        self._lengths |= {game: (int(innings), short) for game, innings, short in lengths.itertuples()}
+
+    def finish(self) -> None:
+        if self._digests:
+            innings, shortened = zip(*(self._lengths.get(game, (None, None)) for game in self._digests), strict=True)
+            new = {"games": text_array(self._digests), "digests": text_array(map(":".join, self._digests.values()))}
+            self.conn.execute(UPDATE_GAMES, new | {"innings": [*innings], "shortened": [*shortened]}, prepare=False)
+        self._digests, self._lengths = {}, {}
+
+    def _replace(self, kind: int, lines: pd.DataFrame) -> dict[str, bool]:
+        table, numbers = KINDS[kind]
+        types = {"game_id": "str", "player": "str", "is_home": "bool"} | dict.fromkeys(numbers, "int16")
+        lines = pd.DataFrame({name: lines[name].astype(dtype) for name, dtype in types.items()}, copy=False)
+        arriving, changed = _digests(lines), {}
+        self.conn.execute("SELECT pg_advisory_xact_lock(hashtext('box scores'))")
+        for game, *stored in self.conn.execute(STORED_DIGESTS, [text_array(arriving)], prepare=False).fetchall():
+            digests = self._digests.setdefault(game, stored)
+            if digests[kind] != arriving[game]:
+                changed[game], digests[kind] = bool(digests[kind]), arriving[game]
+        games = {"games": text_array(changed)}
+        self.conn.execute(f"DELETE FROM {table} WHERE game_id = ANY(%(games)s)", games, prepare=False)
+        copy_frame(self.conn, table, lines if len(changed) == len(arriving) else lines[lines["game_id"].isin(changed)])
+        for statement in STAND_INS[table]:
+            self.conn.execute(statement, games, prepare=False)
+        return changed
+
+
+def store_box_scores(conn: Connection, pitching: pd.DataFrame, batting: pd.DataFrame) -> dict[str, bool]:
     """Store the lines of games that are in `games`. Gives each game that changed, and whether it lost stored lines.
 
     The frames have their tables' columns. A game's lines replace its stored ones where they differ. A game that
     is in only one of the frames keeps its lines of the other kind, so the two kinds may arrive apart.
-    `lengths` has `innings` and `is_shortened` by game, where only the lines tell them.
     """
-    kinds = [
-        ("pitching_lines", pitching, PITCHING_PLACE, PITCHING_COUNTS),
-        ("batting_lines", batting, BATTING_PLACE, BATTING_COUNTS),
-    ]
-    game_ids = sorted({game for _, lines, *_ in kinds if len(lines) for game in lines["game_id"].unique().tolist()})
-    if not game_ids:
-        return {}
+    writer = BoxScoreWriter(conn)
     with conn.transaction():
-        conn.execute("SELECT pg_advisory_xact_lock(hashtext('box scores'))")
-        # The digest is the pitching lines' and the batting lines', with a colon between.
-        stored = read_frame(
-            conn,
-            """SELECT game_id, split_part(coalesce(box_digest, ''), ':', 1) AS pitching_lines,
-                      split_part(coalesce(box_digest, ''), ':', 2) AS batting_lines
-               FROM games WHERE game_id = ANY(%s)""",
-            [game_ids],
-        ).set_index("game_id")
-        digests = stored.copy()
-        for table, lines, place, counts in kinds:
-            if len(lines):
-                typed = _typed(lines, place, counts)
-                digests[table] = _digests(typed).reindex(stored.index).fillna(stored[table])
-                replaced = stored.index[digests[table] != stored[table]]
-                games = {"games": replaced.tolist()}
-                conn.execute(f"DELETE FROM {table} WHERE game_id = ANY(%(games)s)", games, prepare=False)
-                copy_frame(conn, table, typed[replaced.get_indexer(typed["game_id"]) >= 0])
-                for statement in STAND_INS[table]:
-                    conn.execute(statement, games, prepare=False)
-        new = pd.DataFrame(lengths, stored.index, ["innings", "is_shortened"]).convert_dtypes()
-        new = new.assign(game_id=stored.index, digest=digests["pitching_lines"] + ":" + digests["batting_lines"])
-        lists = {name: new[name].to_numpy(object, na_value=None).tolist() for name in new.columns}
-        conn.execute(UPDATE_GAMES, lists, prepare=False)
-    differs = digests != stored
-    changed = (differs & (stored != "")).any(axis=1)[differs.any(axis=1)]
-    return dict(zip(changed.index.tolist(), changed.tolist(), strict=True))
+        changed = writer.add(pitching, batting)
+        writer.finish()
+    return changed
 
 
-def _typed(lines: pd.DataFrame, place: list[str], counts: list[str]) -> pd.DataFrame:
-    types = dict.fromkeys([*place, *counts], "int16") | {"game_id": "str", "player": "str", "is_home": "bool"}
-    return lines[["game_id", "player", *place, *counts]].astype(types)
-
-
-def _digests(lines: pd.DataFrame) -> pd.Series:
+def _digests(lines: pd.DataFrame) -> dict[str, str]:
     """A digest of each game's lines, whatever their order."""
     hashed = pd.util.hash_pandas_object(lines.drop(columns="game_id"), index=False).to_numpy()
-    rows_by_game = lines.groupby("game_id").indices
-    return pd.Series(
-        {
-            game_id: hashlib.blake2b(repr(sorted(hashed[rows].tolist())).encode(), digest_size=8).hexdigest()
-            for game_id, rows in rows_by_game.items()
-        },
-        dtype="str",
-    )
+    codes, games = lines["game_id"].factorize()
+    in_order, ends = hashed[codes.argsort(kind="stable")].tolist(), np.bincount(codes).cumsum().tolist()
+    return {
+        game: hashlib.blake2b(repr(sorted(in_order[start:end])).encode(), digest_size=8).hexdigest()
+        for game, (start, end) in zip(games.tolist(), pairwise([0, *ends]), strict=True)
+    }

@@ -23,8 +23,9 @@ SIGNS = str.maketrans({"−": "-", "–": "-", "—": "-", "½": ".5", "¼": ".2
 def each(cells: pd.Series, read: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
     """`read` of every cell, worked out once for each distinct one."""
     codes, distinct = cells.array.factorize(use_na_sentinel=False)
-    values = pd.Series([read(cell) for cell in distinct.to_numpy(object).tolist()], dtype=dtype)
-    return pd.Series(values.array.take(codes), cells.index, values.dtype, copy=False)
+    found = [read(cell) for cell in distinct.to_numpy(object).tolist()]
+    values = np.array(found, dtype) if dtype in (bool, float) else pd.Series(found, dtype=dtype).array
+    return pd.Series(values.take(codes), cells.index, object if dtype is object else None, copy=False)
 
 
 def is_nothing(text: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena.context import Arena
 from arena.errors import ArenaError
+from arena.facts.box_scores import BoxScoreWriter
 from arena.ingest.files import people, retrosheet_games, retrosheet_innings, retrosheet_lines
 from arena.ingest.files.bets.columns import holds_bets
 from arena.ingest.files.odds.reader import OddsOptions, import_odds, looks_like_odds
@@ -30,6 +31,7 @@ PUBLISHED = [
     (has_headings(["gid", "id", "b_seq"]), retrosheet_lines.import_batting, "batting lines"),
     (has_headings(["gid", "team", "inn1"]), retrosheet_innings.import_teamstats, "line scores"),
 ]
+BOX_SCORES = ("pitching lines", "batting lines")
 WHOLE_TABLES = [
     people.REGISTER,
     people.ALL_PLAYERS,
@@ -107,10 +109,11 @@ def import_files(
     """Read the files into the database, in one transaction."""
     # Read once, and only after this import's own games are in.
     schedule = cache(partial(Schedule, arena.conn, fetch))
+    writer = BoxScoreWriter(arena.conn)
     readings: list[Reading] = []
     passed_over: list[Report] = []
     for file in [*named, *found]:
-        ours, others = _sort_out(arena, file, options, schedule, is_named=file in named)
+        ours, others = _sort_out(arena, file, options, schedule, writer, is_named=file in named)
         readings += ours
         passed_over += others
     if not readings:
@@ -119,8 +122,12 @@ def import_files(
         lock_stores(arena.conn)
         # Tables that fill within this transaction have no statistics, and each file's queries would read them whole.
         arena.conn.execute("SET LOCAL enable_seqscan = off")
-        in_order = sorted(readings, key=lambda reading: reading.place)
-        reports = [recorded(arena, reading.holds, reading.read) for reading in track(in_order)]
+        reports = []
+        for reading in track(sorted(readings, key=lambda reading: reading.place)):
+            if reading.holds not in BOX_SCORES:
+                writer.finish()
+            reports.append(recorded(arena, reading.holds, reading.read))
+        writer.finish()
         if not any(report.matched for report in reports):
             cause = "it has no rows to use" if reports[0].holds else reports[0].notes[0].rstrip(".")
             commonest = max(reports[0].set_aside, key=lambda aside: aside.count, default=cause)
@@ -134,7 +141,12 @@ def refresh_statistics(arena: Arena) -> None:
 
 
 def _sort_out(
-    arena: Arena, packed: File, options: OddsOptions, schedule: Callable[[], Schedule], is_named: bool
+    arena: Arena,
+    packed: File,
+    options: OddsOptions,
+    schedule: Callable[[], Schedule],
+    writer: BoxScoreWriter,
+    is_named: bool,
 ) -> tuple[list[Reading], list[Report]]:
     """A reading for each table or list of articles in the file, and a report of each part that is passed over."""
 
@@ -165,7 +177,7 @@ def _sort_out(
         if not sheets:
             others.append(Report(file.name, "", notes=["passed over: not a table in UTF-8 CSV or xlsx"]))
         for sheet in sheets:
-            if published := next(_published(arena, sheet), None):
+            if published := next(_published(writer, sheet), None):
                 readings.append(published)
             elif sheet.find(holds_bets) is not None:
                 advice = "a record of bets, which `arena bets import FILE --as NAME` reads"
@@ -190,10 +202,12 @@ def _sort_out(
     return readings, others
 
 
-def _published(arena: Arena, sheet: Sheet) -> Iterator[Reading]:
+def _published(writer: BoxScoreWriter, sheet: Sheet) -> Iterator[Reading]:
     for place, (is_its_row, read, holds) in enumerate(PUBLISHED):
         if sheet.find(is_its_row) is not None:
-            yield Reading(place, holds, _unnumbered(partial(read, arena.conn, sheet)))
+            yield Reading(
+                place, holds, _unnumbered(partial(read, writer if holds in BOX_SCORES else writer.conn, sheet))
+            )
 
 
 def _unnumbered(read: Callable[[], Report]) -> Callable[[int], Report]:

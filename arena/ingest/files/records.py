@@ -8,6 +8,7 @@ from psycopg.rows import dict_row
 from arena.context import Arena
 from arena.db.connection import Connection
 from arena.errors import ArenaError
+from arena.facts.arrays import text_array
 from arena.ingest.files.report import Report, counted
 
 
@@ -118,7 +119,7 @@ def recorded(arena: Arena, holds: str, read: Callable[[int], Report]) -> Report:
         added = report.changed if holds == "prices" else len(report.added_keys)
         conn.execute(
             "UPDATE imports SET (file, added, replaced, added_keys) = (%s, %s, %s, %s) WHERE import_number = %s",
-            [report.file, added, report.replaced, report.added_keys, number],
+            [report.file, added, report.replaced, text_array(report.added_keys), number],
         )
     else:
         conn.execute("DELETE FROM imports WHERE import_number = %s", [number])

@@ -6,6 +6,7 @@ import pandas as pd
 
 from arena.db.connection import Connection
 from arena.errors import ArenaError
+from arena.facts.arrays import text_array
 from arena.facts.games import store_games
 from arena.ingest.files.cells import each, is_nothing, number, quoted, whole_numbers
 from arena.ingest.files.dates import DAY_FIRST, MONTH_FIRST, plain_day, read_clock, read_day
@@ -198,6 +199,6 @@ def _store_weather(conn: Connection, rows: pd.DataFrame) -> None:
         """SELECT retrosheet_id, game_id, late_at AS known_at, 'late' AS stamp FROM games
            WHERE retrosheet_id = ANY(%s) AND NOT EXISTS (
                SELECT FROM weather WHERE game_id = games.game_id AND stamp <> 'day_before' OFFSET 0)""",
-        [rows["gid"].tolist()],
+        [text_array(rows["gid"].tolist())],
     )
     add_new_rows(conn, "weather", games.merge(weather, on="retrosheet_id").drop(columns="retrosheet_id"))

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from arena.db.connection import Connection
-from arena.facts.box_scores import store_box_scores
+from arena.facts.arrays import text_array
+from arena.facts.box_scores import BoxScoreWriter
 from arena.ingest.files.cells import each, whole_numbers
 from arena.ingest.files.people import PLAYER_ID
 from arena.ingest.files.report import Report, counted
@@ -28,19 +29,20 @@ LARGEST_COUNT = 150
 NO_LINES = pd.DataFrame()
 
 
-def import_pitching(conn: Connection, sheet: Sheet) -> Report:
+def import_pitching(writer: BoxScoreWriter, sheet: Sheet) -> Report:
     report = Report(sheet.name, "pitching lines")
-    lines = _whole_games(_lines(conn, sheet, PITCHING, report), ["sequence"], 2, report)
-    _note(report, lines, store_box_scores(conn, lines, NO_LINES, _lengths(conn, lines)))
+    lines = _whole_games(_lines(writer.conn, sheet, PITCHING, report), ["sequence"], 2, report)
+    _note(report, lines, writer.add(lines, NO_LINES))
+    writer.note_lengths(_lengths(writer.conn, lines))
     return report
 
 
-def import_batting(conn: Connection, sheet: Sheet) -> Report:
+def import_batting(writer: BoxScoreWriter, sheet: Sheet) -> Report:
     report = Report(sheet.name, "batting lines")
-    lines = _lines(conn, sheet, BATTING, report)
+    lines = _lines(writer.conn, sheet, BATTING, report)
     # With a designated hitter, pitchers are listed without a slot.
     lines = _whole_games(lines[lines["slot"].between(1, 9)], ["slot", "sequence"], 18, report)
-    _note(report, lines, store_box_scores(conn, NO_LINES, lines))
+    _note(report, lines, writer.add(NO_LINES, lines))
     return report
 
 
@@ -58,7 +60,7 @@ def club_rows(conn: Connection, rows: pd.DataFrame, report: Report) -> pd.DataFr
     games = read_frame(
         conn,
         "SELECT retrosheet_id, game_id, home, away, home_runs, away_runs FROM games WHERE retrosheet_id = ANY(%s)",
-        [rows["gid"].unique().tolist()],
+        [text_array(rows["gid"].unique().tolist())],
     ).set_index("retrosheet_id")
     reason = "no such game is loaded: an All-Star game, or its gameinfo file is yet to be imported"
     rows = rows.join(games, on="gid").assign(club=each(rows["team"], find_club, "str"))
@@ -74,14 +76,17 @@ def _lines(conn: Connection, sheet: Sheet, counts: dict[str, str], report: Repor
     if unknown := values.drop(columns=BLANK_MEANS_NONE, errors="ignore").isna().any(axis=1).sum():
         report.notes.append(f"{counted(unknown, 'line')} with a blank count, taken as 0")
     lines = lines.join(values.fillna(0).astype("int16"))
-    return report.keep(lines, lines.duplicated(), "listed twice", "gid")
+    alike = lines[lines.duplicated(["gid", "player"], keep=False)]
+    return report.keep(lines, alike.duplicated().reindex(lines.index, fill_value=False), "listed twice", "gid")
 
 
 def _whole_games(lines: pd.DataFrame, place: list[str], starters: int, report: Report) -> pd.DataFrame:
     """Half a box score would pass for a whole one, so a game needs each of its starters, once."""
-    by_game = lines["game_id"]
+    by_game = lines["game_id"].factorize()[0]
     has_starters = (lines["sequence"] == 1).groupby(by_game).transform("sum") == starters
-    has_clash = lines.duplicated(["game_id", "is_home", *place]).groupby(by_game).transform("any")
+    has_clash = (
+        lines.assign(game_id=by_game).duplicated(["game_id", "is_home", *place]).groupby(by_game).transform("any")
+    )
     return report.keep(lines, ~has_starters | has_clash, "its game's box score is incomplete or has a clash", "gid")
 
 
@@ -90,7 +95,7 @@ def _lengths(conn: Connection, pitching: pd.DataFrame) -> pd.DataFrame:
     games = read_frame(
         conn,
         "SELECT game_id, home_runs, away_runs, scheduled_innings FROM games WHERE game_id = ANY(%s)",
-        [pitching["game_id"].unique().tolist()],
+        [text_array(pitching["game_id"].unique().tolist())],
     ).set_index("game_id")
     home, away = (pitching[pitching["is_home"] == side].groupby("game_id")["outs"].sum() for side in (True, False))
     return game_lengths(games, home.reindex(games.index), away.reindex(games.index)).dropna()

@@ -59,9 +59,8 @@ class Sheet:
         """The rows below the header, under its headings as written. Blank rows and repeats of it are left out."""
         headings = self.head[header]
         body = self.cells(header + 1, len(headings))
-        alike = body[body[0] == headings[0]]
-        if len(alike):
-            body = body.drop(alike.index[(alike == headings).all(axis=1)])
+        if (is_alike := body[0] == headings[0]).any():
+            body = body.drop(body.index[is_alike][(body[is_alike] == headings).all(axis=1)])
         return body.set_axis(headings, axis=1)
 
     def cells(self, start: int, width: int) -> pd.DataFrame:
@@ -69,7 +68,7 @@ class Sheet:
         if width > MAX_COLUMNS:
             raise too_large(self.name, f"{MAX_COLUMNS} columns")
         body = (self.at_once(start, width) or self._row_by_row(start, width)).to_pandas()
-        body = body.set_axis(range(width), axis=1).set_axis(range(start + 1, start + len(body) + 1))
+        body.columns, body.index = range(width), range(start + 1, start + len(body) + 1)
         return body if (body[0] != "").all() else body[(body != "").any(axis=1)]
 
     def _row_by_row(self, start: int, width: int) -> pa.Table:

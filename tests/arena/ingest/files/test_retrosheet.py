@@ -3,6 +3,9 @@ from datetime import UTC, date, datetime
 import pytest
 
 from arena.errors import ArenaError
+from arena.ingest.files.importer import import_files
+from arena.ingest.files.odds.reader import OddsOptions
+from arena.ingest.files.packing import File
 from tests.arena.ingest.files.samples import (
     BATTING,
     CUBS,
@@ -12,6 +15,7 @@ from tests.arena.ingest.files.samples import (
     PITCHING,
     RAYS,
     REGISTER,
+    TEAMSTATS,
     everything,
     game_log_line,
     read,
@@ -81,6 +85,29 @@ def test_outs_tell_a_shortened_game_from_one_that_the_home_club_did_not_need_to_
     read(week, PITCHING)
     assert game(week, CUBS, "innings, is_shortened") == (9, False)
     assert game(week, GIANTS, "innings, is_shortened") == (7, True)
+
+
+@pytest.mark.parametrize("after", [[], [TEAMSTATS]])
+def test_files_of_the_same_games_give_together_what_they_do_one_by_one(week, after):
+    corrected = PITCHING.replace("homeb001,CHN,2,value,6", "homeb001,CHN,2,value,9")
+    files = [File.of("any.csv", text.encode()) for text in (PITCHING, corrected, corrected, BATTING, *after)]
+
+    def outcome(imports):
+        with week.conn.transaction(force_rollback=True):
+            reports = [report for its in imports for report in import_files(week, its, OddsOptions())]
+            rows = {table: sorted(row for _, row in rows) for table, rows in everything(week.conn).items()}
+            cubs = week.conn.execute("SELECT innings FROM games WHERE game_id = %s", [CUBS]).fetchone()
+            return cubs, reports, rows, week.conn.execute("SELECT * FROM imports ORDER BY 1").fetchall()
+
+    together = outcome([files])
+    assert together == outcome([file] for file in files)
+    assert together[0] == (10,)
+
+
+def test_an_id_with_a_quotation_mark_or_a_backslash_is_only_an_unknown_game(week):
+    strangers = "".join(f"{gid},awaya001,SLN,1,value{',1' * 14}\n" for gid in ('a"b', "c\\", "{NULL}"))
+    report = read(week, PITCHING + strangers)
+    assert (report.matched, *reasons(report).values()) == (5, 3)
 
 
 def test_half_a_box_score_is_set_aside(week):

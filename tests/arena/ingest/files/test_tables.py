@@ -1,3 +1,4 @@
+import csv
 import random
 from dataclasses import replace
 
@@ -33,6 +34,13 @@ def test_a_csv_that_is_read_at_once_gives_what_it_does_row_by_row():
         by_row = replace(sheet, at_once=lambda start, width: None)
         assert cells_or_refusal(sheet, start).equals(cells_or_refusal(by_row, start)), (data, start)
     assert quick > 75
+
+
+@pytest.mark.parametrize("rows_above", [20_000, 21_845, 30_000])
+def test_a_cell_that_is_too_long_is_refused_wherever_it_stands(rows_above):
+    [sheet] = read_sheets(File.of("long.csv", b"a,b,c\n" * rows_above + b"a,b," + b"c" * (csv.field_size_limit() + 1)))
+    with pytest.raises(ArenaError, match=f"row {rows_above + 1}: .* a cell is too long"):
+        sheet.cells(1, 3)
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r", b"\r\n"])

@@ -16,8 +16,21 @@ from models.markets.declared import MARKETS
 from models.markets.prices import expected_return
 
 
-def own_probability(agent: Agent, board: Board, model: Floats, market: Floats, turns: Any = slice(None)) -> Floats:
+def own_probability(agent: Agent, board: Board, model: Floats, market: Floats) -> Floats:
     """The market's probability, moved toward the model's by the agent's trust. A control has only the market's."""
+    return trusting(agent, board, model_gap(agent, board, model, market), market)
+
+
+def model_gap(agent: Agent, board: Board, model: Floats, market: Floats, turns: Any = slice(None)) -> Floats:
+    """How far the model is above the market. It is the same for every trust that is a number."""
+    # A board that was stored without the offset is decided again as it was then.
+    offset = f"trust_offset_{agent.market}"
+    if agent.trust == "learned" and agent.forecaster != OTHER_BOOKS and offset in board.turns:
+        model = model - np.where(BOTH_SIDES, 1, -1) * np.nan_to_num(board.column(offset)[turns].astype(float))
+    return np.where(np.isnan(model), 0, model - market)
+
+
+def trusting(agent: Agent, board: Board, gap: Floats, market: Floats, turns: Any = slice(None)) -> Floats:
     if agent.is_control:
         return market
     trust: Any = agent.trust
@@ -25,11 +38,6 @@ def own_probability(agent: Agent, board: Board, model: Floats, market: Floats, t
         trust = 1.0  # the market's mean holds the very book that is being bet
     elif trust == "learned":
         trust = board.column(f"trust_{agent.market}")[turns]
-        # A board that was stored without the offset is decided again as it was then.
-        if (offset := f"trust_offset_{agent.market}") in board.turns:
-            model = model - np.where(BOTH_SIDES, 1, -1) * np.nan_to_num(board.column(offset)[turns].astype(float))
-    gap = model - market
-    np.copyto(gap, 0, where=np.isnan(model))
     return market + trust * gap
 
 

@@ -16,10 +16,8 @@ from models.arrays import Floats
 class Queue(NamedTuple):
     """An entry for each bet, by selection and then in order. Entry 0 is no bet, and has an edge of NaN."""
 
-    counts: NDArray[np.intp]  # days by selections
-    firsts: NDArray[np.intp]  # the entry at which each of those begins
-    turn: NDArray[np.int32]
-    side: NDArray[np.int8]
+    counts: NDArray[np.int32]  # days by selections
+    firsts: NDArray[np.int32]  # the entry at which each of those begins
     offer: NDArray[np.int32]
     edge: Floats
     kelly_share: Floats
@@ -27,41 +25,40 @@ class Queue(NamedTuple):
     news_multiplier: Floats | None
     named_cents: Floats | None
 
-    def entries(self, day: int) -> NDArray[np.intp]:
-        """Places by selections. One with fewer bets than the day has places is padded with entry 0."""
-        places = np.arange(self.counts[day].max(initial=0))[:, None]
-        return (self.firsts[day] + places) * (places < self.counts[day])
+    def edges(self, day: int) -> Floats:
+        """Places by selections. One with fewer bets than the day has places is padded with NaN."""
+        places = np.arange(self.counts[day].max(initial=0), dtype=np.int32)[:, None]
+        return self.edge.take((self.firsts[day] + places) * (places < self.counts[day]))
 
 
 def line_up(board: Board, selections: Iterable[Candidates], least_edges: Sequence[float]) -> Queue:
     """The bets that nothing stands against and that somebody's threshold could admit. No selection is kept."""
     day_of, moment = board.day_of, board.column("moment")
     # Turns are sorted by day and moment, so counting the changes numbers the decision rounds in order.
-    decision_round = day_of + np.cumsum(np.append(False, moment[1:] != moment[:-1]), dtype=float)[: len(moment)]
+    decision_round = day_of + np.cumsum(np.append(False, moment[1:] != moment[:-1]), dtype=complex)[: len(moment)]
+    day_bounds = np.array([0, *(day.stop for day in board.days)])
 
-    counts = np.zeros((len(least_edges), len(board.days)), np.intp)
-    parts: list[tuple[Any, ...]] = [(*np.zeros((3, 1), np.int8), [np.nan], [0.0])]
+    bounds = np.zeros((len(least_edges), len(day_bounds)), np.int32)
+    parts: list[tuple[Any, ...]] = [(np.zeros(1, np.int32), [np.nan], [0.0])]
     news, named, size = {}, {}, 1
-    for count, its, least_edge in zip(counts, selections, least_edges, strict=True):
-        [live] = ((its.reason == PICK) & (its.edge >= least_edge)).nonzero()
-        turns = its.turn.take(live)
-        count[:] = np.bincount(day_of.take(turns), minlength=len(count))
+    for its_bounds, every, least_edge in zip(bounds, selections, least_edges, strict=True):
+        sides = every.sides
+        live = every.only(((sides.reason == PICK) & (sides.edge >= least_edge)).take(every.cell).nonzero()[0])
+        its_bounds[:] = size + live.turn.searchsorted(day_bounds)
         # Complex numbers sort by their real part and then the other: like `lexsort`, but quick when nearly sorted.
-        keys = np.empty(len(live), complex)
-        keys.real, keys.imag = decision_round.take(turns), -its.edge.take(live)
-        order = live.take(keys.argsort(kind="stable"))
-        turn, side = its.turn.take(order).astype(np.int32), its.side.take(order).astype(np.int8)
-        kelly_share = full_kelly(its.probability.take(order), its.price.take(order))
-        parts.append((turn, side, its.offer.take(order), its.edge.take(order), kelly_share))
-        if np.count_nonzero(its.news_multiplier != 1):
-            news[size] = its.news_multiplier.take(order)
-        if its.answers:
-            named[size] = its.named_cents.take(order)
-        size += len(order)
+        keys = decision_round[live.turn]
+        keys.imag = -live.edge
+        its = live.only(keys.argsort(kind="stable"))
+        parts.append((its.offer, its.edge, full_kelly(its.probability, its.price)))
+        if sides.news_multiplier is not None:
+            news[size] = its.news_multiplier
+        if sides.named_cents is not None:
+            named[size] = sides.named_cents.take(its.cell)
+        size += len(its.cell)
 
-    firsts = 1 + counts.cumsum().reshape(counts.shape) - counts
     columns = map(np.concatenate, zip(*parts, strict=True))
-    return Queue._make([counts.T.copy(), firsts.T.copy(), *columns, _rare(news, size, 1), _rare(named, size, np.nan)])
+    counts, firsts = np.diff(bounds).T.copy(), bounds[:, :-1].T.copy()
+    return Queue._make([counts, firsts, *columns, _rare(news, size, 1), _rare(named, size, np.nan)])
 
 
 def _rare(parts: dict[int, Floats], size: int, usual: float) -> Floats | None:

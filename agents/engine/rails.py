@@ -89,7 +89,8 @@ def last_game_missing(bet: Bet) -> Mask:
 
 
 def edge_too_large(bet: Bet) -> Mask:
-    return (np.fmax(bet.edge, bet.edge_before_trust) > bet.max_edge) & (not bet.is_control)
+    most = np.inf if bet.is_control else bet.max_edge
+    return (bet.edge > most) | (bet.edge_before_trust > most)
 
 
 def size_on_offer(stake: Stake) -> Mask:

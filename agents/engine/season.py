@@ -14,7 +14,7 @@ from agents.engine.bankroll import Bankrolls, collect, counted_from, opening
 from agents.engine.board import Board
 from agents.engine.decisions import Decisions
 from agents.engine.grading import OPEN, bet_outcomes, profit_cents, unit_returns
-from agents.engine.placing import Placed, Plan, note_candidates, note_placed, place, prepare
+from agents.engine.placing import Entries, Placed, Plan, note_candidates, note_placed, place, prepare
 from agents.engine.selection import Candidates, alike, select
 from agents.engine.sizing import staking_of
 from models.arrays import Floats, Moments, moments
@@ -44,10 +44,10 @@ def play(agents: Sequence[Agent], board: Board, results: pd.DataFrame, adviser: 
     plan = prepare(staking_of(agents), board, selections, selection_of, is_advised=adviser is not None)
     decisions = note_candidates(board, selections, selection_of)
     payouts = payouts_of(board, results, np.unique(decisions.offer[decisions.offer >= 0]))
-    for day, (placed, _, _) in enumerate(_days(plan, board, payouts, adviser)):
-        note_placed(decisions, plan, plan.entries(day), placed)
+    for turns, (entries, placed, _, _) in zip(board.days, _days(plan, board, payouts, adviser), strict=True):
+        note_placed(decisions, plan, entries, placed)
         if adviser:
-            adviser.observe(board.days[day], decisions.part(board.days[day]))
+            adviser.observe(turns, decisions.part(turns))
     return decisions
 
 
@@ -56,8 +56,8 @@ def tally(agents: Sequence[Agent], seasons: Iterable[tuple[Board, Payouts]]) -> 
     staking, (leaders, selection_of) = staking_of(agents), alike(agents)
     for board, payouts in seasons:
         plan = prepare(staking, board, _select_all(leaders, board), selection_of, is_advised=False)
-        for placed, staked, profit in _days(plan, board, payouts, None):
-            yield Totals((placed.stake_cents > 0).view(np.int8).sum(axis=0, dtype=np.int8), staked, profit)
+        for entries, placed, staked, profit in _days(plan, board, payouts, None):
+            yield Totals(np.bincount(entries.agent, placed.stake_cents > 0, len(agents)), staked, profit)
         del plan
 
 
@@ -80,33 +80,33 @@ def _select_all(agents: Sequence[Agent], board: Board) -> Iterator[Candidates]:
 
 def _days(
     plan: Plan, board: Board, payouts: Payouts, adviser: Adviser | None
-) -> Iterator[tuple[Placed, Floats, Floats]]:
+) -> Iterator[tuple[Entries, Placed, Floats, Floats]]:
     """Each day's bets, and what each agent staked and made on them."""
-    season_starts = {season.start for season in board.seasons}
+    season_starts, count = {season.start for season in board.seasons}, len(plan.selection_of)
     # On nearly every day all the results count together; a suspended game's comes later.
     moments_of: dict[int, list[np.datetime64]] = defaultdict(list)
-    by_day = pd.DataFrame({"day": board.day_of[board.offers.turn.to_numpy(int)], "at": payouts.counts_at})
+    by_day = pd.DataFrame({"day": board.day_of[plan.turn], "at": payouts.counts_at})
     for offer, day in by_day.drop_duplicates()["day"].items():
         moments_of[day].append(payouts.counts_at[offer])
     for day, turns in enumerate(board.days):
         if turns.start in season_starts:
-            bankrolls = Bankrolls.fresh(len(plan.selection_of))
+            bankrolls = Bankrolls.fresh(count)
             waiting: dict[np.datetime64, Floats] = {}  # stakes and profits, by when they count
         opens_at = opening(board.column("game_date")[turns.start], board.column("moment")[turns.start])
         for moment in sorted(moment for moment in waiting if moment <= opens_at):
             collect(bankrolls, *waiting.pop(moment))
 
-        entries = plan.entries(day)
-        placed = place(plan, entries, bankrolls, adviser.advise(turns) if adviser else None, turns.start)
-        stakes, offers = placed.stake_cents, plan.queue.offer.take(entries)
-        profits = profit_cents(stakes, payouts.unit_return.take(offers))
-        staked, profit = stakes.sum(axis=0), profits.sum(axis=0)
-        bankrolls.open_cents += staked
+        advice = adviser.advise(turns) if adviser else None
+        entries = plan.entries(day, is_advised=advice is not None)
+        placed = place(plan, entries, bankrolls, advice, turns.start)
+        amounts = placed.stake_cents, profit_cents(placed.stake_cents, payouts.unit_return[entries.offer])
+        totals = np.array([np.bincount(entries.agent, cents, count) for cents in amounts], float)
+        bankrolls.open_cents += totals[0]
 
         for moment in moments_of[day]:
-            if len(moments_of[day]) == 1:
-                due = np.stack([staked, profit])
-            else:
-                due = (np.stack([stakes, profits]) * (payouts.counts_at.take(offers) == moment)).sum(axis=1)
-            waiting[moment] = waiting.get(moment, 0) + due
-        yield placed, staked, profit
+            due = totals
+            if len(moments_of[day]) > 1:
+                is_due = payouts.counts_at[entries.offer] == moment
+                due = np.array([np.bincount(entries.agent, cents * is_due, count) for cents in amounts], float)
+            waiting[moment] = waiting[moment] + due if moment in waiting else due
+        yield entries, placed, totals[0], totals[1]

@@ -11,7 +11,7 @@ lean alike, and the work is done once for them all.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ from agents.engine.anticipation import waits
 from agents.engine.board import BOTH_SIDES, Board, Prices, T
 from agents.engine.controls import backs_away
 from agents.engine.forecasts import seen_by
-from agents.engine.preferences import filter_fault, own_probability, preferences
+from agents.engine.preferences import filter_fault, model_gap, own_probability, preferences, trusting
 from agents.engine.rails import EDGE_BLIND, OFFER_RAILS, Bet
 from agents.engine.reasons import PICK, add_reasons, first_reason
 from agents.strategies.answers import ask_strategy
@@ -37,20 +37,58 @@ MAX_NOTE_LENGTH = 1000
 Picks = Mapping[tuple[int, int], Answer]  # by agent and turn
 
 
-class Candidates(NamedTuple):
-    """An entry for each turn that the agent decides."""
+class Sides(NamedTuple):
+    """Both sides of some turns as one agent sees them: arrays of sides by turns."""
 
-    turn: NDArray[np.intp]
-    side: NDArray[np.intp]
-    offer: NDArray[np.int32]
+    prices: Prices
     reason: NDArray[np.uint8]  # PICK where nothing stands against the bet so far
-    price: Floats
     probability: Floats
     edge: Floats
-    news_multiplier: Floats
-    named_cents: Floats  # a stake that came with the pick, or NaN
+    # Few bets have news against them, or a stake that came with the pick. These are None where none has.
+    news_multiplier: Floats | None
+    named_cents: Floats | None
+
+
+class Candidates(NamedTuple):
+    """An entry for each turn that the agent decides. A sweep reads few of them, so values are looked up on demand."""
+
+    turn: NDArray[np.intp]
+    cell: NDArray[np.intp]  # where the side that it leans to is in `sides`, as a flat index
+    sides: Sides
     notes: dict[int, str]  # by turn
     answers: Mapping[int, Answer]  # by turn
+
+    def only(self, entries: NDArray[np.intp]) -> "Candidates":
+        return Candidates(self.turn[entries], self.cell[entries], self.sides, self.notes, self.answers)
+
+    @property
+    def side(self) -> NDArray[np.intp]:
+        return self.cell // self.sides.edge.shape[1]
+
+    @property
+    def offer(self) -> NDArray[np.int32]:
+        return self.sides.prices.offer.take(self.cell)
+
+    @property
+    def price(self) -> Floats:
+        return self.sides.prices.price.take(self.cell)
+
+    @property
+    def reason(self) -> NDArray[np.uint8]:
+        return self.sides.reason.take(self.cell)
+
+    @property
+    def probability(self) -> Floats:
+        return self.sides.probability.take(self.cell)
+
+    @property
+    def edge(self) -> Floats:
+        return self.sides.edge.take(self.cell)
+
+    @property
+    def news_multiplier(self) -> Floats:
+        news = self.sides.news_multiplier
+        return np.ones(len(self.cell)) if news is None else news.take(self.cell)
 
 
 class Turns(NamedTuple):
@@ -74,7 +112,7 @@ class Taste(NamedTuple):
     """What an agent's own rules say, as arrays of sides by turns."""
 
     suits: Mask
-    is_its_kind: Mask
+    standing: NDArray[np.uint8]  # 2 for a side of its kind, and 1 for another
     reason: NDArray[np.uint8]
 
 
@@ -115,36 +153,37 @@ def select(
         whole = board.prices(agent.market, agent.shopping)
         believed = own_probability(agent, board, whole.model_probability, whole.market_probability)
         answers = ask_strategy(agent, board, whole, believed, turn[(prices.offer >= 0).any(axis=0)].tolist())
-    named = _read_answers(agent, turn, answers)
-    side = np.where(named.side >= 0, named.side, is_second) if answers else is_second.astype(np.intp)
-    cell = side * len(turn) + np.arange(len(turn))
-    offer = prices.offer.take(cell)
-
     kind = "bets", agent.is_control, agent.names_its_picks, agent.needs_starters, is_paused
-    bet, standing = deciding.once(kind, lambda: _every_bet(agent, board, deciding, is_paused))
-    if answers and (is_named := ~np.isnan(named.probability)).any():
+    bet, standing, news = deciding.once(kind, lambda: _every_bet(agent, board, deciding, is_paused))
+    named, side, named_cents = None, is_second, None
+    if answers or (agent.names_its_picks and not agent.is_control):
+        named = _read_answers(agent, turn, answers)
+        side, named_cents = np.where(named.side >= 0, named.side, is_second), np.stack([named.cents] * 2)
+    cell = deciding.once("cells", lambda: np.arange(len(turn))) + side.astype(np.intp) * len(turn)
+
+    if named and (is_named := ~np.isnan(named.probability)).any():
+        is_priced = is_named & (prices.offer.take(cell) >= 0)
         probability, before_trust = probability.copy(), prices.edge_before_trust.copy()
-        probability.put(cell[is_named & (offer >= 0)], named.probability[is_named & (offer >= 0)])
+        probability.put(cell[is_priced], named.probability[is_priced])
         before_trust.put(cell[is_named], np.nan)
         edge = expected_return(probability, prices.push_probability, prices.price)
         bet = bet._replace(edge_before_trust=before_trust)
     bet = bet._replace(edge=edge, max_edge=agent.max_edge)
     against = {name: rail.refuses(bet) for name, rail in OFFER_RAILS.items() if name not in EDGE_BLIND}
-    against["agent_error"] = named.failed
-    if agent.names_its_picks and not agent.is_control:
-        # Where it named no bet, there is none for a rail to call too good.
-        against["edge_too_large"] &= named.side >= 0
-        against["no_pick"] = named.side < 0
+    if named:
+        against["agent_error"] = named.failed
+        if agent.names_its_picks and not agent.is_control:
+            # Where it named no bet, there is none for a rail to call too good.
+            against["edge_too_large"] &= named.side >= 0
+            against["no_pick"] = named.side < 0
     add_reasons(reasons := np.maximum(standing, taste.reason), against)
-    news = np.ones(len(turn)) if agent.is_control else prices.news_multiplier.take(cell)
-    reason, price, chance, edge = reasons.take(cell), prices.price.take(cell), probability.take(cell), edge.take(cell)
-    found: list[Any] = [turn, side, offer, reason, price, chance, edge, news, named.cents]
-    if agent.window == "any":
-        is_last = board.column("is_last") if "is_last" in board.turns else board.is_late
-        decides = ((reason == PICK) & (edge >= agent.min_edge)) | bet.has_started | is_last[turn]
-        taken = np.searchsorted(turn, _first_of_each_bet(board, turn[decides]))
-        found = [values[taken] for values in found]
-    return Candidates._make([*found, named.notes, answers])
+    sides = Sides(prices, reasons, probability, edge, news, named_cents if answers else None)
+    found = Candidates(turn, cell, sides, named.notes if named else {}, answers)
+    if agent.window != "any":
+        return found
+    is_last = board.column("is_last") if "is_last" in board.turns else board.is_late
+    decides = ((found.reason == PICK) & (found.edge >= agent.min_edge)) | bet.has_started | is_last[turn]
+    return found.only(np.searchsorted(turn, _first_of_each_bet(board, turn[decides])))
 
 
 def picks_of(picks: Picks | None, row: int) -> dict[int, Answer] | None:
@@ -183,7 +222,9 @@ def _deciding(agent: Agent, board: Board, undecided: Mask, picks: Mapping[int, A
 def _lean(agent: Agent, board: Board, turns: Turns) -> tuple[Floats, Floats, Taste, Mask]:
     """Both sides' probability, edge and fit, and for each turn whether it leans to the second."""
     prices = turns.prices
-    probability = own_probability(agent, board, prices.model_probability, prices.market_probability, turns.turn)
+    model, market = prices.model_probability, prices.market_probability
+    gap = turns.once(("gap", agent.trust == "learned"), lambda: model_gap(agent, board, model, market, turns.turn))
+    probability = trusting(agent, board, gap, market, turns.turn)
     edge = expected_return(probability, prices.push_probability, prices.price)
     work_out = partial(_taste, agent, board, turns.turn)
     taste = (
@@ -202,11 +243,13 @@ def _lean(agent: Agent, board: Board, turns: Turns) -> tuple[Floats, Floats, Tas
 def _taste(agent: Agent, board: Board, turn: NDArray[np.intp]) -> Taste:
     dislikes = preferences(agent, board, board.prices(agent.market, agent.shopping))
     reason = first_reason(dislikes).take(turn, axis=1)
-    return Taste(reason == PICK, ~dislikes["wrong_side"].take(turn, axis=1), reason)
+    return Taste(reason == PICK, 2 - dislikes["wrong_side"].take(turn, axis=1).view(np.uint8), reason)
 
 
-def _every_bet(agent: Agent, board: Board, turns: Turns, is_paused: bool) -> tuple[Bet, NDArray[np.uint8]]:
-    """Both sides of the turns, as yet without an edge, and the first reason against each that needs none."""
+def _every_bet(
+    agent: Agent, board: Board, turns: Turns, is_paused: bool
+) -> tuple[Bet, NDArray[np.uint8], Floats | None]:
+    """Both sides of the turns, as yet without an edge, the first reason against each that needs none, and the news."""
 
     def column(name: str) -> NDArray[Any]:
         return board.column(name)[turns.turn]
@@ -235,15 +278,15 @@ def _every_bet(agent: Agent, board: Board, turns: Turns, is_paused: bool) -> tup
         "no_forecast": np.isnan(prices.model_probability) & (not agent.names_its_picks),
         "starter_unannounced": ~column("starters_announced").astype(bool) & agent.needs_starters,
     }
-    return bet, first_reason(against)
+    has_news = not agent.is_control and (prices.news_multiplier != 1).any()
+    return bet, first_reason(against), prices.news_multiplier if has_news else None
 
 
 def _best_side(agent: Agent, edge: Floats, taste: Taste) -> Mask:
     """True for the second side. One that it could bet comes first, then one of its kind, then the larger edge."""
     could_bet = taste.suits & (edge >= min(agent.min_edge, 0))
-    is_priced = ~np.isnan(edge)
-    standing = could_bet.view(np.uint8) + (is_priced & taste.is_its_kind).view(np.uint8) + is_priced.view(np.uint8)
-    return (standing[1] > standing[0]) | ((standing[1] == standing[0]) & (edge[1] > edge[0]))
+    standing = could_bet.view(np.uint8) + taste.standing * (~np.isnan(edge)).view(np.uint8)
+    return standing[1] + (edge[1] > edge[0]).view(np.uint8) > standing[0]
 
 
 def _deciding_turns(agent: Agent, board: Board, undecided: Mask, is_ready: Mask) -> NDArray[np.intp]:
@@ -268,16 +311,8 @@ class Named(NamedTuple):
     notes: dict[int, str]
 
 
-@lru_cache(maxsize=8)
-def _nothing_named(count: int) -> Named:
-    side, unknown, failed = (np.broadcast_to(value, count) for value in (-1, np.nan, False))
-    return Named(side, unknown, unknown, failed.copy(), {})
-
-
 def _read_answers(agent: Agent, turns: NDArray[np.intp], answers: Mapping[int, Answer]) -> Named:
     count, sides = len(turns), MARKETS[agent.market].sides
-    if not answers:
-        return _nothing_named(count)._replace(notes={})
     named = Named(np.full(count, -1), np.full(count, np.nan), np.full(count, np.nan), np.zeros(count, bool), {})
     for entry, turn in enumerate(turns.tolist()):
         answer: Any = answers.get(turn)

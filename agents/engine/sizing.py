@@ -69,11 +69,12 @@ def full_kelly(probability: Floats, price: Floats) -> Floats:
     return np.maximum(probability * price - 1, 0) / (price - 1)
 
 
-def asked_cents(staking: Staking, bankrolls: Bankrolls, kelly_share: Floats) -> Floats:
-    """What each agent's rule comes to for bets with these full Kelly shares, before any cap."""
-    progression = staking.step ** np.minimum(bankrolls.losing_streak, staking.max_steps)
+def asked_cents(staking: Staking, bankrolls: Bankrolls, kelly_share: Floats, whose: Any = slice(None)) -> Floats:
+    """What the agents' rules come to for bets with these full Kelly shares, before any cap. `whose` has each bet's."""
+    steps = np.minimum(bankrolls.losing_streak, staking.max_steps)
+    progression = np.power(staking.step, steps, out=np.ones(len(steps)), where=steps > 0)
     fixed = staking.flat_cents * progression + staking.share * bankrolls.bankroll_cents
-    return whole_cents(fixed + (staking.kelly * bankrolls.bankroll_cents) * kelly_share)
+    return whole_cents(fixed[whose] + (staking.kelly * bankrolls.bankroll_cents)[whose] * kelly_share)
 
 
 def most_on_one_bet(staking: Staking, stake_cap_cents: Floats) -> Floats:

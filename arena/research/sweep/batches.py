@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from arena.context import Reporter
 
 # A batch is wide enough to drown Python's overhead, and narrow enough for a day's arrays to stay in the cache.
-BATCH_AGENTS = 5200
+BATCH_AGENTS = 12_000
 # Each distinct selection holds about 0.04 MB while a season is played.
 BATCH_SELECTIONS = 2600
 SMALL_GRID = 100
@@ -39,12 +40,20 @@ def play_batches(
     """Totals as stretches of days by agents. `cuts` are the stretches' first days, in order and from 0."""
     seasons = _seasons(agents, board, results)
     run = _parallel(agents, jobs)
-    batches = _batches(agents, effective_n_jobs(run.n_jobs))
+    workers = effective_n_jobs(run.n_jobs)
+    # Each season starts afresh, and a day of many agents costs little more than one of a few. So where the seasons
+    # go evenly among workers they are shared out first, and the agents only then.
+    shares = math.gcd(workers, len(seasons))
+    each, first_days = len(seasons) // shares, np.cumsum([0, *(len(its.days) for its, _ in seasons)])
+    tasks = list(product(_batches(agents, workers // shares), range(0, len(seasons), each)))
+    played = run(
+        delayed(play_batch)([agents[i] for i in batch], seasons[first : first + each], cuts - first_days[first])
+        for batch, first in tasks
+    )
     totals = Totals(*(np.zeros((len(cuts), len(agents)), np.int64) for _ in Totals._fields))
-    played = run(delayed(play_batch)([agents[i] for i in batch], seasons, cuts) for batch in batches)
-    for batch, part in zip(reporter.track(batches, f"Playing {len(agents):,} agents"), played, strict=True):
+    for (batch, _), part in zip(reporter.track(tasks, f"Playing {len(agents):,} agents"), played, strict=True):
         for whole, values in zip(totals, part, strict=True):
-            whole[:, batch] = values
+            whole[:, batch] += values.astype(np.int64)
     return totals
 
 

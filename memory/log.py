@@ -20,6 +20,7 @@ LIVE, TRACKED, EXCHANGE = "live", "tracked", "exchange"
 KEY = ["run", "agent", "game_id", "subject", "bet_number"]
 CORRECTED = ["outcome", "profit_cents", "closing_probability", "clv", "closing_profit_cents"]
 SETTLEMENT = [*CORRECTED, "starter_changed"]
+FORECASTS_AT_ONCE = 5000  # as text on its way to Postgres, each takes several kilobytes
 
 
 def own_code(strategy: str | None, forecaster: str) -> str | None:
@@ -50,14 +51,14 @@ def agent_versions(conn: psycopg.Connection[Any], agents: Sequence[Agent]) -> di
 def add_predictions(conn: psycopg.Connection[Any], run: str, forecasts: pd.DataFrame) -> None:
     """Log forecasts with their inputs. A row without a forecast has nothing to log."""
     made = forecasts[forecasts["home_win_probability"].notna()]
-    if made.empty:
-        return
-    texts = [pc.cast(pa.array(made[name].to_numpy()), pa.string()) for name in FEATURE_NAMES]
-    inputs = "{" + pc.binary_join_element_wise(*texts, ",").to_pandas().set_axis(made.index) + "}"
     kept = ["game_id", "fit_key", "trained_through", "home_win_probability", "expected_total", "contributions"]
     kept += made.columns.intersection(["home_strikeouts", "away_strikeouts"]).tolist()
-    rows = made[kept].assign(run=run, decision_window=made["window"], predicted_at=made["moment"], inputs=inputs)
-    copy_frame(conn, "predictions", rows)
+    for first in range(0, len(made), FORECASTS_AT_ONCE):
+        some = made.iloc[first : first + FORECASTS_AT_ONCE]
+        texts = [pc.cast(pa.array(some[name].to_numpy()), pa.string()) for name in FEATURE_NAMES]
+        inputs = "{" + pc.binary_join_element_wise(*texts, ",").to_pandas().set_axis(some.index) + "}"
+        rows = some[kept].assign(run=run, decision_window=some["window"], predicted_at=some["moment"], inputs=inputs)
+        copy_frame(conn, "predictions", rows)
 
 
 def add_decisions(conn: psycopg.Connection[Any], run: str, rows: pd.DataFrame, versions: dict[str, int]) -> None:

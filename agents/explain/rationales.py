@@ -1,6 +1,7 @@
 """A decision in words: the bet, then what became of it. What drove it is told apart, by `why`."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -89,16 +90,15 @@ def _stake(agent: Agent, row: Any) -> str:
 
 
 def _why(agent: Agent, row: Any, price_text: PriceText = american) -> str:
-    edge = rate(row.edge)
     match row.reason:
         case "no_edge" if row.edge >= agent.min_edge:
-            return f"a lesson raised its threshold over this edge of {edge}."
-        case "no_edge" if edge == rate(agent.min_edge):
-            return f"its edge is just under the {as_set(agent.min_edge)} that it wants."
+            return f"a lesson raised its threshold over this edge of {rate(row.edge)}."
         case "no_edge":
-            return f"an edge of {edge} is under the {as_set(agent.min_edge)} that it wants."
+            edge, (rounded, wanted) = rate(row.edge), _threshold(agent.min_edge)
+            short = "its edge is just" if edge == rounded else f"an edge of {edge} is"
+            return f"{short} under the {wanted} that it wants."
         case "edge_too_large" if row.edge > agent.max_edge:
-            return f"an edge of {edge} is too large to be true."
+            return f"an edge of {rate(row.edge)} is too large to be true."
         case "edge_too_large":
             return "the model alone is too far from the market to be believed."
         case "no_forecast" if agent.forecaster == OTHER_BOOKS:
@@ -114,6 +114,12 @@ def _why(agent: Agent, row: Any, price_text: PriceText = american) -> str:
     meaning = REASONS[row.reason]
     asked = f" It asked for {money(row.asked_cents)}." if row.reason in STAKE_RAILS else ""
     return meaning[0].lower() + meaning[1:] + asked
+
+
+@lru_cache
+def _threshold(min_edge: float) -> tuple[str, str]:
+    """Rounded as an edge is, and as it was set. Most of a backtest's rows name one."""
+    return rate(min_edge), as_set(min_edge)
 
 
 def _trims(row: Any) -> list[str]:

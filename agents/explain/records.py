@@ -29,7 +29,8 @@ def decision_rows(
     turn, who = np.nonzero(decisions.decided.T)
     side = decisions.side[who, turn]
     # Row -1 is not there, so a decision with no price gets nulls.
-    offers = board.offers.reindex(decisions.offer[who, turn]).reset_index(drop=True)
+    read = ["line", "book", "price", "known_at", "market_probability", "size_cents"]
+    offers = board.offers.reindex(decisions.offer[who, turn], columns=read).reset_index(drop=True)
     market = np.array([agent.market for agent in agents], object)[who]
     is_control = np.array([agent.is_control for agent in agents], bool)[who]
     stake_cents = decisions.stake_cents[who, turn]
@@ -74,20 +75,20 @@ def decision_rows(
         "american": american_text(prices)[price_of],
         "has_forecast": has_forecast,
         "asked_cents": decisions.asked_cents[who, turn],
-        "size_cents": offers.reindex(columns=["size_cents"]).size_cents.to_numpy(float),
+        "size_cents": offers.size_cents.to_numpy(float),
         "note": _looked_up(decisions.notes, who, turn),
         "lesson_note": _looked_up(advice.lesson_notes if advice else {}, who, turn, side),
         "recall_note": _looked_up(advice.recall_notes if advice else {}, who, turn, side),
     }
     row_type: Any = namedtuple("row_type", wording)  # type: ignore[misc]
-    rows = (
-        row_type._make(row)
-        for first in range(0, len(who), ROWS_AT_ONCE)
-        for row in zip(*(values[first : first + ROWS_AT_ONCE].tolist() for values in wording.values()), strict=True)
-    )
-    rationales = [rationale(agents[row_agent], row) for row_agent, row in zip(who.tolist(), rows, strict=True)]
-    frame = pd.DataFrame(logged)
-    frame.insert(list(logged).index("market"), "rationale", pd.Series(rationales, dtype="str"))
+
+    def worded(some: slice) -> "pd.Series[str]":
+        rows = map(row_type._make, zip(*(values[some].tolist() for values in wording.values()), strict=True))
+        return pd.Series(list(map(rationale, [agents[row] for row in who[some].tolist()], rows)), dtype="str")
+
+    parts = [worded(slice(first, first + ROWS_AT_ONCE)) for first in range(0, len(who) + 1, ROWS_AT_ONCE)]
+    frame = pd.DataFrame(logged, copy=False)
+    frame.insert(list(logged).index("market"), "rationale", pd.concat(parts, ignore_index=True))
     return frame
 
 

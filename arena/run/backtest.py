@@ -1,15 +1,17 @@
 """A backtest: past seasons played through the same turns, engine and settlement as a live day."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from agents.definition import Agent
 from agents.engine.board import Board
+from agents.engine.reasons import UNDECIDED
 from agents.engine.season import play
 from agents.explain.records import decision_rows
 from arena.context import Arena
@@ -34,6 +36,7 @@ from arena.run.replaying import drop_agents, note_played, played_before, rules_d
 from arena.run.settlement import outcomes
 from arena.run.turns import make_turns, stored_board
 from arena.seasons import name_seasons
+from features.catalogue import FEATURE_NAMES
 from features.facts import OVER_AFTER
 from features.mine import is_mine
 from memory.adviser import BacktestAdviser
@@ -45,6 +48,7 @@ from models.markets.offers import forget_judged
 from models.markets.packed import Quotes, listed
 
 RUN_NAME = re.compile(r"\w[\w .-]{0,59}")
+ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class History:
     quotes: Quotes
     signals: pd.DataFrame
     forecasts: pd.DataFrame
+    starters: Callable[[], pd.DataFrame]
     at_open: bool = False
 
     @property
@@ -98,16 +103,16 @@ def load_board(arena: Arena, seasons: Sequence[int], at_open: bool = False, agen
     board = stored_board(arena, turns, joined, signals, quotes)
     agents = agents or current_roster(arena)
     board = with_forecasters(arena, board, playing(agents, quotes), quotes, answers)
-    starters = read_starters(arena.conn, arena.now(), seasons=playable)
-    board = with_own_turns(board, agents, quotes, starters, arena.settings)
+    starters = cache(lambda: read_starters(arena.conn, arena.now(), seasons=playable))
+    has_own_turns = any(agent.has_own_turns for agent in agents)
+    board = with_own_turns(board, agents, quotes, starters() if has_own_turns else pd.DataFrame(), arena.settings)
     forget_judged()
-    return History(board, results, quotes, signals, joined, at_open)
+    return History(board, results, quotes, signals, joined, starters, at_open)
 
 
 def replay(arena: Arena, history: History, agents: Sequence[Agent], with_skips: bool = True) -> pd.DataFrame:
     """Every agent's settled decisions, as the log would hold them, without logging them."""
-    rows, _ = _played(history, agents)
-    return _settled(arena, history, rows if with_skips else rows[rows["stake_cents"] > 0])
+    return _settled(arena, history, _played(history, agents, with_skips)[0])
 
 
 def run_backtest(
@@ -126,7 +131,7 @@ def run_backtest(
     if lapsed := _priced_only_in_the_morning(history.board.of_games().turns):
         arena.reporter.say(f"{lapsed:,} games have no price near first pitch, so agents that bet late skip them.")
     versions = agent_versions(arena.conn, agents)
-    conditions, rules = _conditions(arena, history), rules_digests(agents, versions)
+    conditions, rules = _conditions(history), rules_digests(agents, versions)
     with arena.conn.transaction(), ThreadPoolExecutor(1) as aside:
         arena.conn.execute("SELECT pg_advisory_xact_lock(hashtext('run ' || %s))", [name])
         before = played_before(arena.conn, name, conditions)
@@ -144,7 +149,7 @@ def run_backtest(
             rows = _settled(arena, history, rows)
             is_coded = rows["agent"].isin([agent.name for agent in changed if agent.strategy])
             rows.loc[is_coded, "rationale"] = rows.loc[is_coded, "rationale"].map(arena.settings.without_keys)
-            add_decisions(arena.conn, name, rows, versions)
+            _log(arena, name, rows, versions)
             record_backtest(arena.conn, name, adviser, rows)
             played |= note_played(arena.conn, name, conditions, {a.name: rules[a.name] for a in changed}, rows)
         begun.result()
@@ -173,10 +178,12 @@ def _priced_only_in_the_morning(turns: pd.DataFrame) -> int:
     return int((~among(priced["game_id"], priced.loc[priced["window"] == "late", "game_id"])).sum())
 
 
-def _conditions(arena: Arena, history: History) -> str:
+def _conditions(history: History) -> str:
     """A digest of all that a run's rows are made from, but for its agents."""
-    board, starters = history.board, read_starters(arena.conn, arena.now(), seasons=history.seasons)
-    frames = board.turns, board.offers, board.features, history.results, history.forecasts, starters
+    board = history.board
+    # A turn's other features are those of a forecast.
+    from_tables = board.features.drop(columns=list(FEATURE_NAMES))
+    frames = board.turns, board.offers, from_tables, history.results, history.forecasts, history.starters()
     judged = history.signals["news_judgement"].dropna().to_dict()
     return digest(code_digest(__name__), history.at_open, quotes_digest(history.quotes, *frames), judged)
 
@@ -195,6 +202,13 @@ def _begin_run(arena: Arena, name: str, history: History) -> None:
     keep_board(arena.conn, name, board)
 
 
+def _log(arena: Arena, name: str, rows: pd.DataFrame, versions: dict[str, int]) -> None:
+    """A stretch of turns at a time, and in it agent by agent, so that replacing one agent touches few pages."""
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        some = rows.iloc[first : first + ROWS_AT_ONCE]
+        add_decisions(arena.conn, name, some.sort_values("agent", kind="stable"), versions)
+
+
 def _self_reported(arena: Arena, history: History, agents: Sequence[Agent]) -> list[str]:
     """The agents that are given forecasts which were imported after first pitch, or a column of a table."""
     forecasters = {agent.forecaster for agent in agents}
@@ -204,10 +218,12 @@ def _self_reported(arena: Arena, history: History, agents: Sequence[Agent]) -> l
     return [it.name for it in agents if it.forecaster in unseen or tables_named(it) or (it.strategy and has_tables)]
 
 
-def _played(history: History, agents: Sequence[Agent]) -> tuple[pd.DataFrame, BacktestAdviser]:
+def _played(history: History, agents: Sequence[Agent], with_skips: bool = True) -> tuple[pd.DataFrame, BacktestAdviser]:
     # A backtest begins with no memory, and what it learns is its own.
     adviser = BacktestAdviser(agents, history.board, history.quotes, history.results, LessonBook())
     decisions = play(agents, history.board, history.results, adviser)
+    if not with_skips:
+        decisions.reason[~decisions.picked] = UNDECIDED
     return decision_rows(agents, history.board, decisions, adviser.advice), adviser
 
 

@@ -44,6 +44,8 @@ def sweep(
     if winner and (winner.exists() or not winner.parent.is_dir()):
         raise ArenaError(f"--winner: {winner} is there already, or its folder is not. Name a new file.")
 
+    from concurrent.futures import ThreadPoolExecutor
+
     from agents.roster import agent_toml
     from arena.research.sweep import contest
     from arena.research.sweep.batches import on_cluster, workers_starting
@@ -57,17 +59,19 @@ def sweep(
     shown_axes = axes and named_axes(axes, combinations.varied)
     for remark in combinations.remarks:
         say(remark)
-    with opened_arena() as arena, on_cluster(cluster):
+    with opened_arena() as arena, on_cluster(cluster), ThreadPoolExecutor(1) as aside:
         with workers_starting(combinations.agents, jobs or -1):
             history = load_board(arena, years, is_what_if, combinations.agents)
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
-        count_trials(arena.conn, combinations.agents, history.seasons)
+        # Postgres counts while the winner plays.
+        counted = aside.submit(count_trials, arena.conn, combinations.agents, history.seasons)
         if swept.winner:
             backtest = replay(arena, history, [swept.winner], with_skips=False)
             backtest = backtest.assign(game_date=history.board.column("game_date")[backtest["turn"]])
             sentences = verdict(swept, backtest, is_what_if)
         else:
             sentences = [f"No combination made a bet in {swept.split.earlier}, so there is no winner. Loosen the grid."]
+        counted.result()
     sentences.append(f"Every combination counts toward a backtest's verdict on {name_seasons(history.seasons)}.")
 
     if as_json or as_csv:

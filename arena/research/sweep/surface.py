@@ -41,7 +41,7 @@ def telling_axes(rows: pd.DataFrame, varied: Sequence[str]) -> list[str]:
 
 def surface(rows: pd.DataFrame, axes: Sequence[str], column: str) -> pd.DataFrame:
     """A column's mean over the combinations at each pair of values, whatever their other fields."""
-    values = [rows[field].map(_label) for field in axes]
+    values = [rows[field].map({value: _label(value) for value in rows[field].unique()}) for field in axes]
     if len(values) == 1:
         values.append(pd.Series("all", rows.index))
     means = rows[column].groupby(values).mean().unstack()

@@ -9,7 +9,7 @@ grid of the two numbers, and read off it by linear interpolation, which keeps bo
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 from typing import Any
 
@@ -90,7 +90,8 @@ def _pricer(
         first, push = np.full((2, len(win)), np.nan)
         for rows, scores, outcomes, at_least in kinds:
             corners = product(_neighbours(win[rows], WIN_GRID), _neighbours(total[rows], TOTAL_GRID))
-            wins, wins_or_pushes = sum(a * b * at_least[scores, i, j, outcomes] for (i, a), (j, b) in corners)
+            weighted = (a * b * at_least[scores, i, j, outcomes] for (i, a), (j, b) in corners)
+            wins, wins_or_pushes = reduce(np.add, weighted)
             push[rows] = wins_or_pushes - wins
             first[rows] = wins / (1 - push[rows])
         return first, push

@@ -44,7 +44,7 @@ def _among(quotes: pd.DataFrame, usual: Usual | None) -> pd.Series:
     said = with_opinions(quotes)
     markets, level = market_numbers(said), said["level"].to_numpy()
 
-    def in_its_market(values: Any) -> Floats:
+    def in_its_market(values: Any) -> np.ndarray:
         return np.bincount(markets, values)[markets]
 
     books = in_its_market(None)

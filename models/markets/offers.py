@@ -191,9 +191,13 @@ def each_books_last(quotes: pd.DataFrame) -> pd.DataFrame:
     """Of several lines that a book hangs on a subject at once, the one that most books do, or else the most even."""
     quotes = quotes.sort_values("known_at", kind="stable")
     if (quotes["subject"] != "").any():
-        quotes = quotes[quotes["known_at"] == quotes.groupby([*MARKET, "book"])["known_at"].transform("max")]
+        newest = quotes["known_at"].groupby(market_numbers(quotes, "book")).transform("max")
+        quotes = quotes[quotes["known_at"] == newest]
         evenness = -(quotes["first_price"] / quotes["second_price"]).transform("log").abs().fillna(np.inf)
-        ranked = quotes.assign(sane=is_sane(quotes), books=books_at_line(quotes), evenness=evenness)
+        has_subject = quotes["subject"] != ""
+        ranked = quotes.assign(
+            sane=is_sane(quotes) & has_subject, books=books_at_line(quotes), evenness=evenness.where(has_subject, 0)
+        )
         quotes = ranked.sort_values(["known_at", "sane", "books", "evenness"], kind="stable")[quotes.columns]
     return quotes.drop_duplicates([*MARKET, "book"], keep="last")
 

@@ -163,3 +163,11 @@ def test_a_mistyped_total_is_no_close():
 
 def test_a_skip_with_no_side_has_no_close():
     assert close([quote("draftkings", 1.8, 2.1, "22:45")], side=None).isna().all()
+
+
+@pytest.mark.parametrize("has_prop", [False, True])
+def test_of_two_standing_prices_the_later_is_the_close_whether_or_not_a_prop_is_priced(has_prop):
+    stood = {"stood_until": at("23:30")}
+    quotes = [quote("draftkings", 1.91, 1.91, "20:00") | stood, quote("draftkings", 1.8, 2.05, "21:00") | stood]
+    prop = quote("draftkings", 1.9, 1.9, "22:50", "strikeouts", 5.5) | {"subject": "1"}
+    assert close(quotes + [prop] * has_prop).closing_price == 1.8

@@ -50,7 +50,7 @@ class BacktestAdviser:
         traits = board_traits(board)
         tables = {agent.name: prospects(agent, board, traits) for agent in self.learners.values()}
         offers = np.unique(np.concatenate([table["offer"] for table in tables.values()]))
-        clv = closes(board.offer_bets(offers), quotes, results)["clv"].to_numpy(float)
+        clv = closes(board.offer_bets(offers), quotes, results, with_prices=False)["clv"].to_numpy(float)
         known_at = seconds(moments(results.set_index("game_id")["result_known_at"].reindex(board.column("game_id"))))
         for name, table in tables.items():
             table["clv"] = clv[offers.searchsorted(table["offer"])]

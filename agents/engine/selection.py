@@ -153,6 +153,7 @@ def select(
         whole = board.prices(agent.market, agent.shopping)
         believed = own_probability(agent, board, whole.model_probability, whole.market_probability)
         answers = ask_strategy(agent, board, whole, believed, turn[(prices.offer >= 0).any(axis=0)].tolist())
+
     kind = "bets", agent.is_control, agent.names_its_picks, agent.needs_starters, is_paused
     bet, standing, news = deciding.once(kind, lambda: _every_bet(agent, board, deciding, is_paused))
     named, side, named_cents = None, is_second, None

@@ -70,7 +70,10 @@ def full_kelly(probability: Floats, price: Floats) -> Floats:
 
 
 def asked_cents(staking: Staking, bankrolls: Bankrolls, kelly_share: Floats, whose: Any = slice(None)) -> Floats:
-    """What the agents' rules come to for bets with these full Kelly shares, before any cap. `whose` has each bet's."""
+    """What the agents' rules come to for bets with these full Kelly shares, before any cap.
+
+    `whose` has each bet's agent, unless there is one bet for each.
+    """
     steps = np.minimum(bankrolls.losing_streak, staking.max_steps)
     progression = np.power(staking.step, steps, out=np.ones(len(steps)), where=steps > 0)
     fixed = staking.flat_cents * progression + staking.share * bankrolls.bankroll_cents

@@ -58,7 +58,7 @@ def play_batches(
 
 
 def play_batch(agents: Sequence[Agent], seasons: Sequence[tuple[Board, Payouts]], cuts: NDArray[np.intp]) -> Totals:
-    """What a worker does."""
+    """What a worker does. `cuts` count from the first day of these seasons, so the earlier ones are negative."""
     totals = Totals(*(np.zeros((len(cuts), len(agents))) for _ in Totals._fields))
     for day, on_the_day in enumerate(tally(agents, seasons)):
         stretch = np.searchsorted(cuts, day, side="right") - 1

@@ -13,7 +13,7 @@ from arena.facts.reader import read_quotes
 from arena.forecasts.fits import fit_for
 from arena.research.trial import load_played_games, try_agent
 from arena.roster.entrants import changed_agent, current_roster, find_agent
-from arena.run.backtest import delete_backtest, load_board, run_backtest
+from arena.run.backtest import delete_backtest, load_board, replay, run_backtest
 from arena.run.day import decision_round
 from arena.run.joiners import join
 from tests.league import at, log, play_late, play_morning
@@ -60,6 +60,27 @@ def test_a_second_backtest_keeps_only_what_a_new_one_would_log_again(arena):
         "UPDATE quotes SET first_price = first_price + 0.01 WHERE game_id = (SELECT max(game_id) FROM decisions)"
     )
     assert rewritten(last) == {"late", "one", "other"}
+
+
+def test_a_run_that_is_worded_and_logged_in_parts_is_the_same(arena, monkeypatch):
+    def stored(run):
+        run_backtest(arena, [2025], run, roster)
+        rows = "SELECT to_jsonb(t) - 'run' FROM {} t WHERE run = %s ORDER BY 1"
+        return [arena.conn.execute(rows.format(table), [run]).fetchall() for table in ("decisions", "predictions")]
+
+    roster = current_roster(at(arena, 5))[:3]
+    whole = stored("whole")
+    monkeypatch.setattr("agents.explain.records.ROWS_AT_ONCE", 30)
+    monkeypatch.setattr("arena.run.backtest.ROWS_AT_ONCE", 40)
+    monkeypatch.setattr("memory.log.FORECASTS_AT_ONCE", 25)
+    assert stored("parts") == whole
+
+
+def test_a_replay_without_skips_has_the_picks_of_one_with_them(arena):
+    history, agents = load_board(at(arena, 5), [2025]), [Agent(name="keen", min_edge=-1, picks_per_day=2)]
+    picks = replay(arena, history, agents).query("decision == 'pick'").reset_index(drop=True)
+    assert len(picks)
+    pd.testing.assert_frame_equal(replay(arena, history, agents, with_skips=False), picks)
 
 
 def as_an_archive(arena):

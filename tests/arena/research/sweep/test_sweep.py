@@ -104,8 +104,9 @@ def test_the_split_can_be_moved_and_a_single_season_is_cut_in_half(league):
         split_days(board, 2025)
 
 
-def test_two_processes_give_what_one_gives(grid_of, league, swept):
-    assert sweep(grid_of(WIDE), *league, jobs=2).rows.equals(swept.rows)
+@pytest.mark.parametrize("jobs", [2, 3], ids=["sharing agents", "sharing seasons"])
+def test_several_processes_give_what_one_gives(grid_of, league, swept, jobs):
+    assert sweep(grid_of(WIDE), *league, jobs=jobs).rows.equals(swept.rows)
 
 
 def test_a_dask_cluster_of_two_workers_gives_the_same(grid_of, league, swept):

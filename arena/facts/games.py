@@ -11,7 +11,6 @@ from datetime import date
 from itertools import count
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from arena.db.connection import Connection
@@ -52,8 +51,9 @@ def store_games(conn: Connection, games: pd.DataFrame) -> pd.Series:
 
 def _records(frame: pd.DataFrame) -> list[Game]:
     frame = frame.assign(**{name: pd.to_datetime(frame[name], cache=False) for name in ("game_date", "ended_on")})
-    names, rows = list(frame), np.where(frame.isna(), None, frame.to_numpy(object)).tolist()
-    return [dict(zip(names, row, strict=True)) for row in rows]
+    names, rows = list(frame), frame.to_numpy(object, copy=True)
+    rows[frame.isna().to_numpy()] = None
+    return [dict(zip(names, row, strict=True)) for row in rows.tolist()]
 
 
 def _place(arriving: list[Game], stored: dict[str, Game]) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,7 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else f"{text[:40]}…")
 
 
+@lru_cache(maxsize=4096)
 def number(text: str) -> float:
     """`8.5`, `8,5`, `8½`, `8 1/2`, `+1.5`, `−1.5`, or an accountant's `(1.5)` and `1.5-`; NaN for anything else."""
     plain = re.sub(r"^\((\d.*)\)$|^(\d.*)-$", r"-\1\2", _plain(text)).replace(",", ".")
@@ -45,16 +47,16 @@ def number(text: str) -> float:
 
 def whole_numbers(cells: pd.Series, where: str, most: int, blank: float = math.nan) -> pd.Series:
     """Counts from 0 to `most`. Any other value stops the import, by its row and column."""
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    values = np.array([number(cell) for cell in distinct], float)
-    is_blank = np.array([is_nothing(cell) for cell in distinct], bool)
+    codes, distinct = cells.array.factorize(use_na_sentinel=False)
+    values = np.array([number(cell) for cell in distinct.tolist()], float)
+    is_blank = np.array([is_nothing(cell) for cell in distinct.tolist()], bool)
     wrong = ~is_blank & ~((values >= 0) & (values <= most) & (values % 1 == 0))
     if wrong.any():
         row = cells.index[wrong[codes].argmax()]
         raise ArenaError(
             f"{where}, row {row}: {cells.name} is {quoted(cells[row])}, not a whole number from 0 to {most}. Mend it."
         )
-    return pd.Series(np.where(is_blank, blank, values)[codes], cells.index)
+    return pd.Series(np.where(is_blank, blank, values)[codes], cells.index, copy=False)
 
 
 def is_price(text: str) -> bool:

@@ -22,7 +22,7 @@ from arena.ingest.files.report import Report
 from arena.ingest.files.tables import NotATable, Row, Sheet, has_headings, named_columns, read_sheets
 
 # How each publisher's file is known, its reader and what it holds. Games come before their lines, and odds last.
-PUBLISHED = [
+PUBLISHED: list[tuple[Callable[[Row], bool], Callable[..., Report], str]] = [
     (has_headings(["key_mlbam", "key_retro"]), people.import_register, "players"),
     (has_headings(people.ALL_PLAYERS), people.import_all_players, "players"),
     (has_headings(["gid", "visteam", "hometeam"]), retrosheet_games.import_gameinfo, "games"),

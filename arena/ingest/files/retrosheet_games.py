@@ -156,7 +156,7 @@ def _starts(games: pd.DataFrame, clocks: pd.Series, minutes: pd.Series) -> pd.Da
     zones = pd.Series(
         [
             PARKS[park if isinstance(park, str) else home_park(club, season)].zone
-            for park, club, season in zip(games["park"], games["home"], games["season"], strict=True)
+            for park, club, season in games[["park", "home", "season"]].to_numpy(object).tolist()
         ],
         index=games.index,
     )

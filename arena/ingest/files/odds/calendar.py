@@ -159,7 +159,7 @@ def _trials(
 
 def _timed(sample: pd.DataFrame) -> list[str]:
     """The cell of each row that has its time, if any has. Midnight is what a spreadsheet writes for none."""
-    cells = (start if read_clock(start) else day for day, start in zip(sample["date"], sample["start"], strict=True))
+    cells = (start if read_clock(start) else day for day, start in sample[["date", "start"]].to_numpy())
     return ["" if read_clock(text) == time(0) else text for text in cells]
 
 

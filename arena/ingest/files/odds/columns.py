@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pandas as pd
 
@@ -37,18 +36,13 @@ class Column:
 @dataclass(frozen=True)
 class Columns:
     where: str
-    rows: pd.Index
+    blanks: pd.Series  # one for each row, by its number
     placed: list[Column]
     unplaced: list[str]
     asides: pd.Series  # the text of rows that are no part of the table, such as a date above a day's games
 
-    @cached_property
-    def blanks(self) -> pd.Series:
-        return pd.Series("", index=self.rows, dtype="str")
-
     def find(self, meaning: Heading) -> Column | None:
-        alike = (it for it in self.placed if (it.meaning.fact, it.meaning.part) == (meaning.fact, meaning.part))
-        return next((column for column in alike if replace(column.meaning, zone=None) == meaning), None)
+        return next((column for column in self.placed if replace(column.meaning, zone=None) == meaning), None)
 
     def cells(self, meaning: Heading) -> pd.Series:
         """The column's cells, or blanks where the file has no such column."""
@@ -96,7 +90,7 @@ def place_columns(sheet: Sheet, header: Header, renames: Renames, said: Heading,
     _check_markets(placed, sheet.name)
     used = {column.written for column in placed}
     unplaced = [written for written in header.headings if written not in used and not is_unnamed(written)]
-    return Columns(sheet.name, table.index, _one_each(placed, sheet.name), unplaced, asides)
+    return Columns(sheet.name, pd.Series("", table.index, "str"), _one_each(placed, sheet.name), unplaced, asides)
 
 
 def _left_over(column: Column, placed: list[Column], report: Report) -> list[Column]:

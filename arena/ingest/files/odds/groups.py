@@ -57,8 +57,8 @@ def _with_dates_repeated(columns: Columns, report: Report) -> Columns:
     asides = each(asides, _without_its_note, "str")
     if written:
         # A date above the header of a table that has its own may be the day on which the file was made.
-        is_made_on = not each(asides[asides.index > columns.rows.min()], is_a_date, bool).any()
-        asides = asides[asides.index > columns.rows.min()] if is_made_on else asides
+        within = asides[asides.index > dates.index.min()]
+        asides = asides if each(within, is_a_date, bool).any() else within
     is_banner = each(asides, is_a_date, bool)
     if not (is_banner.any() or (written and _is_written_once(dates))):
         return columns
@@ -111,8 +111,8 @@ def _with_games_repeated(columns: Columns, report: Report) -> Columns:
     has_its_own = (pd.concat(map(columns.cells, [CLUB, SIDE, QUOTED_AT, *OF_THE_BET]), axis=1) != "").any(axis=1)
     # A row on its own may be the next game, misspelt.
     breaks = pd.Series(False, index=columns.asides.index)
-    is_under_a_game = pd.concat([names_a_game[names_a_game], breaks]).sort_index().reindex(columns.rows, method="ffill")
-    follows = ~names_a_game & has_its_own & is_under_a_game.eq(True) & ~columns.cells(BOOK).str.fullmatch(SUMS)
+    is_under_game = pd.concat([names_a_game[names_a_game], breaks]).sort_index().reindex(clubs[0].index, method="ffill")
+    follows = ~names_a_game & has_its_own & is_under_game.eq(True) & ~columns.cells(BOOK).str.fullmatch(SUMS)
     if not follows.any():
         return columns
     report.understood.append("a row that names no clubs is of the game above it")

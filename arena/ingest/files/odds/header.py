@@ -85,10 +85,8 @@ def rows_under(header: Header, sheet: Sheet, renames: Renames) -> pd.DataFrame:
     tiers = [[*tier, *[""] * (width - len(tier))] for tier in header.tiers]
     wordy = table
     for position in table.columns:
-        cells = wordy[position]
-        wordy = wordy[~cells.str.contains(r"\d") | cells.isin([tier[position] for tier in tiers])]
-        if wordy.empty:
-            break
+        if len(cells := wordy[position]):
+            wordy = wordy[~cells.str.contains(r"\d") | cells.isin([tier[position] for tier in tiers])]
     known = [list(map(heading_key, tier)) for tier in tiers]
     filled = (table != "").sum(axis=1)
     # Below the last full row, a lone cell is a footnote and heads nothing.

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import pandas as pd
@@ -45,12 +46,11 @@ def pair_prices(columns: Columns, rows: pd.DataFrame, book: str, report: Report)
     quotes["row"] = quotes[["row", "row_2"]].min(axis=1).astype(int)
     quotes["first"], quotes["second"] = quotes["price"].fillna(""), quotes["price_2"].fillna("")
     quotes["prices"] = quotes["first"] + " / " + quotes["second"]
-    quotes["line_is_unsigned"] = quotes["line_is_unsigned"].eq(True)
     blanks = each(quotes["first"], is_nothing, bool).astype(int) + each(quotes["second"], is_nothing, bool)
     quotes = report.keep(quotes[blanks < 2], blanks[blanks < 2] == 1, "only one side is priced", "prices")
     differ = (quotes["line"] - quotes["line_2"]).abs() > 0
     quotes = report.keep(quotes, differ, "its two sides are at different lines", "prices")
-    quotes["line"] = quotes["line"].fillna(quotes["line_2"])
+    quotes["line"], quotes["line_is_unsigned"] = quotes["line"].fillna(quotes["line_2"]), quotes["unsigned"].eq(True)
     return quotes[[*QUOTE, "row", "line", "line_is_unsigned", "first", "second", "prices"]], entries
 
 
@@ -58,7 +58,8 @@ def _with_bets(rows: pd.DataFrame, columns: Columns, book: str) -> pd.DataFrame:
     """With what each row says of all its prices."""
     facts = ("market", "open or close", "book", "quoted at")
     written, stamps, books, quoted = (columns.cells(Heading(fact)).reindex(rows.index) for fact in facts)
-    markets = each(written, lambda text: MARKETS.get(heading_key(text), ""), "str")
+    unnamed = "" if columns.find(Heading("market")) else "moneyline"
+    markets = each(written, lambda text: MARKETS.get(heading_key(text), unnamed), "str")
     # An archive's single price is a close.
     stamps = each(stamps, lambda text: STAMPS.get(heading_key(text) or "close", ""), "str")
     # Among the books, a page of odds may have a row called "Opener".
@@ -69,18 +70,12 @@ def _with_bets(rows: pd.DataFrame, columns: Columns, book: str) -> pd.DataFrame:
 
 def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame) -> pd.DataFrame:
     """One column's prices, each with whatever its heading says of it, and the rest from its row."""
-    said = column.meaning
-    named = said.market or ("" if columns.find(Heading("market")) else "moneyline")
-
-    def everywhere(text: str) -> pd.Series:
-        return pd.Series(text, index=rows.index, dtype="str")
-
-    markets = everywhere(named) if named else rows["market"]
+    said, everywhere = column.meaning, partial(pd.Series, index=rows.index, dtype="str")
+    markets = everywhere(said.market) if said.market else rows["market"]
     stamps = (everywhere(said.stamp) if said.stamp else rows["stamp"]).mask(rows["is_opener"], "morning")
     found = {"row": rows.index, "listing": rows["listing"], "price": column.cells.reindex(rows.index)}
     found |= {"written": rows["written"], "market": markets, "stamp": stamps, "book": said.book or rows["book"]}
-    found["quoted"] = rows["quoted"].where(stamps == "late", "")
-    is_total = markets == "total"
+    found["quoted"], is_total = rows["quoted"].where(stamps == "late", ""), markets == "total"
     # The price at which a pick was taken is not the other half of "Away ML".
     found["pair"] = ~is_total & (said.side in ("", "opponent"))
     own = rows["side"].mask(is_total, rows["total_side"])
@@ -92,15 +87,14 @@ def _side_prices(column: Column, columns: Columns, rows: pd.DataFrame) -> pd.Dat
             return everywhere(side)
         return rows[side] if side in RANKS else other_side(own) if side == "opponent" else own
 
-    found["side"], found["line"], found["line_is_unsigned"] = whose(said.side), float("nan"), False
-    if said.total_side:
-        found["side"] = found["side"].mask(is_total, said.total_side)
+    side = whose(said.side).mask(is_total, said.total_side) if said.total_side else whose(said.side)
+    found |= {"side": side, "line": float("nan"), "unsigned": False}
     for market in ("run_line", "total"):
         if (is_here := markets == market).any() and (lines := _line_column(columns, replace(said, market=market))):
             line = each(cells := lines.cells.reindex(rows.index), line_number, float)
             if market == "run_line":
                 line = line.mask(whose(lines.meaning.side) == "away", -line)
-                found["line_is_unsigned"] = is_here & (whose(lines.meaning.side) == "")
+                found["unsigned"] = is_here & (whose(lines.meaning.side) == "")
             elif lines.meaning.side == said.side:
                 # "u8.5" outranks the row's place in its pair. Under the heading Over, it leaves the side in doubt.
                 marked = each(cells, over_or_under, "str").where(is_here, "")

@@ -61,7 +61,7 @@ def import_odds(arena: Arena, sheet: Sheet, schedule: Schedule, options: OddsOpt
     header = find_header(sheet, options.renames)
     said = said_of_prices(sheet, header, names_books=options.book == UNNAMED_BOOK)
     columns = place_columns(sheet, header, options.renames, said, report)
-    if columns.rows.empty:
+    if columns.blanks.empty:
         raise NotATable(f"{sheet.name} has a header and no rows below it.")
     report.understood += [f"{column.written}: {column.meaning}" for column in columns.placed]
     if columns.unplaced:

@@ -94,7 +94,8 @@ def place_columns(sheet: Sheet, renames: Renames) -> Columns:
                 "Props need a row for each book and bet. Drop one with --map 'COLUMN=ignore'."
             )
     unplaced = [written for position, written in enumerate(table.columns) if written and position not in found]
-    return Columns(sheet.name, table.index, list(placed.values()), unplaced, pd.Series(dtype="str"))
+    blanks = pd.Series("", table.index, "str")
+    return Columns(sheet.name, blanks, list(placed.values()), unplaced, pd.Series(dtype="str"))
 
 
 def _header(sheet: Sheet, renames: Renames) -> int:

@@ -78,7 +78,7 @@ def _bets(columns: Columns, named: str, book: str, report: Report) -> pd.DataFra
             f"totals or first inning in its name, or in a column headed market.{way_out}"
         )
     written, books = columns.cells(MARKET).replace("", named), columns.cells(Heading("book")).replace("", book)
-    bets = pd.DataFrame({"written": written, "market": each(written, props.market_named, "str"), "row": columns.rows})
+    bets = pd.DataFrame({"written": written, "market": each(written, props.market_named, "str"), "row": written.index})
     bets["book"] = each(
         each(books, lambda text: book_key(unaccented(text))), lambda key: BOOKS.get(key, key) or book, "str"
     )

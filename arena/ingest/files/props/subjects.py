@@ -54,7 +54,7 @@ def with_clubs(conn: Connection, columns: Columns, bets: pd.DataFrame, report: R
     if start is None or (bets["market"] != "strikeouts").any():
         raise columns.lacking("the two clubs", "home team")
     games = read_frame(conn, "SELECT game_id, starts_at, home, away FROM games").set_index("game_id")
-    clubs = pd.DataFrame({"home": "", "away": ""}, columns.rows)
+    clubs = pd.DataFrame({"home": "", "away": ""}, columns.blanks.index)
     for written, its in bets.groupby(start.cells):
         day, clock = plain_day(written), read_clock(written)
         if not (day and clock and (zone := clock.tzinfo or start.meaning.zone)):

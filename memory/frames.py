@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import psycopg
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from psycopg import sql
 
@@ -58,13 +59,21 @@ def copy_frame(conn: psycopg.Connection[Any], table: str, frame: pd.DataFrame) -
     """Add the frame's rows to the columns of the same names. NaN, NaT and None are null."""
     text = io.BytesIO()
     rows = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
-    rows = rows.combine_chunks()  # an empty chunk would write NULs
+    rows = pa.table(list(map(_quick_to_write, rows.columns)), rows.column_names)
     pyarrow.csv.write_csv(rows, text, pyarrow.csv.WriteOptions(include_header=False, batch_size=8192))
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv)").format(
         sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, frame.columns))
     )
     with conn.cursor() as cursor, cursor.copy(statement) as copy:
         copy.write(text.getbuffer())
+
+
+def _quick_to_write(column: pa.ChunkedArray) -> pa.Array:
+    """Arrow looks a moment's zone up for every row, and writes NULs for an empty chunk."""
+    whole = column.combine_chunks()
+    if not (pa.types.is_timestamp(whole.type) and whole.type.tz):
+        return whole
+    return pc.binary_join_element_wise(whole.cast(pa.timestamp(whole.type.unit)).cast(pa.string()), "Z", "")
 
 
 def add_new_rows(conn: psycopg.Connection[Any], table: str, frame: pd.DataFrame) -> int:

@@ -47,6 +47,7 @@ def sweep(
     from concurrent.futures import ThreadPoolExecutor
 
     from agents.roster import agent_toml
+    from arena.db.connection import connect
     from arena.research.sweep import contest
     from arena.research.sweep.batches import on_cluster, workers_starting
     from arena.research.sweep.grid import read_grid
@@ -59,12 +60,12 @@ def sweep(
     shown_axes = axes and named_axes(axes, combinations.varied)
     for remark in combinations.remarks:
         say(remark)
-    with opened_arena() as arena, on_cluster(cluster), ThreadPoolExecutor(1) as aside:
+    with opened_arena() as arena, on_cluster(cluster), connect(arena.url) as second, ThreadPoolExecutor(1) as aside:
         with workers_starting(combinations.agents, jobs or -1):
             history = load_board(arena, years, is_what_if, combinations.agents)
         swept = contest.sweep(combinations, history.board, history.results, report_from, arena.reporter, jobs or -1)
         # Postgres counts while the winner plays.
-        counted = aside.submit(count_trials, arena.conn, combinations.agents, history.seasons)
+        counted = aside.submit(count_trials, second, combinations.agents, history.seasons)
         if swept.winner:
             backtest = replay(arena, history, [swept.winner], with_skips=False)
             backtest = backtest.assign(game_date=history.board.column("game_date")[backtest["turn"]])

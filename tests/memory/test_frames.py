@@ -24,3 +24,10 @@ def test_rows_whose_key_is_there_are_left_alone(conn):
     conn.execute("CREATE TABLE t (n integer PRIMARY KEY, words text); INSERT INTO t VALUES (1, 'first')")
     assert add_new_rows(conn, "t", pd.DataFrame({"n": [1, 2], "words": ["second", "new"]})) == 1
     assert conn.execute("SELECT * FROM t ORDER BY n").fetchall() == [(1, "first"), (2, "new")]
+
+
+def test_a_moment_keeps_its_zone_whatever_the_connections(conn):
+    conn.execute("CREATE TABLE seen (at timestamptz); SET timezone = 'Asia/Tokyo'")
+    at = pd.Series(pd.to_datetime(["2025-06-01 19:05:00.25", None])).dt.tz_localize("America/Chicago")
+    copy_frame(conn, "seen", at.to_frame("at"))
+    assert conn.execute("SELECT at FROM seen ORDER BY 1").fetchall() == [(at[0],), (None,)]

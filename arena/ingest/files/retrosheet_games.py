@@ -3,6 +3,7 @@
 from datetime import date
 
 import pandas as pd
+from psycopg.errors import UniqueViolation
 
 from arena.db.connection import Connection
 from arena.errors import ArenaError
@@ -173,7 +174,14 @@ def _store(conn: Connection, games: pd.DataFrame, report: Report) -> None:
         return dict(conn.execute(query, [games["game_date"].unique().tolist()], prepare=False).fetchall())
 
     before = stored()
-    store_games(conn, games)
+    try:
+        store_games(conn, games)
+    except UniqueViolation as error:
+        taken = (error.diag.message_detail or "").partition("=(")[2].rpartition(")")[0]
+        raise ArenaError(
+            f"{report.file}: the game {quoted(taken)} is stored already, on another day or between other clubs. "
+            "Mend its row."
+        ) from None
     report.compare(before, stored())
     report.matched, report.changed = len(games), len(report.added_keys) + report.replaced
 

@@ -120,6 +120,11 @@ def test_a_count_that_is_no_number_is_named_by_row_and_column(week):
         read(week, PITCHING.replace("value,6,6", "value,6,six"))
 
 
+def test_a_stored_game_between_other_clubs_is_refused_by_its_id(week):
+    with pytest.raises(ArenaError, match="'CHN201905040' is stored already, on another day or between other clubs"):
+        read(week, GAMEINFO.replace("CHN201905040,SLN,CHN", "CHN201905040,SLN,SFN"))
+
+
 def test_lines_without_their_games_say_what_to_import(arena):
     with pytest.raises(ArenaError, match="gameinfo file is yet to be imported"):
         read(arena, PITCHING)

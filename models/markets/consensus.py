@@ -75,7 +75,8 @@ def consensus(opinions: pd.DataFrame, asked: pd.DataFrame) -> pd.DataFrame:
     said = books_first(opinions, MARKET)[[*MARKET, "line", "probability", *FORECASTS, "scheduled_innings"]]
     pairs = distinct[MARKET].assign(ask=np.arange(len(distinct)), asked_line=distinct["line"]).merge(said, on=MARKET)
     converted, push = priced(pairs.assign(line=pairs["asked_line"]))
-    probability = np.where(pairs["line"] == pairs["asked_line"], pairs["probability"], converted)
+    line, asked_line, as_hung = (pairs[name].to_numpy(float) for name in ("line", "asked_line", "probability"))
+    probability = np.where(line == asked_line, as_hung, converted)
     means = pd.DataFrame({"probability": probability, "push": push}).groupby(pairs["ask"].to_numpy()).mean()
     return means.reindex(asks).set_axis(asked.index)
 

@@ -60,12 +60,16 @@ def _among(quotes: pd.DataFrame, usual: Usual | None) -> pd.Series:
 
 def _apart(said: pd.DataFrame, witness: Floats, which: str) -> Mask:
     gap, limit = np.abs(said["level"].to_numpy() - witness), of_each(said["market"], attrgetter(which))
-    is_apart, is_near = gap > limit, (gap > limit / 2) & (said["market"].array != "run_line")
+    is_apart, is_near = gap > limit, (gap > limit / 2) & ~_is_in(said, "run_line")
     if is_near.any():
         near = said[is_near]
         swapped = with_opinions(near.assign(first_price=near["second_price"], second_price=near["first_price"]))
         is_apart[is_near] |= NEARER_IF_SWAPPED * np.abs(swapped["level"].to_numpy() - witness[is_near]) < gap[is_near]
     return is_apart
+
+
+def _is_in(said: pd.DataFrame, market: str) -> Mask:
+    return np.asarray(said["market"].array == market, bool)
 
 
 def _is_reversed(chance: Floats, witness: Floats) -> Mask:
@@ -79,7 +83,7 @@ def _against_its_own(said: pd.DataFrame, is_witness: Mask, has_crowd: Mask, usua
     """
     occasions = group_numbers(said["occasion"])
     books = group_numbers(occasions, said["subject"], said["book"])
-    is_moneyline, is_run_line = (said["market"].array == name for name in ("moneyline", "run_line"))
+    is_moneyline, is_run_line = _is_in(said, "moneyline"), _is_in(said, "run_line")
 
     def of_its_twin(values: Floats) -> Floats:
         told = np.full((2, len(said)), np.nan)

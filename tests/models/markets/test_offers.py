@@ -171,3 +171,15 @@ def test_of_two_standing_prices_the_later_is_the_close_whether_or_not_a_prop_is_
     quotes = [quote("draftkings", 1.91, 1.91, "20:00") | stood, quote("draftkings", 1.8, 2.05, "21:00") | stood]
     prop = quote("draftkings", 1.9, 1.9, "22:50", "strikeouts", 5.5) | {"subject": "1"}
     assert close(quotes + [prop] * has_prop).closing_price == 1.8
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [lambda quotes: quotes.astype({"market": object, "book": object}), pd.DataFrame.convert_dtypes],
+    ids=["objects", "nullable"],
+)
+def test_quotes_in_other_types_of_column_give_the_same_offers(retyped):
+    quotes = pd.DataFrame([*THREE_BOOKS, quote("odd", 2.1, 1.8), fair("total", 8.5, 0.55, 9.0, book="mgm")])
+    found, expected = (offers(turn(), its, "draftkings") for its in (retyped(quotes), quotes))
+    numbers = ["line", "price", "model_probability", "market_probability"]
+    pd.testing.assert_frame_equal(found[numbers].astype(float), expected[numbers])

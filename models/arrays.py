@@ -18,7 +18,7 @@ INSTANT = timedelta(microseconds=1)  # the least by which two moments differ
 
 def moments(values: Any) -> Moments:
     """Days or moments as NumPy holds them: UTC, with no zone."""
-    if isinstance(values, pd.Series) and values.dtype.kind == "M":
+    if isinstance(values, pd.Series) and isinstance(values.array, pd.arrays.DatetimeArray):
         return values.to_numpy("datetime64[us]")
     return pd.DatetimeIndex(pd.to_datetime(values, utc=True, cache=False)).tz_localize(None).to_numpy("datetime64[us]")
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import NamedTuple
 
@@ -102,12 +103,13 @@ def short_of_certain(said: pd.DataFrame) -> pd.DataFrame:
 
 
 def built_in_names() -> list[str]:
-    return list(_modules_in(*forecasters.__path__))
+    return sorted(name for it in forecasters.__path__ for name in _modules_in(it, Path(it).stat().st_mtime_ns))
 
 
 @cache
-def _modules_in(*folders: str) -> list[str]:
-    return sorted(module.name for module in iter_modules(folders))
+def _modules_in(folder: str, changed_at: int) -> list[str]:
+    """Listed again once the folder has changed, so that a running process finds a new file."""
+    return [module.name for module in iter_modules([folder])]
 
 
 def is_python(name: str) -> bool:

@@ -28,7 +28,7 @@ from benchmarks.harness import arena_on, backtested, measure_with_postgres, rele
 from benchmarks.peers import plain
 
 GRID = Path(__file__).parents[1] / "docs/examples/sweep.toml"
-ON_DASK, WORKER_MB = 30_000, 600
+ON_DASK, WORKER_MB = 60_000, 600
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 # A batch is wide enough to drown Python's overhead, and narrow enough for a day's arrays to stay in the cache.
 BATCH_AGENTS = 12_000
-# Each distinct selection holds about 0.04 MB while a season is played.
+# Each distinct selection holds about 0.015 MB while a season is played.
 BATCH_SELECTIONS = 2600
 SMALL_GRID = 100
 CLUSTER_TIMEOUT_SECONDS = 10
@@ -93,6 +93,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
         yield
         return
     try:
+        import dask
         from distributed import Client, KilledWorker
     except ImportError:
         raise ArenaError("--cluster needs Dask. Install this package with its `dask` extra.") from None
@@ -104,7 +105,9 @@ def on_cluster(address: str | None) -> Iterator[None]:
         if not client.nthreads():
             raise ArenaError(f"The cluster at {address} has no workers. Start some with `dask worker {address}`.")
         try:
-            with parallel_config(backend="dask", n_jobs=-1):
+            # A batch travels with its seasons, at 4 MB each, of which Dask would warn every time.
+            quietly = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 GB"})
+            with quietly, parallel_config(backend="dask", n_jobs=-1):
                 yield
         except (ImportError, KilledWorker) as error:
             raise ArenaError(f"The cluster failed ({error}). Install this same package on all its machines.") from None

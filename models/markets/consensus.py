@@ -18,6 +18,7 @@ from models.markets.prices import devig, is_possible
 
 MARKET = ["occasion", "market", "subject"]
 FORECASTS = sorted({market.forecast for market in MARKETS.values()})
+# What `Market.implied` is shown of a quote, beside `probability`, `win` and `total`.
 IMPLIED_FROM = ["market", "subject", "line", "scheduled_innings", "has_runner", "is_home"]
 
 

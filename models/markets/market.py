@@ -24,7 +24,7 @@ class Market:
     # From `win`, `total` and `scheduled_innings`: the first side's probability, pushes aside, and that of a push.
     chances: Callable[[pd.DataFrame, Shape], tuple[Any, Any]]
     forecast: str = "win"  # the input of `chances` that a price speaks of
-    implied: Callable[[pd.DataFrame], Any]  # its value where the first side has the rows' `probability`
+    implied: Callable[[pd.DataFrame], Any]  # its value at the first side's `probability`; see IMPLIED_FROM
     from_median: float  # how far in it an honest book lies from the others at most, and from a single other
     from_one_witness: float
     # From a final game and the `subject`: the home side's lead or the count that may go over, and if stakes go back.

@@ -64,7 +64,7 @@ def ablation(
     """
     agents = [agent.model_copy(update={"memory": True}) for agent in agents if takes_lessons(agent)]
     scores = {
-        "clv": closes(board.offer_bets(), quotes, results)["clv"].to_numpy(float),
+        "clv": closes(board.offer_bets(), quotes, results, with_prices=False)["clv"].to_numpy(float),
         "roi": payouts_of(board, results).unit_return,
     }
     is_final = among(board.offer_bets()["game_id"], results.loc[results["status"] == "final", "game_id"]).to_numpy()

@@ -78,7 +78,7 @@ def with_aftermath(arena: Arena, signals: pd.DataFrame) -> pd.DataFrame:
     bets = offered.assign(game_id=hurt["game_id"], side=hurt["hurts"], price_known_at=offered["known_at"])
     home_won = np.sign(hurt["home_runs"] - hurt["away_runs"]) / 2 + 0.5
     return hurt.assign(
-        line_move=closes(bets, quotes, games)["closing_probability"] - offered["market_probability"],
+        line_move=closes(bets, quotes, games, with_prices=False)["closing_probability"] - offered["market_probability"],
         result=home_won.where(hurt["hurts"] == "home", 1 - home_won) - offered["market_probability"],
     )
 

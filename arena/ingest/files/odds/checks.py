@@ -6,6 +6,7 @@ import pandas as pd
 from arena.db.connection import Connection
 from arena.ingest.files.report import Report
 from memory.frames import read_frame
+from models.arrays import group_numbers
 from models.markets.consensus import has_sane_line
 from models.markets.prices import devig
 
@@ -52,9 +53,9 @@ def check_quotes(conn: Connection, quotes: pd.DataFrame, report: Report) -> pd.D
 
 def _beside(quotes: pd.DataFrame, others: pd.DataFrame, values: pd.Series) -> pd.Series:
     """For each quote, the value of its game's other quotes that have one: its own book's, or else the median book's."""
-    games, books = (pd.concat([quotes[key], others[key]]).array.factorize()[0] for key in ("game_id", "book"))
+    games, books = (pd.concat([quotes[key], others[key]]) for key in ("game_id", "book"))
     known = pd.Series(np.append(np.full(len(quotes), np.nan), values))
-    own, usual = (known.groupby(keys).transform("median") for keys in (books * len(games) + games, games))
+    own, usual = (known.groupby(group_numbers(*keys)).transform("median") for keys in ([games, books], [games]))
     return own.fillna(usual).iloc[: len(quotes)].set_axis(quotes.index)
 
 
